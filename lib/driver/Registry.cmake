@@ -1,0 +1,16 @@
+# Lists the dialects and passes that the sources define, for lib/driver/registry.c.
+# Usage: cmake -DROOT=lib -DOUTPUT=registry.def -P Registry.cmake
+file(GLOB_RECURSE sources "${ROOT}/*.c")
+set(rows "")
+foreach(source IN LISTS sources)
+  file(STRINGS "${source}" lines REGEX "^const Pl(Dialect|Pass)Def pl_[a-z0-9_]+ =")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "^const Pl(Dialect|Pass)Def (pl_[a-z0-9_]+)")
+      string(TOUPPER "${CMAKE_MATCH_1}" kind)
+      list(APPEND rows "PL_${kind}(${CMAKE_MATCH_2})\n")
+    endif()
+  endforeach()
+endforeach()
+list(SORT rows)
+list(JOIN rows "" text)
+file(CONFIGURE OUTPUT "${OUTPUT}" CONTENT "${text}")

@@ -1,0 +1,21 @@
+# Each C file in unit/ is a test program. Those in unit/backend/ may compile and run kernels.
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*.c)
+foreach(source IN LISTS unit_tests)
+  cmake_path(GET source STEM name)
+  add_executable(test-${name} ${source})
+  set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY unit)
+  target_include_directories(test-${name} PRIVATE unit ${PROJECT_SOURCE_DIR}/lib)
+  if(source MATCHES "^unit/backend/")
+    target_link_libraries(test-${name} PRIVATE plumb_backend)
+  else()
+    target_link_libraries(test-${name} PRIVATE plumb_core)
+  endif()
+  add_test(NAME ${name} COMMAND test-${name})
+endforeach()
+
+llvm_config(llvm_prefix --prefix)
+find_program(PLUMB_PYTHON python3 HINTS /usr/bin REQUIRED)
+add_test(NAME lit
+         COMMAND ${PLUMB_PYTHON} ${llvm_prefix}/bin/lit --succinct --verbose
+                 --param build=${PROJECT_BINARY_DIR} --param llvm=${llvm_prefix}
+                 ${CMAKE_CURRENT_SOURCE_DIR})
