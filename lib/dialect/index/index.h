@@ -1,0 +1,17 @@
+/* The index dialect: arithmetic on indices, whose width the target decides. */
+#pragma once
+
+#include "dialect/op_table.h"
+#include "plumb/builder.h"
+
+enum {
+    PL_FIRST_OP(INDEX),
+#define PL_OP PL_OP_KIND
+#include "dialect/index/ops.def"
+#undef PL_OP
+};
+
+extern const PlDialectDef pl_index_dialect;
+
+/* The arith op that a binary op of this dialect equals. For any other op, its own kind. */
+PlOpKind pl_op_arith_kind(const PlOp *op);
