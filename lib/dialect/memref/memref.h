@@ -1,0 +1,47 @@
+/* The memref dialect: buffers, views of them and accesses to them. */
+#pragma once
+
+#include "dialect/mixed.h"
+#include "dialect/op_table.h"
+#include "plumb/rewrite.h"
+
+enum {
+    PL_FIRST_OP(MEMREF),
+#define PL_OP PL_OP_KIND
+#include "dialect/memref/ops.def"
+#undef PL_OP
+};
+
+/* `sizes` has one value for each dynamic dimension. */
+PlValue *pl_build_alloc(PlBuilder *builder, PlType *type, PlValues sizes);
+PlValue *pl_build_alloca(PlBuilder *builder, PlType *type, PlValues sizes);
+PlOp *pl_build_dealloc(PlBuilder *builder, PlValue *memref);
+PlValue *pl_build_load(PlBuilder *builder, PlValue *memref, PlValues indices);
+PlOp *pl_build_store(PlBuilder *builder, PlValue *value, PlValue *memref, PlValues indices);
+PlOp *pl_build_copy(PlBuilder *builder, PlValue *source, PlValue *target);
+/* These two fold. */
+PlValue *pl_build_dim(PlBuilder *builder, PlValue *memref, int64_t dimension);
+PlValue *pl_build_memref_cast(PlBuilder *builder, PlValue *memref, PlType *type);
+/* Infers the result's type, of the source's rank. */
+PlValue *pl_build_subview(PlBuilder *builder, PlValue *source, PlSlice slice);
+
+/* The size of a dimension, if its type or the op that yields `memref` states it. Otherwise the
+ * result is unknown and has no value. */
+PlMixed pl_memref_stated_size(const PlValue *memref, uint32_t dimension);
+
+/* A pattern for any op that accepts every type of ranked memref: it uses the source of each
+ * operand that is a `memref.cast` from a ranked type which says no less. */
+bool pl_memref_bypass_casts(PlRewriter *rw, PlOp *op);
+
+/* The operands of a `memref.dma_start`. The last two are NULL unless it is strided. */
+typedef struct PlDma {
+    struct {
+        PlValue *memref;
+        PlValues indices;
+    } source, target, tag;
+    PlValue *count, *stride, *per_stride;
+} PlDma;
+
+/* `operands` are the op's own, or stand for them one by one. */
+PlDma pl_memref_dma(const PlOp *op, PlValues operands);
+PlOp *pl_build_dma_start(PlBuilder *builder, const PlDma *dma);
