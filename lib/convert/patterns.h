@@ -1,0 +1,21 @@
+/* The pattern sets that make up --lower-to-llvm. Each includes all that its dialect needs. */
+#pragma once
+
+#include "plumb/convert.h"
+
+/* Expansions into other source dialects. */
+extern const PlConvertSet pl_lower_affine_patterns;
+extern const PlConvertSet pl_scf_to_cf_patterns;
+
+/* These use the types and options of convert/llvm/lowering.h. */
+extern const PlConvertSet pl_arith_to_llvm_patterns;
+extern const PlConvertSet pl_cf_to_llvm_patterns;
+extern const PlConvertSet pl_func_to_llvm_patterns;
+extern const PlConvertSet pl_index_to_llvm_patterns;
+extern const PlConvertSet pl_math_to_llvm_patterns;
+extern const PlConvertSet pl_memref_to_llvm_patterns;
+extern const PlConvertSet pl_ub_to_llvm_patterns;
+extern const PlConvertSet pl_vector_to_llvm_patterns;
+
+/* Listed after pl_math_to_llvm_patterns, so it gets the ops that those leave. */
+extern const PlConvertSet pl_math_to_libm_patterns;
