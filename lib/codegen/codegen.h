@@ -1,0 +1,20 @@
+/* Native code for the JIT. */
+#pragma once
+
+#include "plumb/compile.h"
+#include "support/vec.h"
+
+/* Relocatable, position-independent ELF objects that may refer to each other. */
+typedef PL_VEC(PlBuf) PlObjects;
+
+/* Compiles a module that pl_module_lower() has lowered, on several threads if it is large. Calls of
+ * the runtime's functions, such as printF32, stay undefined. So do those of libc, libm, libmvec and
+ * libgcc_s. Free `objects` even after a failure. */
+PlStatus pl_codegen_objects(const PlModule *module, const PlCompileOptions *options,
+                            PlObjects *objects);
+void pl_objects_free(PlObjects *objects);
+
+/* Registers LLVM's targets, once. Compiling does this itself. */
+void pl_codegen_initialize(void);
+/* For a program that would rather report LLVM's fatal errors and exit with status 1 than abort. */
+void pl_codegen_exit_on_fatal_error(void);
