@@ -133,46 +133,48 @@ PlType *pl_llvm_member_type(PlType *aggregate, PlInts position);
 
 /* Builders. Binary ops, casts and most intrinsics need none: see pl_build_binary(). */
 
-PlValue *pl_llvm_constant(PlBuilder *b, PlAttr *value, PlType *type);
+PlValue *pl_build_llvm_constant(PlBuilder *b, PlAttr *value, PlType *type);
 /* An integer, or a vector of equal ones. */
-PlValue *pl_llvm_int(PlBuilder *b, PlType *type, int64_t value);
-PlValue *pl_llvm_poison(PlBuilder *b, PlType *type);
-PlValue *pl_llvm_zero(PlBuilder *b, PlType *type);
+PlValue *pl_build_llvm_int(PlBuilder *b, PlType *type, int64_t value);
+PlValue *pl_build_llvm_poison(PlBuilder *b, PlType *type);
+PlValue *pl_build_llvm_zero(PlBuilder *b, PlType *type);
 /* Folds, so reading what was just inserted creates nothing. */
-PlValue *pl_llvm_extractvalue(PlBuilder *b, PlValue *container, PlInts position);
-PlValue *pl_llvm_insertvalue(PlBuilder *b, PlValue *container, PlValue *value, PlInts position);
+PlValue *pl_build_llvm_extractvalue(PlBuilder *b, PlValue *container, PlInts position);
+PlValue *pl_build_llvm_insertvalue(PlBuilder *b, PlValue *container, PlValue *value,
+                                   PlInts position);
 /* A vector with `scalar` in every lane. */
-PlValue *pl_llvm_splat(PlBuilder *b, PlType *vector, PlValue *scalar);
-PlValue *pl_llvm_icmp(PlBuilder *b, PlLlvmIcmp predicate, PlValue *lhs, PlValue *rhs);
-PlValue *pl_llvm_select(PlBuilder *b, PlValue *condition, PlValue *if_true, PlValue *if_false);
+PlValue *pl_build_llvm_splat(PlBuilder *b, PlType *vector, PlValue *scalar);
+PlValue *pl_build_llvm_icmp(PlBuilder *b, PlLlvmIcmp predicate, PlValue *lhs, PlValue *rhs);
+PlValue *pl_build_llvm_select(PlBuilder *b, PlValue *condition, PlValue *if_true,
+                              PlValue *if_false);
 
 /* In a getelementptr's constant indices: the next of its dynamic ones. */
 #define PL_GEP_DYNAMIC INT32_MIN
 
 /* `flags` are PlLlvmNoWrap bits. */
-PlValue *pl_llvm_gep(PlBuilder *b, PlType *element, PlValue *base, PlInts indices, PlValues dynamic,
-                     unsigned flags);
+PlValue *pl_build_llvm_gep(PlBuilder *b, PlType *element, PlValue *base, PlInts indices,
+                           PlValues dynamic, unsigned flags);
 /* `&base[index]`. */
-PlValue *pl_llvm_element_ptr(PlBuilder *b, PlType *element, PlValue *base, PlValue *index,
-                             unsigned flags);
+PlValue *pl_build_llvm_element_ptr(PlBuilder *b, PlType *element, PlValue *base, PlValue *index,
+                                   unsigned flags);
 /* An `alignment` of 0 is the type's own. */
-PlValue *pl_llvm_alloca(PlBuilder *b, PlType *element, PlValue *count, int64_t alignment);
-PlValue *pl_llvm_load(PlBuilder *b, PlType *type, PlValue *address, int64_t alignment);
-PlOp *pl_llvm_store(PlBuilder *b, PlValue *value, PlValue *address, int64_t alignment);
-void pl_llvm_memcpy(PlBuilder *b, PlValue *to, PlValue *from, PlValue *bytes);
+PlValue *pl_build_llvm_alloca(PlBuilder *b, PlType *element, PlValue *count, int64_t alignment);
+PlValue *pl_build_llvm_load(PlBuilder *b, PlType *type, PlValue *address, int64_t alignment);
+PlOp *pl_build_llvm_store(PlBuilder *b, PlValue *value, PlValue *address, int64_t alignment);
+void pl_build_llvm_memcpy(PlBuilder *b, PlValue *to, PlValue *from, PlValue *bytes);
 /* `tag` may be NULL. Otherwise its claim about `about` holds too, as in "align"(pointer, bytes). */
-void pl_llvm_assume(PlBuilder *b, PlValue *condition, const char *tag, PlValues about);
+void pl_build_llvm_assume(PlBuilder *b, PlValue *condition, const char *tag, PlValues about);
 
-PlValue *pl_llvm_addressof(PlBuilder *b, PlStr name, uint32_t address_space);
+PlValue *pl_build_llvm_addressof(PlBuilder *b, PlStr name, uint32_t address_space);
 /* Calls a function that is not variadic. `result` is NULL or void for none. */
-PlOp *pl_llvm_call(PlBuilder *b, PlStr callee, PlType *result, PlValues args);
-PlOp *pl_llvm_call_indirect(PlBuilder *b, PlValue *callee, PlType *result, PlValues args);
-void pl_llvm_br(PlBuilder *b, PlBlock *target, PlValues args);
-void pl_llvm_cond_br(PlBuilder *b, PlValue *condition, PlBlock *if_true, PlValues true_args,
-                     PlBlock *if_false, PlValues false_args);
+PlOp *pl_build_llvm_call(PlBuilder *b, PlStr callee, PlType *result, PlValues args);
+PlOp *pl_build_llvm_call_indirect(PlBuilder *b, PlValue *callee, PlType *result, PlValues args);
+void pl_build_llvm_br(PlBuilder *b, PlBlock *target, PlValues args);
+void pl_build_llvm_cond_br(PlBuilder *b, PlValue *condition, PlBlock *if_true, PlValues true_args,
+                           PlBlock *if_false, PlValues false_args);
 
 /* A declaration, until its region gets a block. */
-PlOp *pl_llvm_func(PlBuilder *b, PlStr name, PlType *type, PlLlvmLinkage linkage);
+PlOp *pl_build_llvm_func(PlBuilder *b, PlStr name, PlType *type, PlLlvmLinkage linkage);
 /* Without a `value`, it is a declaration until its region gets a block. */
-PlOp *pl_llvm_global(PlBuilder *b, PlStr name, PlType *type, PlLlvmLinkage linkage,
-                     bool is_constant, PlAttr *value);
+PlOp *pl_build_llvm_global(PlBuilder *b, PlStr name, PlType *type, PlLlvmLinkage linkage,
+                           bool is_constant, PlAttr *value);
