@@ -58,6 +58,19 @@ bool pl_float_is_negative(PlFloatKind kind, PlWide bits);
 PlWide pl_float_with_sign(PlFloatKind kind, PlWide bits, bool negative);
 PlWide pl_float_largest(PlFloatKind kind);
 
+/* A finite value is significand * 2^exponent. */
+typedef struct PlFloatParts {
+    PlFloatClass class;
+    bool negative;
+    int32_t exponent;
+    __uint128_t significand;
+} PlFloatParts;
+
+PlFloatParts pl_float_parts(PlFloatKind kind, PlWide bits);
+/* Rounds magnitude * 2^exponent. */
+PlWide pl_float_from_scaled(PlFloatKind kind, bool negative, PlWide magnitude, int32_t exponent,
+                            PlRounding mode);
+
 /* One bit each, so that a predicate is a mask. */
 typedef enum PlFloatOrder {
     PL_FLOAT_EQUAL = 1,
@@ -77,6 +90,9 @@ bool pl_float_to_int(PlFloatKind kind, PlWide bits, uint32_t width, bool is_sign
 /* The nearest whole number in the direction of `mode`. */
 PlWide pl_float_round(PlFloatKind kind, PlWide bits, PlRounding mode);
 
+/* The greater or the lesser, with -0 below +0. A NaN wins if `nan_wins`, and loses otherwise. */
+PlWide pl_float_extreme(PlFloatKind kind, PlWide a, PlWide b, bool greater, bool nan_wins);
+
 PlWide pl_float_add(PlFloatKind kind, PlWide a, PlWide b);
 PlWide pl_float_sub(PlFloatKind kind, PlWide a, PlWide b);
 PlWide pl_float_mul(PlFloatKind kind, PlWide a, PlWide b);
@@ -88,8 +104,7 @@ PlWide pl_float_fma(PlFloatKind kind, PlWide a, PlWide b, PlWide c);
 PlWide pl_float_sqrt(PlFloatKind kind, PlWide bits);
 
 /* Reads a decimal literal that the caller has checked: an optional minus sign, digits, an optional
- * fraction and an optional exponent. As in MLIR, it is rounded to f64 first and to `kind` after;
- * f80 and f128, whose digits that would lose, are rounded directly. */
+ * fraction and an optional exponent. As in MLIR, it is rounded to f64 first and to `kind` after. */
 PlWide pl_float_parse(PlFloatKind kind, PlStr text);
 /* Appends the literal that MLIR prints: `1.500000e+00`, more digits if those would not read back
  * the same, or else the bits in hexadecimal. Returns whether it is decimal. */

@@ -38,6 +38,8 @@ int pl_wide_compare(PlWide a, PlWide b, bool is_signed);
 /* Whether truncating to `width` bits and extending again gives `value` back. */
 bool pl_wide_fits(PlWide value, uint32_t width, bool is_signed);
 
+/* The bits up to and including the highest one that is set. */
+uint32_t pl_wide_active_bits(PlWide value);
 uint32_t pl_wide_leading_zeros(PlWide value);
 uint32_t pl_wide_trailing_zeros(PlWide value);
 uint32_t pl_wide_popcount(PlWide value);
@@ -59,6 +61,11 @@ PlWide pl_wide_rem(PlWide a, PlWide b, bool is_signed);
 /* Any amount is allowed: bits just keep leaving. */
 PlWide pl_wide_shl(PlWide value, uint64_t amount);
 PlWide pl_wide_shr(PlWide value, uint64_t amount, bool is_signed);
+
+/* In place on `count` words, least significant first. The first returns what is carried out of
+ * words * factor + addend, and the second the remainder. */
+uint64_t pl_words_mul_add(uint64_t *words, uint32_t count, uint64_t factor, uint64_t addend);
+uint64_t pl_words_div(uint64_t *words, uint32_t count, uint64_t divisor);
 
 /* Reads unsigned digits of `base`, 10 or 16, with no sign or prefix. The caller has checked that
  * they are such digits. False if the number needs more than `width` bits. */
