@@ -25,17 +25,17 @@ static const Element I8 = {1, CHARACTER}, I16 = {2, SIGNED}, I32 = {4, SIGNED}, 
 
 enum { MISMATCHES_SHOWN = 10 };
 
-static int64_t size_of(PlUnranked memref, int64_t dim)
+static int64_t size_of(PlRawUnranked memref, int64_t dim)
 {
     return memref.descriptor->dims[dim];
 }
 
-static int64_t stride_of(PlUnranked memref, int64_t dim)
+static int64_t stride_of(PlRawUnranked memref, int64_t dim)
 {
     return memref.descriptor->dims[memref.rank + dim];
 }
 
-static char *address_of(PlUnranked memref, int64_t offset, size_t element_bytes)
+static char *address_of(PlRawUnranked memref, int64_t offset, size_t element_bytes)
 {
     return memref.descriptor->aligned + offset * (int64_t)element_bytes;
 }
@@ -75,7 +75,7 @@ static void print_element(FILE *out, const Element *element, const char *at)
     }
 }
 
-static void print_layout(FILE *out, PlUnranked memref)
+static void print_layout(FILE *out, PlRawUnranked memref)
 {
     fprintf(out, "base@ = %#" PRIxPTR " rank = %" PRId64 " offset = %" PRId64 " sizes = [",
             (uintptr_t)memref.descriptor->aligned, memref.rank, memref.descriptor->offset);
@@ -87,7 +87,7 @@ static void print_layout(FILE *out, PlUnranked memref)
     fputc(']', out);
 }
 
-static void print_slice(const Element *element, PlUnranked memref, int64_t dim, int64_t offset)
+static void print_slice(const Element *element, PlRawUnranked memref, int64_t dim, int64_t offset)
 {
     if (dim == memref.rank) {
         print_element(stdout, element, address_of(memref, offset, element->bytes));
@@ -102,13 +102,13 @@ static void print_slice(const Element *element, PlUnranked memref, int64_t dim, 
     putchar(']');
 }
 
-static void print_header(const char *title, PlUnranked memref)
+static void print_header(const char *title, PlRawUnranked memref)
 {
     printf("%s ", title);
     print_layout(stdout, memref);
 }
 
-static void print_memref(const char *title, const Element *element, PlUnranked memref)
+static void print_memref(const char *title, const Element *element, PlRawUnranked memref)
 {
     print_header(title, memref);
     printf(" data = \n%s", memref.rank ? "" : "[");
@@ -116,7 +116,7 @@ static void print_memref(const char *title, const Element *element, PlUnranked m
     puts(memref.rank ? "" : "]");
 }
 
-static void print_shape(const PlUnranked *memref)
+static void print_shape(const PlRawUnranked *memref)
 {
     print_header("Unranked Memref", *memref);
     putchar('\n');
@@ -135,7 +135,7 @@ static bool elements_agree(const Element *element, const char *actual, const cha
 
 typedef struct Comparison {
     const Element *element;
-    PlUnranked actual, expected;
+    PlRawUnranked actual, expected;
     int64_t mismatches;
 } Comparison;
 
@@ -157,9 +157,9 @@ static void compare_slice(Comparison *c, int64_t dim, int64_t offset)
 }
 
 /* The number of elements that differ, or -1 if the layouts do. */
-static int64_t verify_memref(const Element *element, PlUnranked actual, PlUnranked expected)
+static int64_t verify_memref(const Element *element, PlRawUnranked actual, PlRawUnranked expected)
 {
-    const PlDescriptor *a = actual.descriptor, *b = expected.descriptor;
+    const PlRawMemref *a = actual.descriptor, *b = expected.descriptor;
     if (actual.rank != expected.rank || a->offset != b->offset ||
         memcmp(a->dims, b->dims, 2 * actual.rank * sizeof *a->dims) != 0) {
         print_layout(stderr, actual);
@@ -171,7 +171,7 @@ static int64_t verify_memref(const Element *element, PlUnranked actual, PlUnrank
     return comparison.mismatches;
 }
 
-static void copy_slice(size_t bytes, PlUnranked from, PlUnranked to, int64_t dim,
+static void copy_slice(size_t bytes, PlRawUnranked from, PlRawUnranked to, int64_t dim,
                        int64_t from_offset, int64_t to_offset)
 {
     if (dim == from.rank) {
@@ -183,7 +183,7 @@ static void copy_slice(size_t bytes, PlUnranked from, PlUnranked to, int64_t dim
                    to_offset + i * stride_of(to, dim));
 }
 
-static void copy_memref(int64_t element_bytes, const PlUnranked *from, const PlUnranked *to)
+static void copy_memref(int64_t element_bytes, const PlRawUnranked *from, const PlRawUnranked *to)
 {
     copy_slice(element_bytes, *from, *to, 0, from->descriptor->offset, to->descriptor->offset);
 }
@@ -193,34 +193,35 @@ static void copy_memref(int64_t element_bytes, const PlUnranked *from, const PlU
 #define EACH_ELEMENT(X) EACH_PLAIN(X) X(I8) X(I16) X(F16) X(BF16)
 #define EACH_RANKED(X)                                                                             \
     X(0, F32)                                                                                      \
-    X(1, F32) X(2, F32) X(3, F32) X(4, F32) X(1, I8) X(1, I32) X(1, I64) X(1, Ind) X(1, F64)       \
-        X(1, C32) X(1, C64)
+    X(1, F32)                                                                                      \
+    X(2, F32) X(3, F32) X(4, F32) X(1, I8) X(1, I32) X(1, I64) X(1, Ind) X(1, F64) X(1, C32)       \
+        X(1, C64)
 #define EACH_SORT(X) X(I64, int64_t) X(F32, float) X(F64, double)
 
 #define DEFINE_UNRANKED(T)                                                                         \
-    static void print_##T(const PlUnranked *memref)                                                \
+    static void print_##T(const PlRawUnranked *memref)                                             \
     {                                                                                              \
         print_memref("Unranked Memref", &T, *memref);                                              \
     }                                                                                              \
-    static int64_t verify_##T(const PlUnranked *actual, const PlUnranked *expected)                \
+    static int64_t verify_##T(const PlRawUnranked *actual, const PlRawUnranked *expected)          \
     {                                                                                              \
         return verify_memref(&T, *actual, *expected);                                              \
     }
 
 #define DEFINE_PLAIN(T)                                                                            \
-    static void print_plain_##T(int64_t rank, PlDescriptor *memref)                                \
+    static void print_plain_##T(int64_t rank, PlRawMemref *memref)                                 \
     {                                                                                              \
-        print_##T(&(PlUnranked){rank, memref});                                                    \
+        print_##T(&(PlRawUnranked){rank, memref});                                                 \
     }                                                                                              \
-    static int64_t verify_plain_##T(int64_t rank, PlDescriptor *actual, PlDescriptor *expected)    \
+    static int64_t verify_plain_##T(int64_t rank, PlRawMemref *actual, PlRawMemref *expected)      \
     {                                                                                              \
-        return verify_##T(&(PlUnranked){rank, actual}, &(PlUnranked){rank, expected});             \
+        return verify_##T(&(PlRawUnranked){rank, actual}, &(PlRawUnranked){rank, expected});       \
     }
 
 #define DEFINE_RANKED(rank, T)                                                                     \
-    static void print_##rank##d_##T(PlDescriptor *memref)                                          \
+    static void print_##rank##d_##T(PlRawMemref *memref)                                           \
     {                                                                                              \
-        print_memref("Memref", &T, (PlUnranked){rank, memref});                                    \
+        print_memref("Memref", &T, (PlRawUnranked){rank, memref});                                 \
     }
 
 #define DEFINE_SORT(T, Type)                                                                       \
@@ -228,7 +229,7 @@ static void copy_memref(int64_t element_bytes, const PlUnranked *from, const PlU
     {                                                                                              \
         return (*(const Type *)a > *(const Type *)b) - (*(const Type *)a < *(const Type *)b);      \
     }                                                                                              \
-    static void sort_##T(uint64_t count, PlDescriptor *memref)                                     \
+    static void sort_##T(uint64_t count, PlRawMemref *memref)                                      \
     {                                                                                              \
         qsort((Type *)memref->aligned + memref->offset, count, sizeof(Type), order_##T);           \
     }

@@ -53,7 +53,7 @@ static uint64_t draw(Twister *twister, uint64_t most)
 }
 
 /* Fills a memref<?xindex> with a permutation of its indices. */
-static void shuffle(PlDescriptor *memref, Twister *twister)
+static void shuffle(PlRawMemref *memref, Twister *twister)
 {
     uint64_t *items = (uint64_t *)memref->aligned + memref->offset;
     uint64_t count = memref->dims[0], pending = 0;

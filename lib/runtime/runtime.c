@@ -66,21 +66,6 @@ static void *allocate_aligned(uint64_t alignment, uint64_t bytes)
     return posix_memalign(&memory, PL_MAX(alignment, sizeof memory), bytes) ? NULL : memory;
 }
 
-/* LLVM expects a bf16 result in the low bits of a float register. */
-static float round_double_to_bf16(double value)
-{
-    union {
-        uint32_t bits;
-        float value;
-    } result = {(uint32_t)pl_float_from_double(PL_BF16, value).word};
-    return result.value;
-}
-
-static float round_float_to_bf16(float value)
-{
-    return round_double_to_bf16(value);
-}
-
 const PlRuntimeSymbol pl_runtime_scalar_symbols[] = {
     PL_RUNTIME_SYMBOL("printI64", print_i64),
     PL_RUNTIME_SYMBOL("printU64", print_u64),
@@ -102,8 +87,6 @@ const PlRuntimeSymbol pl_runtime_scalar_symbols[] = {
     PL_RUNTIME_SYMBOL("mlirAlignedAlloc", allocate_aligned),
     PL_RUNTIME_SYMBOL("mlirFree", free),
     PL_RUNTIME_SYMBOL("mlirAlignedFree", free),
-    PL_RUNTIME_SYMBOL("__truncsfbf2", round_float_to_bf16),
-    PL_RUNTIME_SYMBOL("__truncdfbf2", round_double_to_bf16),
     {0},
 };
 

@@ -1,6 +1,6 @@
-/* The functions that compiled kernels call by name: those of MLIR's runner libraries, and the
- * helpers that LLVM's code expects. They print through `stdout`, so that their text stays in order
- * with that of `printf` and `puts`, and pl_capture_begin() sees all of it. */
+/* The functions of MLIR's runner libraries, which compiled kernels call by name. They print through
+ * `stdout`, so that their text stays in order with that of `printf` and `puts`, and
+ * pl_capture_begin() sees all of it. */
 #pragma once
 
 #include "plumb/base.h"
@@ -22,17 +22,17 @@ extern const PlRuntimeSymbol pl_runtime_scalar_symbols[], pl_runtime_memref_symb
 PlFunctionPointer pl_runtime_find(const char *name);
 
 /* A ranked memref as MLIR's calling convention lays it out, counted in elements. */
-typedef struct PlDescriptor {
+typedef struct PlRawMemref {
     char *allocated, *aligned;
     int64_t offset;
     /* The sizes, then the strides. */
     int64_t dims[];
-} PlDescriptor;
+} PlRawMemref;
 
-typedef struct PlUnranked {
+typedef struct PlRawUnranked {
     int64_t rank;
-    PlDescriptor *descriptor;
-} PlUnranked;
+    PlRawMemref *descriptor;
+} PlRawUnranked;
 
 /* The `allocated` of a memref that refers to a global, which nobody frees. */
 #define PL_GLOBAL_ALLOCATION ((uintptr_t)0xdeadbeef)
