@@ -107,6 +107,8 @@ typedef enum PlLlvmStructFlags {
     PL_STRUCT_PACKED = 1 << 0,
     PL_STRUCT_NAMED = 1 << 1,
     PL_STRUCT_OPAQUE = 1 << 2,
+    /* LLVM has no values of it, because of what it holds. An array's `width` may say so too. */
+    PL_STRUCT_FOREIGN = 1 << 3,
 } PlLlvmStructFlags;
 
 PlType *pl_llvm_ptr_type(PlContext *ctx, uint32_t address_space);
@@ -128,8 +130,41 @@ static inline bool pl_llvm_is_aggregate(PlType *type)
 
 /* Whether LLVM has values of this type. */
 bool pl_llvm_is_value_type(PlType *type);
+/* The lanes of a vector, or 1 for any other type. */
+int64_t pl_llvm_lanes(PlType *type);
 /* The type at `position` inside an aggregate, or NULL if there is none. */
 PlType *pl_llvm_member_type(PlType *aggregate, PlInts position);
+
+/* The operands of a call or an assume that are in no bundle. */
+static inline PlSpan pl_llvm_call_operands(const PlOp *op)
+{
+    return pl_op_field_span(op, &op->info->fields[PL_FIELD_OPERAND].data[0]);
+}
+
+/* Records: attributes of the form `<key = value, ...>`. Their `items` are the values given, and
+ * their `ints` say which entry each is for. */
+
+typedef struct PlLlvmEntry {
+    const char *key;
+    enum { PL_ENTRY_BOOL, PL_ENTRY_INT, PL_ENTRY_WORD, PL_ENTRY_RECORD } kind;
+    /* For a hint about a loop: the name of LLVM's metadata. */
+    const char *metadata;
+    const struct PlLlvmRecord *record;
+    enum { PL_HINT_VALUE, PL_HINT_NEGATED, PL_HINT_IF_TRUE } form;
+} PlLlvmEntry;
+
+typedef struct PlLlvmRecord {
+    PlParamDef def;
+    /* Ends with an entry that has no key. */
+    const PlLlvmEntry *entries;
+} PlLlvmRecord;
+
+extern const PlLlvmRecord pl_llvm_loop_annotation;
+
+static inline const PlLlvmEntry *pl_llvm_record_entry(PlAttr *record, uint32_t item)
+{
+    return &((const PlLlvmRecord *)record->def)->entries[record->ints.data[item]];
+}
 
 /* Builders. Binary ops, casts and most intrinsics need none: see pl_build_binary(). */
 
