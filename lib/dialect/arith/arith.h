@@ -90,8 +90,19 @@ uint32_t pl_op_overflow(const PlOp *op);
 /* The predicate that holds exactly when this one does not, and the one for exchanged operands. */
 PlIntPredicate pl_predicate_inverse(PlIntPredicate predicate);
 PlIntPredicate pl_predicate_swapped(PlIntPredicate predicate);
+bool pl_predicate_is_signed(PlIntPredicate predicate);
 bool pl_predicate_holds(PlIntPredicate predicate, PlWide lhs, PlWide rhs);
+/* The PlFloatOrder bits for which a predicate holds. */
+unsigned pl_float_predicate_orders(PlFloatPredicate predicate);
 
+/* The PlIntPredicate of an arith.cmpi or index.cmp; the PlFloatPredicate of an arith.cmpf. */
+static inline unsigned pl_op_predicate(const PlOp *compare)
+{
+    return (unsigned)pl_op_props(compare)[0]->value;
+}
+
+/* Why an arith.constant cannot have this value, or NULL if it can. */
+const char *pl_constant_fault(PlAttr *value);
 /* A `build_constant` hook for any dialect: arith.constant, or ub.poison. NULL if neither fits. */
 PlValue *pl_arith_build_constant(PlBuilder *builder, PlAttr *value, PlType *type);
 
@@ -110,6 +121,8 @@ PlValue *pl_build_select(PlBuilder *builder, PlValue *condition, PlValue *if_tru
                          PlValue *if_false);
 /* Converts between any two signless integer or index types of one shape, equal ones included. */
 PlValue *pl_build_int_cast(PlBuilder *builder, PlValue *value, PlType *type, bool is_signed);
+/* Converts between any two float types of one shape, equal ones included. */
+PlValue *pl_build_float_cast(PlBuilder *builder, PlValue *value, PlType *type);
 
 /* The binary op that a kind stands for; 0 for `assign`. */
 PlOpKind pl_rmw_op_kind(PlRmwKind kind);

@@ -13,5 +13,8 @@ enum {
 
 extern const PlDialectDef pl_index_dialect;
 
-/* The arith op that a binary op of this dialect equals. For any other op, its own kind. */
-PlOpKind pl_op_arith_kind(const PlOp *op);
+/* The arith op that a binary op of this dialect equals. */
+static inline PlOpKind pl_index_arith_kind(const PlOp *op)
+{
+    return *(const PlOpKind *)op->info->def->data;
+}
