@@ -15,6 +15,8 @@ typedef struct PlOperandRef {
     PlStr name;
     uint32_t number;
     PlLoc loc;
+    /** Private to the parser. */
+    struct PlName *entry;
 } PlOperandRef;
 
 typedef PL_LIST(PlOperandRef) PlOperandRefs;
@@ -96,6 +98,8 @@ PlStatus pl_parse_symbol_name(PlParser *parser, PlAttr **name);
 PlStatus pl_parse_enum(PlParser *parser, const PlEnumDef *def, int64_t *value);
 
 PlStatus pl_parse_type(PlParser *parser, PlType **type);
+/** The same, except that the types of `dialect`, which is registered, need no `!dialect.`. */
+PlStatus pl_parse_type_in_dialect(PlParser *parser, const char *dialect, PlType **type);
 PlStatus pl_parse_colon_type(PlParser *parser, PlType **type);
 /** Appends one or more types with commas between. */
 PlStatus pl_parse_types(PlParser *parser, PlTypes *types);
@@ -104,6 +108,8 @@ PlStatus pl_parse_optional_arrow_types(PlParser *parser, PlTypes *types);
 
 /** With a `type`, a number, string or elements attribute has that type and spells none. */
 PlStatus pl_parse_attr(PlParser *parser, PlType *type, PlAttr **attr);
+/** `(d0)[s0] -> (d0 + s0)`, with no `affine_map<>` around it. */
+PlStatus pl_parse_map(PlParser *parser, PlAttr **map);
 /** `{...}`, if it comes next; otherwise NULL. */
 PlStatus pl_parse_optional_dict(PlParser *parser, PlAttr **dict);
 /** The same, into the op's properties and attributes. */
@@ -122,7 +128,8 @@ PlStatus pl_parse_mixed_list(PlParser *parser, const char *brackets, PlOperandRe
 /** `[%i + 1, symbol(%n)]` or the same in parentheses: a map, and its dimensions then symbols. */
 PlStatus pl_parse_map_of_operands(PlParser *parser, const char *brackets, PlAttr **map,
                                   PlOperandRefs *refs);
-/** One such expression, without brackets. Its operands are appended to `dims` and `symbols`. */
+/** One such expression, without brackets. Its operands are appended to `dims` and `symbols`, and
+ * numbered by their positions there. */
 PlStatus pl_parse_expr_of_operands(PlParser *parser, PlExpr **expr, PlOperandRefs *dims,
                                    PlOperandRefs *symbols);
 
