@@ -51,6 +51,8 @@ typedef struct PlOpSpec {
     /** Regions whose blocks the op takes; a NULL entry gives an empty one. The op has at least the
      * regions that its signature requires. An isolated op takes their common store too. */
     PlRegions regions;
+    /** Add no results or regions that the signature requires: what a reader wants. */
+    bool is_exact;
 } PlOpSpec;
 
 /** A detached op. */
@@ -58,6 +60,8 @@ PlOp *pl_op_create(PlContext *ctx, PlStore *store, PlLoc loc, const PlOpSpec *sp
 /** The spec that would create `op` again, with empty regions, in scratch memory. */
 PlOpSpec pl_op_spec(const PlOp *op);
 
+/** Puts `op` at the cursor and tells the listener. */
+PlOp *pl_builder_insert(PlBuilder *builder, PlOp *op);
 PlOp *pl_build(PlBuilder *builder, const PlOpSpec *spec);
 /** The result of a one-result op, which is not created if it folds. */
 PlValue *pl_build_folded(PlBuilder *builder, const PlOpSpec *spec);
@@ -89,8 +93,8 @@ PlValues pl_mapped_values(const PlMap *mapping, PlValues values);
 /** Copies `op` and all that it holds. Values and blocks in `mapping` are substituted, and those of
  * the copy are added to it, except inside isolated ops. `mapping` may be NULL. */
 PlOp *pl_build_clone(PlBuilder *builder, const PlOp *op, PlMap *mapping);
-/** Copies the blocks of `from` into `to` before `before`, or to the end if that is NULL. A block
- * argument that is already in `mapping` is left out of the copy. */
+/** Copies the blocks of `from` into `to` before `before`, or to the end if that is NULL. An
+ * argument of the entry block that is already in `mapping` is left out of the copy. */
 void pl_region_clone(const PlRegion *from, PlRegion *to, PlBlock *before, PlMap *mapping);
 
 PL_END_API

@@ -254,6 +254,8 @@ struct PlField {
     PlFieldKind kind;
     /** Its position among the fields of its kind. */
     uint32_t index;
+    /** How many of those before it are optional or variadic. */
+    uint32_t variable_before;
     PlArity arity;
     uint32_t effects;
     /** Accepted alternatives, private to the verifier. */
@@ -289,6 +291,8 @@ typedef struct PlOpInfo {
     const PlOpDef *def;
     const PlDialectDef *dialect;
     PlFields fields[PL_FIELD_KIND_COUNT];
+    /** How many of each kind are optional or variadic. */
+    uint32_t num_variable[PL_FIELD_KIND_COUNT];
     /** The `operandSegmentSizes` property, or NULL if the operand count settles the groups. */
     const PlField *segments;
     /** The compiled format, which lib/text publishes atomically. It lives in pl_context_keep(). */

@@ -69,7 +69,7 @@ struct PlBlock {
     PlStore *store;
     uint32_t id;
     /* Private. */
-    bool is_ordered;
+    uint32_t arg_capacity;
 };
 
 struct PlRegion {
@@ -267,6 +267,7 @@ void pl_op_set_operand(PlOp *op, uint32_t index, PlValue *value);
 void pl_op_set_operands(PlOp *op, PlValues values);
 /** Replaces the operands of the group `name`, and keeps the segment sizes right. */
 void pl_op_set_group(PlOp *op, const char *name, PlValues values);
+void pl_op_set_field(PlOp *op, const PlField *field, PlValues values);
 void pl_op_set_successor(PlOp *op, uint32_t index, PlBlock *block);
 
 /** Puts `op`, detached or not, in `block` before `before`, or at the end if that is NULL. */
@@ -367,6 +368,9 @@ void pl_block_remove_args(PlBlock *block, uint32_t start, uint32_t count);
 void pl_argument_set_loc(PlValue *argument, PlLoc loc);
 /** Moves `first` and the ops after it, none if it is NULL, to a new block after `block`. */
 PlBlock *pl_block_split(PlBlock *block, PlOp *first);
+/** The same cut, in time proportional to the ops before `first`: these move to a new block before
+ * `block`, which also takes its arguments and the branches to it. */
+PlBlock *pl_block_split_head(PlBlock *block, PlOp *first);
 /** Moves all ops of `from` into `to` before `before`, or to the end if that is NULL. */
 void pl_block_splice(PlBlock *from, PlBlock *to, PlOp *before);
 
