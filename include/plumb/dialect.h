@@ -153,6 +153,8 @@ typedef struct PlEnumDef {
      * integer attribute of `int_width` bits. */
     const char *dialect, *mnemonic;
     uint32_t int_width;
+    /** Spelt `#dialect<mnemonic case>` instead. */
+    bool is_spaced;
     /** Non-NULL for a set of flags: what is printed between two. A case may cover several. */
     const char *separator;
     /** Ends with a case that has no name. */

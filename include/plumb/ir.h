@@ -125,6 +125,8 @@ const PlResource *pl_module_resource(const PlModule *module, PlStr key);
 
 /** Checks `op` and all that it holds. Reports the first fault. */
 PL_NODISCARD PlStatus pl_verify(const PlOp *op);
+/** For verify hooks only: where they keep answers while the isolated op around `op` is verified. */
+PlMap *pl_verify_memo(const PlOp *op);
 
 /* Stores */
 

@@ -90,7 +90,7 @@ static uint32_t count_required(const PlOpInfo *info, PlFieldKind kind)
 PlOp *pl_op_create(PlContext *ctx, PlStore *store, PlLoc loc, const PlOpSpec *spec)
 {
     const PlOpInfo *info = spec->info ?: pl_op_info(ctx, spec->kind);
-    
+
     uint32_t results = spec->results.len, regions = spec->regions.len;
     if (!spec->is_exact) {
         results = results ?: count_required(info, PL_FIELD_RESULT);
@@ -104,7 +104,8 @@ PlOp *pl_op_create(PlContext *ctx, PlStore *store, PlLoc loc, const PlOpSpec *sp
     PlAttr **props = pl_op_props(op);
     PlFields fields = info->fields[PL_FIELD_PROPERTY];
     PL_EACH (i, fields)
-        props[i] = (i < spec->props.len ? spec->props.data[i] : NULL) ?: fields.data[i].default_value;
+        props[i] =
+            (i < spec->props.len ? spec->props.data[i] : NULL) ?: fields.data[i].default_value;
     if (spec->segments.len && info->segments)
         props[info->segments->index] = pl_dense_array_attr(info->segments->type, spec->segments);
 
@@ -208,7 +209,8 @@ PlValue *pl_build_binary(PlBuilder *builder, PlOpKind kind, PlValue *lhs, PlValu
 
 PlValue *pl_build_cast(PlBuilder *builder, PlOpKind kind, PlValue *operand, PlType *type)
 {
-    return PL_BUILD_FOLDED(builder, kind, .operands = PL_VALUES(operand), .results = PL_TYPES(type));
+    return PL_BUILD_FOLDED(builder, kind, .operands = PL_VALUES(operand),
+                           .results = PL_TYPES(type));
 }
 
 void pl_block_ensure_terminator(PlBlock *block, const PlOpInfo *info, PlLoc loc)
@@ -216,8 +218,8 @@ void pl_block_ensure_terminator(PlBlock *block, const PlOpInfo *info, PlLoc loc)
     if (!info->def->terminator || (block->last && pl_op_has(block->last, PL_TERMINATOR)))
         return;
     PlBuilder builder = {.ctx = info->ctx, .block = block, .loc = loc};
-    PlOp *op = pl_build(&builder, &(PlOpSpec){.info = pl_op_info_named(
-                                                  info->ctx, pl_str(info->def->terminator))});
+    PlOp *op = pl_build(
+        &builder, &(PlOpSpec){.info = pl_op_info_named(info->ctx, pl_str(info->def->terminator))});
     PlFields regions = op->info->fields[PL_FIELD_REGION];
     for (uint32_t i = 0; i < op->num_regions; i++)
         if (regions.data[i].min_blocks)

@@ -1,9 +1,8 @@
-/* Cloning. All ops are created first and their operands set afterwards, because in a graph of blocks
- * a use may be listed before its definition. The original is only read. */
+/* Cloning. All ops are created first and their operands set afterwards, because in a graph of
+ * blocks a use may be listed before its definition. The original is only read. */
 #include "ir/store.h"
 #include "plumb/builder.h"
 #include "support/vec.h"
-
 
 typedef struct Copy {
     const PlOp *original;

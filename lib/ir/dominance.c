@@ -156,7 +156,8 @@ static const PlBlocks *tree_of(PlDominance *dominance, Trees *trees, const PlReg
     find_dominators(trees, region, order);
 
     blocks = pl_arena_alloc(&dominance->arena, sizeof *blocks);
-    *blocks = (PlBlocks){pl_arena_alloc(&dominance->arena, order.len * sizeof(PlBlock *)), order.len};
+    *blocks =
+        (PlBlocks){pl_arena_alloc(&dominance->arena, order.len * sizeof(PlBlock *)), order.len};
     for (uint32_t i = order.len - 1; i > 0; i--)
         order.data[i]->dominator->size += order.data[i]->size;
     PL_EACH (i, order) {

@@ -39,8 +39,8 @@ bool pl_op_is_speculatable(const PlOp *op)
     for (const PlOp *at = op; at; at = next_contributor(at, op)) {
         const PlOpDef *def = at->info->def;
         /* A loop with no hook to vouch for it might never end. */
-        bool is_safe = def->is_speculatable ? def->is_speculatable(at)
-                                            : !pl_op_has(at, PL_MAY_TRAP | PL_LOOP);
+        bool is_safe =
+            def->is_speculatable ? def->is_speculatable(at) : !pl_op_has(at, PL_MAY_TRAP | PL_LOOP);
         if (own_effects(at) || !is_safe)
             return false;
     }

@@ -1,6 +1,6 @@
 /* Interning types, attributes and affine expressions. Finding one takes no lock. */
+#include "ir/affine_summary.h"
 #include "ir/context.h"
-#include "plumb/affine.h"
 
 typedef void *Copy(PlContext *ctx, const void *key);
 
@@ -24,7 +24,8 @@ static void *intern(PlContext *ctx, PlTable *table, uint64_t hash, PlTableMatch 
 #define HASH_LIST(hash, list)                                                                      \
     ((list).len ? pl_hash_bytes(hash, (list).data, LIST_BYTES(list)) : (hash))
 #define KEEP_LIST(ctx, list)                                                                       \
-    ((list).data = (list).len ? pl_arena_copy(&(ctx)->arena, (list).data, LIST_BYTES(list)) : NULL,\
+    ((list).data =                                                                                 \
+         (list).len ? pl_arena_copy(&(ctx)->arena, (list).data, LIST_BYTES(list)) : NULL,          \
      (list).cap = 0)
 
 static PlStr keep_str(PlContext *ctx, PlStr str)
@@ -112,9 +113,10 @@ PlAttr *pl_attr_get(PlContext *ctx, const struct PlAttrStorage *fields)
 {
     uint64_t hash = (uint64_t)fields->num_dims << 40 ^ (uint64_t)fields->num_symbols << 16;
     hash = pl_hash_pointer(hash + fields->kind, fields->type);
-    hash = fields->bits.width > 64
-               ? pl_hash_bytes(hash, fields->bits.words, wide_bytes(fields->bits))
-               : pl_hash_mix(hash, fields->bits.width ? fields->bits.word : (uint64_t)fields->value);
+    hash =
+        fields->bits.width > 64
+            ? pl_hash_bytes(hash, fields->bits.words, wide_bytes(fields->bits))
+            : pl_hash_mix(hash, fields->bits.width ? fields->bits.word : (uint64_t)fields->value);
     hash = HASH_LIST(hash, fields->text);
     hash = HASH_LIST(hash, fields->keys);
     hash = HASH_LIST(hash, fields->items);
@@ -133,11 +135,8 @@ static void *copy_expr(PlContext *ctx, const void *key)
 {
     struct PlExprStorage *expr = pl_arena_alloc(&ctx->arena, sizeof *expr);
     *expr = *(PlExpr *)key;
-    PlExpr *lhs = expr->lhs, *rhs = expr->rhs;
     expr->ctx = ctx;
-    expr->depth = lhs ? 1 + PL_MAX(lhs->depth, rhs->depth) : 1;
-    expr->has_dims = lhs ? lhs->has_dims || rhs->has_dims : expr->kind == PL_EXPR_DIM;
-    expr->has_symbols = lhs ? lhs->has_symbols || rhs->has_symbols : expr->kind == PL_EXPR_SYMBOL;
+    pl_expr_summarize(expr);
     return expr;
 }
 

@@ -173,8 +173,8 @@ void pl_op_swap_bodies(PlOp *a, PlOp *b)
     }
 }
 
-/* Spreads numbers over the unnumbered ops around `op`, and over enough of the ops after them to leave
- * gaps. The gaps grow with the stretch, so that the work is amortised. */
+/* Spreads numbers over the unnumbered ops around `op`, and over enough of the ops after them to
+ * leave gaps. The gaps grow with the stretch, so that the work is amortised. */
 static void number_around(PlOp *op)
 {
     PlOp *first = op;

@@ -113,8 +113,8 @@ static PlStatus read_rule(Reader *reader, PlStr word, bool for_property, const P
 
 static PlStatus read_effects(Reader *reader, PlField *field)
 {
-    static const PlEnumCase effects[] = {{"read", PL_READS},  {"write", PL_WRITES},
-                                         {"free", PL_FREES},  {"alloc", PL_ALLOCATES},
+    static const PlEnumCase effects[] = {{"read", PL_READS}, {"write", PL_WRITES},
+                                         {"free", PL_FREES}, {"alloc", PL_ALLOCATES},
                                          {"view", PL_VIEWS}, {0}};
     while (accept(reader, "@")) {
         PlStr word = read_word(reader);
@@ -149,8 +149,23 @@ static PlStatus read_value(Reader *reader, Draft *draft)
     return read_effects(reader, field);
 }
 
+static PlStatus read_default_param(Reader *reader, PlField *field)
+{
+    PlStr word = read_word(reader);
+    for (const PlParamDef *const *def = reader->info->dialect->params; def && *def; def++) {
+        if (!(*def)->is_type && pl_str_is(word, (*def)->mnemonic)) {
+            struct PlAttrStorage fields = {.kind = PL_ATTR_DIALECT, .def = *def};
+            field->default_value = pl_attr_get(reader->info->ctx, &fields);
+            return PL_OK;
+        }
+    }
+    return fail(reader, "unknown attribute", word);
+}
+
 static PlStatus read_default(Reader *reader, PlField *field)
 {
+    if (accept(reader, "#"))
+        return read_default_param(reader, field);
     PlStr word = read_word(reader);
     const PlEnumCase *known = field->enum_def ? pl_enum_find(field->enum_def, word) : NULL;
     int64_t number;

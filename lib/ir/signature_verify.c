@@ -4,8 +4,8 @@
 #include "plumb/text.h"
 
 static const char *const nouns[PL_FIELD_KIND_COUNT] = {
-    [PL_FIELD_OPERAND] = "operand",   [PL_FIELD_RESULT] = "result",
-    [PL_FIELD_PROPERTY] = "attribute", [PL_FIELD_REGION] = "region",
+    [PL_FIELD_OPERAND] = "operand",     [PL_FIELD_RESULT] = "result",
+    [PL_FIELD_PROPERTY] = "attribute",  [PL_FIELD_REGION] = "region",
     [PL_FIELD_SUCCESSOR] = "successor",
 };
 
@@ -29,8 +29,8 @@ static PlStatus verify_segments(const PlOp *op)
     PlFields fields = op->info->fields[PL_FIELD_OPERAND];
     PlInts sizes = pl_op_props(op)[op->info->segments->index]->ints;
     if (sizes.len != fields.len)
-        return pl_op_error(op, "'operandSegmentSizes' must have %u elements, but has %u", fields.len,
-                           sizes.len);
+        return pl_op_error(op, "'operandSegmentSizes' must have %u elements, but has %u",
+                           fields.len, sizes.len);
     int64_t total = 0;
     PL_EACH (i, fields) {
         PlArity arity = fields.data[i].arity;

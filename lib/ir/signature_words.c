@@ -190,7 +190,8 @@ static const char *describe(const PlRule *rule, bool is_property)
     else
         text = rule->constraint->description;
     if (rule->element)
-        text = pl_scratch_format("%s whose element is %s", text, describe(rule->element, is_property));
+        text =
+            pl_scratch_format("%s whose element is %s", text, describe(rule->element, is_property));
     if (rule->alternative)
         text = pl_scratch_format("%s or %s", text, describe(rule->alternative, is_property));
     return text;

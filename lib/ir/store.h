@@ -14,6 +14,7 @@ struct PlStore {
     PlStore *parent, *first_child, *next, **link;
     /* Erased ops by size class, linked through `next`. Allocated at the first erasure. */
     PlOp **free_ops;
+    PlMap verify_memo;
 };
 
 /* Makes `store` a child of `parent`. */
@@ -22,7 +23,8 @@ void pl_store_adopt(PlStore *parent, PlStore *store);
 PlOp *pl_store_alloc_op(PlStore *store, size_t bytes);
 void pl_store_free_op(PlOp *op);
 
-/* An op with room for these, whose operands and successors are NULL and whose results lack types. */
+/* An op with room for these, whose operands and successors are NULL and whose results lack types.
+ */
 PlOp *pl_op_allocate(PlStore *store, const PlOpInfo *info, uint32_t operands, uint32_t results,
                      uint32_t regions, uint32_t successors);
 /* The type that the signature gives to the `index`th value of `field`, or NULL. */

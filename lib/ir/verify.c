@@ -1,6 +1,7 @@
 /* The verifier. Faults are found in the order that MLIR's tools find them, so that a file with
  * several gets its error on the same line. */
 #include "ir/signature.h"
+#include "ir/store.h"
 #include "plumb/dominance.h"
 #include "plumb/symbol.h"
 #include "plumb/text.h"
@@ -46,8 +47,8 @@ static PlStatus verify_elementwise(const PlOp *op)
         if (shaped && type != shaped &&
             (pl_type_is_tensor(type) != pl_type_is_tensor(shaped) ||
              !pl_shapes_compatible(type, shaped)))
-            return pl_op_error(op, "requires one shape, but has '%s' and '%s'", pl_type_text(shaped),
-                               pl_type_text(type));
+            return pl_op_error(op, "requires one shape, but has '%s' and '%s'",
+                               pl_type_text(shaped), pl_type_text(type));
         if (!shaped || pl_type_has_static_shape(type))
             shaped = type;
     }
@@ -62,11 +63,12 @@ static PlStatus verify_symbol(const PlOp *op)
     if (!pl_op_attr(op, "sym_name"))
         return PL_OK;
     PlAttr *visibility = pl_op_attr(op, "sym_visibility");
-    if (visibility && !(visibility->kind == PL_ATTR_STRING &&
-                        (pl_str_is(visibility->text, "public") ||
-                         pl_str_is(visibility->text, "private") ||
-                         pl_str_is(visibility->text, "nested"))))
-        return pl_op_error(op, "visibility must be \"public\", \"private\" or \"nested\", but is %s",
+    if (visibility &&
+        !(visibility->kind == PL_ATTR_STRING &&
+          (pl_str_is(visibility->text, "public") || pl_str_is(visibility->text, "private") ||
+           pl_str_is(visibility->text, "nested"))))
+        return pl_op_error(op,
+                           "visibility must be \"public\", \"private\" or \"nested\", but is %s",
                            pl_attr_text(visibility));
     const PlOp *parent = pl_op_parent(op);
     if (parent && parent->info->dialect && !pl_op_has(parent, PL_SYMBOL_TABLE))
@@ -96,7 +98,8 @@ static PlStatus verify_branch_operands(const PlOp *op)
         PL_EACH (j, args) {
             PlType *passed = pl_op_operand_type(op, span.start + j);
             if (passed != args.data[j]->type)
-                return pl_op_error(op, "passes '%s' to argument #%u of successor #%u, which is '%s'",
+                return pl_op_error(op,
+                                   "passes '%s' to argument #%u of successor #%u, which is '%s'",
                                    pl_type_text(passed), j, i, pl_type_text(args.data[j]->type));
         }
     }
@@ -204,6 +207,7 @@ static PlStatus verify_isolated(const PlOp *op, OpVec *symbol_users)
     }
     pl_dominance_destroy(verifier.dominance);
     pl_vec_free(&verifier.isolated);
+    pl_map_free(&(op->num_regions ? pl_op_region(op, 0)->store : op->store)->verify_memo);
     return status;
 }
 
@@ -296,6 +300,11 @@ static PlStatus verify_op(Verifier *verifier, const PlOp *op)
         return PL_OK;
     PL_SCRATCH_SCOPE;
     return def->verify_regions(op);
+}
+
+PlMap *pl_verify_memo(const PlOp *op)
+{
+    return &op->store->verify_memo;
 }
 
 PlStatus pl_verify(const PlOp *op)

@@ -54,7 +54,8 @@ bool pl_file_write(const char *path, PlStr contents)
     return pl_output_commit(&output);
 }
 
-/* Beside the target, since rename() stays within a file system. mkstemp() would ignore the umask. */
+/* Beside the target, since rename() stays within a file system. mkstemp() would ignore the umask.
+ */
 static bool open_temporary(PlOutput *output)
 {
     uint64_t unique;
