@@ -1,0 +1,234 @@
+/* Creating arrays whose layout suits a type. */
+#include "exec/numbers.h"
+#include "plumb/affine.h"
+#include "plumb/text.h"
+
+#include <stdlib.h>
+
+/* A cache line, or what the widest vector instructions like. */
+enum { LEAST_ALIGNMENT = 64, MOST_ELEMENT_BITS = 1 << 30 };
+
+PlStatus pl_subject_error(PlContext *ctx, PlSubject subject, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *message = pl_scratch_vformat(format, args);
+    va_end(args);
+    return pl_error(ctx, subject.loc, "%s: %s", subject.name, message);
+}
+
+const char *pl_shape_text(PlInts shape)
+{
+    PL_AUTO_BUF PlBuf text = {0};
+    PL_EACH (dim, shape) {
+        pl_buf_text(&text, dim ? "x" : "");
+        pl_buf_int(&text, shape.data[dim]);
+    }
+    return shape.len ? pl_scratch_cstr(pl_buf_str(&text)) : "()";
+}
+
+bool pl_array_can_hold(PlType *type)
+{
+    PlType *element = pl_array_element_of(type);
+    bool is_compound = element->kind == PL_TYPE_VECTOR || element->kind == PL_TYPE_COMPLEX;
+    PlType *number = is_compound ? element->element : element;
+    if (!pl_type_is_int_or_index(number) && number->kind != PL_TYPE_FLOAT)
+        return false;
+    int64_t bits = pl_size_mul(pl_shape_count(element->shape), number->width);
+    return !element->scalable && bits > 0 && bits <= MOST_ELEMENT_BITS;
+}
+
+PlArray *pl_array_adopt(const PlArray *fields)
+{
+    uint32_t rank = fields->shape.len, num_strides = fields->strides.len;
+    PlArray *array = pl_alloc(1, sizeof *array + (rank + num_strides) * sizeof(int64_t));
+    *array = *fields;
+    array->shape = (PlInts){(int64_t *)(array + 1), rank};
+    array->strides = (PlInts){array->shape.data + rank, num_strides};
+    PL_EACH (i, fields->shape)
+        array->shape.data[i] = fields->shape.data[i];
+    PL_EACH (i, fields->strides)
+        array->strides.data[i] = fields->strides.data[i];
+    return array;
+}
+
+void pl_array_destroy(PlArray *array)
+{
+    if (array)
+        free(array->allocation);
+    free(array);
+}
+
+static bool sizes_fit(PlInts actual, PlInts stated)
+{
+    if (actual.len != stated.len)
+        return false;
+    PL_EACH (i, stated)
+        if (stated.data[i] != PL_DYNAMIC && stated.data[i] != actual.data[i])
+            return false;
+    return true;
+}
+
+static bool shape_fits(PlInts shape, PlType *type)
+{
+    PL_EACH (dim, shape)
+        if (shape.data[dim] < 0)
+            return false;
+    if (type->kind == PL_TYPE_MEMREF)
+        return sizes_fit(shape, type->shape);
+    return type->kind == PL_TYPE_UNRANKED_MEMREF || shape.len == 0;
+}
+
+bool pl_array_fits(const PlArray *array, PlType *type)
+{
+    if (array->element != pl_array_element_of(type) || !shape_fits(array->shape, type))
+        return false;
+    if (type->kind != PL_TYPE_MEMREF)
+        return !array->map && (pl_type_is_memref(type) || array->offset == 0);
+    PL_SCRATCH_SCOPE;
+    PlInts strides;
+    int64_t offset;
+    if (!pl_memref_strides(type, &strides, &offset))
+        return array->map == type->layout;
+    if (array->map || (offset != PL_DYNAMIC && offset != array->offset))
+        return false;
+    return pl_shape_count(array->shape) == 0 ||
+           sizes_fit(array->strides, type->layout ? strides : pl_shape_strides(array->shape));
+}
+
+/* How far the last index of a dimension is from the first. */
+static int64_t reach(int64_t size, int64_t stride)
+{
+    return pl_size_mul(PL_MAX(size, 1) - 1, stride);
+}
+
+/* Each dynamic stride steps over all that the static ones, and the later dynamic ones, span. */
+static PlInts choose_strides(PlInts shape, PlInts stated)
+{
+    PlInts strides = PL_ZEROS(PlInts, shape.len);
+    int64_t span = 1;
+    PL_EACH (dim, shape) {
+        strides.data[dim] = stated.len ? stated.data[dim] : PL_DYNAMIC;
+        if (strides.data[dim] != PL_DYNAMIC)
+            span = pl_size_add(span, reach(shape.data[dim], llabs(strides.data[dim])));
+    }
+    for (uint32_t dim = shape.len; dim-- > 0;) {
+        if (strides.data[dim] == PL_DYNAMIC) {
+            strides.data[dim] = span;
+            span = pl_size_mul(span, PL_MAX(shape.data[dim], 1));
+        }
+    }
+    return strides;
+}
+
+/* Gives `fields` zeroed memory for every point of `box`, which has a size for each stride. */
+static PlArray *allocate(PlArray fields, PlInts box)
+{
+    int64_t low = PL_MIN(fields.offset, 0), high = PL_MAX(fields.offset, 0);
+    PL_EACH (dim, box) {
+        int64_t distance = reach(box.data[dim], fields.strides.data[dim]);
+        if (distance < 0)
+            low = pl_size_add(low, distance);
+        else
+            high = pl_size_add(high, distance);
+    }
+    PlElementLayout layout = pl_element_layout(fields.element);
+    int64_t element_bytes = (int64_t)pl_element_bytes(fields.element);
+    int64_t alignment = PL_MAX(LEAST_ALIGNMENT, fields.element->shape.len ? layout.row_bytes : 0);
+    int64_t before = pl_size_mul(low, -element_bytes);
+    int64_t after = pl_size_mul(pl_size_add(high, 1), element_bytes);
+    int64_t bytes = pl_size_add(pl_size_add(before, after), alignment);
+    if (bytes == PL_DYNAMIC || pl_array_count(&fields) == PL_DYNAMIC)
+        return NULL;
+    char *memory = calloc(1, bytes);
+    if (!memory)
+        return NULL;
+    fields.allocation = memory;
+    fields.data = memory + before + (-(uintptr_t)(memory + before) & (alignment - 1));
+    return pl_array_adopt(&fields);
+}
+
+/* The sizes of the box that a layout without strides maps `shape` into. Its symbols are 0. */
+static bool layout_box(PlAttr *map, PlInts shape, PlInts *box)
+{
+    PlBounds *inputs = PL_SCRATCH(PlBounds, pl_num_inputs(map));
+    for (uint32_t i = 0; i < pl_num_inputs(map); i++)
+        inputs[i] = (PlBounds){0, i < shape.len ? PL_MAX(shape.data[i], 1) - 1 : 0, 1};
+    PL_EACH (i, map->exprs) {
+        PlBounds bounds = pl_expr_bounds(map->exprs.data[i], map->num_dims, inputs);
+        if (bounds.min < 0 || bounds.max == INT64_MAX)
+            return false;
+        PL_PUSH(*box, bounds.max + 1);
+    }
+    return true;
+}
+
+bool pl_array_lay_out(PlType *type, PlInts shape, PlArray *fields, PlInts *box)
+{
+    *fields = (PlArray){.element = pl_array_element_of(type), .shape = shape};
+    *box = shape;
+    PlInts stated = {0};
+    if (type->kind == PL_TYPE_MEMREF && !pl_memref_strides(type, &stated, &fields->offset)) {
+        fields->map = type->layout;
+        fields->offset = 0;
+        stated = *box = (PlInts){0};
+        if (!layout_box(fields->map, shape, box))
+            return false;
+    }
+    if (fields->offset == PL_DYNAMIC)
+        fields->offset = 0;
+    fields->strides = choose_strides(*box, stated);
+    return true;
+}
+
+static PlArray *allocate_for(PlType *type, PlInts shape)
+{
+    PlArray fields;
+    PlInts box;
+    return pl_array_lay_out(type, shape, &fields, &box) ? allocate(fields, box) : NULL;
+}
+
+static PlArray *refuse_shape(PlType *type, PlInts shape, PlSubject subject)
+{
+    pl_subject_error(type->ctx, subject, "shape %s does not fit %s", pl_shape_text(shape),
+                     pl_type_text(type));
+    return NULL;
+}
+
+PlArray *pl_array_create(PlType *type, PlInts shape, PlSubject subject)
+{
+    PL_SCRATCH_SCOPE;
+    if (!pl_array_can_hold(type)) {
+        pl_subject_error(type->ctx, subject, "no array can hold %s", pl_type_text(type));
+        return NULL;
+    }
+    if (!pl_type_is_memref(type))
+        shape = (PlInts){0};
+    if (!shape_fits(shape, type))
+        return refuse_shape(type, shape, subject);
+    PlArray *array = allocate_for(type, shape);
+    if (!array)
+        pl_subject_error(type->ctx, subject, "there is no room for %s of shape %s",
+                         pl_type_text(type), pl_shape_text(shape));
+    return array;
+}
+
+PlArray *pl_array_create_with_extents(PlType *type, PlInts extents, PlSubject subject)
+{
+    PlInts inner = pl_element_extents(pl_array_element_of(type));
+    if (extents.len < inner.len)
+        return refuse_shape(type, extents, subject);
+    PlInts shape = PL_SLICE(extents, 0, extents.len - inner.len);
+    if (!sizes_fit(PL_SLICE(extents, shape.len, inner.len), inner) || !shape_fits(shape, type))
+        return refuse_shape(type, extents, subject);
+    return pl_array_create(type, shape, subject);
+}
+
+PlArray *pl_array_clone(const PlArray *array)
+{
+    PL_SCRATCH_SCOPE;
+    PlArray *clone = allocate_for(pl_unranked_memref_type(array->element, NULL), array->shape);
+    if (clone)
+        pl_array_copy(clone, array);
+    return clone;
+}

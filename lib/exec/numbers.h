@@ -1,0 +1,43 @@
+/* Where the numbers of an array are in memory, worked out once for a loop over them. */
+#pragma once
+
+#include "plumb/array.h"
+
+/* An element is rows of lanes. A vector's lanes are packed bit by bit, as LLVM stores them. */
+typedef struct PlElementLayout {
+    PlType *number;
+    int64_t rows, lanes;
+    size_t row_bytes, lane_bits;
+} PlElementLayout;
+
+PlElementLayout pl_element_layout(PlType *element);
+
+typedef struct PlNumbers {
+    const PlArray *array;
+    PlElementLayout layout;
+    int64_t count;
+    /* If the numbers fill consecutive bytes in order, the first of them; otherwise NULL. */
+    char *packed;
+} PlNumbers;
+
+PlNumbers pl_numbers_of(const PlArray *array);
+PlWide pl_numbers_get(const PlNumbers *numbers, int64_t position);
+void pl_numbers_set(const PlNumbers *numbers, int64_t position, PlWide value);
+
+/* The element of a memref; any other type itself. */
+static inline PlType *pl_array_element_of(PlType *type)
+{
+    return pl_type_is_memref(type) ? type->element : type;
+}
+
+/* The dimensions that an element adds to an array's: see pl_array_extents(). */
+PlInts pl_element_extents(PlType *element);
+/* `2x3`, or `()` for rank 0, in scratch memory. */
+const char *pl_shape_text(PlInts shape);
+/* The fields of pl_array_create()'s array but for its memory, and the sizes that its strides step
+ * through, in scratch memory. False if the layout is unbounded. */
+bool pl_array_lay_out(PlType *type, PlInts shape, PlArray *fields, PlInts *box);
+/* pl_array_create() for data whose shape includes the dimensions of the element. */
+PlArray *pl_array_create_with_extents(PlType *type, PlInts extents, PlSubject subject);
+/* Reports "subject: ...". Returns PL_FAILED. */
+PlStatus pl_subject_error(PlContext *ctx, PlSubject subject, const char *format, ...) PL_PRINTF(3);

@@ -1,0 +1,333 @@
+/* plumb run: calls one function, and prints or saves what it produced. */
+#include "plumb/symbol.h"
+#include "plumb/text.h"
+#include "run_arguments.h"
+#include "run_flags.h"
+#include "runtime/clock.h"
+#include "support/file.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static const char help[] =
+    "usage: plumb run FILE [-e NAME] [FLAGS] [ARG...]\n"
+    "\n"
+    "Compiles a function and calls it: by default @main, or the only public one. Prints its\n"
+    "results, and the arguments that it changed. Give one ARG for each input, or none to make\n"
+    "them all random:\n"
+    "\n"
+    "  3  -1.5  true  '(1, 2)'    a number; for a memref or vector, every element\n"
+    "  '[[1, 2], [3, 4]]'         a memref or vector\n"
+    "  data.npy                   a NumPy file\n"
+    "  random                     seeded data\n"
+    "  random:4x5  0:4x5          either fill, with a shape\n"
+    "\n"
+    "  plumb run program.mlir\n"
+    "  plumb run matmul.mlir a.npy b.npy 0:64x64 -o c.npy\n"
+    "  plumb run matmul.mlir --size 512 --bench\n";
+
+enum { NUMBERS_PRINTED = 1000, LEAST_TIMED_RUNS = 3, MOST_TIMED_RUNS = 10000 };
+
+static const int64_t bench_nanoseconds = 500000000;
+
+typedef struct Run {
+    const Command *command;
+    RunFlags shared;
+    const char *signature, *result_type, *output;
+    int64_t size;
+    bool is_bench, prints_all;
+
+    PlJit *jit;
+    const PlKernel *kernel;
+    /* `originals` has a copy of each memref argument. */
+    PlArray **arguments, **originals;
+    PlCall *call;
+    /* The child's verdict on its own work, once the kernel has returned. */
+    PlStatus status;
+} Run;
+
+/* What the call produced */
+
+typedef struct Product {
+    const PlArray *array;
+    bool is_argument;
+    uint32_t index;
+} Product;
+
+typedef PL_LIST(Product) Products;
+
+static Products list_products(const Run *run)
+{
+    Products products = {0};
+    if (!run->result_type || strcmp(run->result_type, "void") != 0)
+        PL_EACH (i, run->kernel->results)
+            PL_PUSH(products, (Product){pl_call_result(run->call, i), false, i});
+    PL_EACH (i, run->kernel->inputs)
+        if (run->originals[i] && pl_array_compare(run->originals[i], run->arguments[i]).count)
+            PL_PUSH(products, (Product){run->arguments[i], true, i});
+    return products;
+}
+
+static bool is_runner_float(const PlKernel *kernel)
+{
+    return !kernel->inputs.len && kernel->results.len == 1 &&
+           kernel->results.data[0]->kind == PL_TYPE_FLOAT &&
+           kernel->results.data[0]->float_kind == PL_F32;
+}
+
+/* As mlir-runner spells it. */
+static void print_runner_float(PlBuf *out, const PlArray *result)
+{
+    double value = pl_float_to_double(PL_F32, pl_array_get(result, 0));
+    if (isnan(value))
+        pl_buf_text(out, "nan");
+    else
+        pl_buf_printf(out, isinf(value) ? "%E" : "%e", value);
+}
+
+static void print_product(const Run *run, Product product)
+{
+    PL_AUTO_BUF PlBuf text = {0};
+    if (product.is_argument)
+        pl_buf_printf(&text, "%%arg%u = ", product.index);
+    if (is_runner_float(run->kernel))
+        print_runner_float(&text, product.array);
+    else
+        pl_array_print(&text, product.array, run->prints_all ? INT64_MAX : NUMBERS_PRINTED);
+    puts(pl_buf_cstr(&text));
+}
+
+static PlStatus save_array(const Run *run, const PlArray *array, const char *path)
+{
+    PL_AUTO_BUF PlBuf contents = {0};
+    pl_npy_encode(&contents, array);
+    if (!pl_file_write(path, pl_buf_str(&contents)))
+        return command_error(run->command, "cannot write '%s': %s", path, strerror(errno));
+    return PL_OK;
+}
+
+static PlStatus save_products(const Run *run, Products products)
+{
+    const char *suffix = strrchr(run->output, '.');
+    if (suffix && strcmp(suffix, ".npy") == 0) {
+        if (products.len == 1)
+            return save_array(run, products.data[0].array, run->output);
+        return command_error(run->command,
+                             "'%s' can hold one array, but there are %u results and changed "
+                             "arguments%s",
+                             run->output, products.len, products.len ? "; name a folder" : "");
+    }
+    if (mkdir(run->output, 0777) != 0 && errno != EEXIST)
+        return command_error(run->command, "cannot create '%s': %s", run->output, strerror(errno));
+    PL_EACH (i, products) {
+        Product product = products.data[i];
+        const char *path = pl_scratch_format("%s/%s%u.npy", run->output,
+                                             product.is_argument ? "arg" : "result", product.index);
+        PL_TRY(save_array(run, product.array, path));
+    }
+    return PL_OK;
+}
+
+/* Timing */
+
+/* Each run starts from the same arguments, and what it prints is dropped. */
+static int64_t time_one_run(const Run *run, PlChild *child)
+{
+    PL_EACH (i, run->kernel->inputs)
+        if (run->originals[i])
+            pl_array_copy(run->arguments[i], run->originals[i]);
+    PL_AUTO_BUF PlBuf printed = {0};
+    FILE *previous = pl_capture_begin(&printed);
+    pl_child_restart_clock(child);
+    int64_t start = pl_clock_nanoseconds();
+    pl_call_run(run->call);
+    int64_t elapsed = pl_clock_nanoseconds() - start;
+    pl_child_stop_clock(child);
+    pl_capture_end(previous);
+    return elapsed;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
+
+static const char *time_text(int64_t nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    double value = (double)nanoseconds;
+    size_t unit = 0;
+    for (; value >= 1000 && unit + 1 < PL_COUNT(units); unit++)
+        value /= 1000;
+    return pl_scratch_format("%.4g %s", value, units[unit]);
+}
+
+static void bench(const Run *run, PlChild *child)
+{
+    PlInts times = {0};
+    int64_t end = pl_clock_nanoseconds() + bench_nanoseconds;
+    while (times.len < LEAST_TIMED_RUNS ||
+           (times.len < MOST_TIMED_RUNS && pl_clock_nanoseconds() < end))
+        PL_PUSH(times, time_one_run(run, child));
+    qsort(times.data, times.len, sizeof *times.data, compare_times);
+    printf("@%.*s: min %s, median %s, max %s over %u runs\n", PL_FMT(run->kernel->name),
+           time_text(times.data[0]), time_text(times.data[times.len / 2]),
+           time_text(times.data[times.len - 1]), times.len);
+}
+
+/* Everything that touches what the kernel produced happens here, where a crash is contained. */
+static void run_in_child(PlChild *child, void *state)
+{
+    Run *run = state;
+    pl_call_run(run->call);
+    pl_child_stop_clock(child);
+    Products products = list_products(run);
+    if (run->output)
+        run->status = save_products(run, products);
+    else if (!run->is_bench)
+        PL_EACH (i, products)
+            print_product(run, products.data[i]);
+    if (run->is_bench && run->status == PL_OK)
+        bench(run, child);
+}
+
+/* Setting up */
+
+static PlStatus choose_entry(const Run *run, const PlModule *module, PlStr *name)
+{
+    *name = run_entry(&run->shared);
+    if (name->len)
+        return PL_OK;
+    PlStrs candidates = {0};
+    PL_EACH_OP (op, pl_module_body(module)) {
+        *name = pl_symbol_name(op);
+        if (pl_str_is(*name, "main"))
+            return PL_OK;
+        if (pl_op_has(op, PL_FUNCTION) && pl_op_body(op, 0) && !pl_symbol_is_private(op) &&
+            !pl_str_starts_with(*name, "_mlir_ciface_"))
+            PL_PUSH(candidates, *name);
+    }
+    if (candidates.len == 0)
+        return command_error(run->command, "there is no @main, and no public function to run");
+    *name = candidates.data[0];
+    if (candidates.len == 1)
+        return PL_OK;
+    return command_error(run->command,
+                         "there is no @main; choose one of the %u public functions, as in -e %.*s",
+                         candidates.len, PL_FMT(*name));
+}
+
+static PlStatus compile(Run *run, const PlJitOptions *options)
+{
+    const Command *command = run->command;
+    PlEntry entry = {0};
+    if (run->signature) {
+        entry.signature = pl_type_parse(command->ctx, pl_str(run->signature));
+        if (!entry.signature || entry.signature->kind != PL_TYPE_FUNCTION)
+            return command_error(command,
+                                 "--signature needs a type such as '(memref<4xf32>) -> i32'");
+    }
+    PlModule *module =
+        pl_module_read(command->ctx, command->words.len ? command->words.data[0].data : "-");
+    if (module && choose_entry(run, module, &entry.name) == PL_OK)
+        run->jit = pl_jit_create(module, &entry, 1, options);
+    pl_module_destroy(module);
+    if (!run->jit)
+        return PL_FAILED;
+    run->kernel = pl_jit_kernel(run->jit, 0);
+    return PL_OK;
+}
+
+static PlStatus check_result_type(const Run *run)
+{
+    const char *stated = run->result_type;
+    PlTypes results = run->kernel->results;
+    if (!stated || strcmp(stated, "void") == 0)
+        return PL_OK;
+    /* Lowering makes an index an i64. */
+    if (results.len == 1 &&
+        strcmp(stated,
+               results.data[0]->kind == PL_TYPE_INDEX ? "i64" : pl_type_text(results.data[0])) == 0)
+        return PL_OK;
+    return pl_error(run->command->ctx, run->kernel->loc,
+                    "@%.*s does not return the %s that --entry-point-result states",
+                    PL_FMT(run->kernel->name), stated);
+}
+
+static PlStatus bind_arguments(Run *run)
+{
+    PlContext *ctx = run->command->ctx;
+    PlStrs words = run->command->words;
+    words = PL_SLICE(words, 1, words.len ? words.len - 1 : 0);
+    run->arguments = PL_SCRATCH(PlArray *, run->kernel->inputs.len);
+    run->originals = PL_SCRATCH(PlArray *, run->kernel->inputs.len);
+    PL_TRY(read_arguments(ctx, run->kernel, words, run->shared.seed, run->size, run->arguments));
+    PL_EACH (i, run->kernel->inputs) {
+        if (!pl_type_is_memref(run->kernel->inputs.data[i]))
+            continue;
+        run->originals[i] = pl_array_clone(run->arguments[i]);
+        if (!run->originals[i])
+            return pl_error(ctx, run->kernel->loc, "there is no room to copy argument %u", i);
+    }
+    run->call = pl_call_create(run->kernel, run->arguments);
+    return run->call ? PL_OK : PL_FAILED;
+}
+
+static PlStatus execute(Run *run)
+{
+    PlJitOptions options;
+    PlChildSpec child = {.task = run_in_child, .state = run, .state_bytes = sizeof *run};
+    PL_TRY(run_options(run->command, &run->shared, &options, &child.limits));
+    if (run->size < 0)
+        return command_error(run->command, "--size cannot be negative");
+    PL_TRY(compile(run, &options));
+    PL_TRY(check_result_type(run));
+    PL_TRY(bind_arguments(run));
+    PlOutcome outcome = pl_child_run(&child);
+    if (outcome.ending == PL_END_RETURNED || (outcome.ending == PL_END_EXIT && outcome.code == 0))
+        return run->status;
+    const char *hint = outcome.ending == PL_END_TIMEOUT         ? "; see --timeout"
+                       : outcome.ending == PL_END_OUT_OF_MEMORY ? "; see --memory-limit"
+                                                                : "";
+    return pl_error(run->command->ctx, run->kernel->loc, "@%.*s %s%s", PL_FMT(run->kernel->name),
+                    pl_outcome_text(outcome), hint);
+}
+
+static void release(Run *run)
+{
+    pl_call_destroy(run->call);
+    for (uint32_t i = 0; run->arguments && i < run->kernel->inputs.len; i++) {
+        pl_array_destroy(run->arguments[i]);
+        pl_array_destroy(run->originals[i]);
+    }
+    pl_jit_destroy(run->jit);
+}
+
+int command_run(Command *command)
+{
+    Run run = {.command = command, .size = 8};
+    run_flags_init(&run.shared);
+    const Flag flags[] = {
+        {"o", FLAG_STRING, &run.output,
+         "Save results and changed arguments: one as FILE.npy, or all in a folder."},
+        {"print-all", FLAG_BOOL, &run.prints_all, "Do not shorten large arrays."},
+        {"size", FLAG_INT, &run.size, "Each dynamic dimension that no ARG gives (default 8)."},
+        {"bench", FLAG_BOOL, &run.is_bench, "Time repeated calls, and print no results."},
+        {"signature", FLAG_STRING, &run.signature,
+         "The type that an llvm.func had before it was lowered."},
+        {"entry-point-result", FLAG_STRING, &run.result_type,
+         "Insist on a result of this type, or with 'void' print none."},
+        {0},
+    };
+    CommandSpec spec = {
+        help, (const Flag *const[]){run.shared.flags, flags, run.shared.compile.flags, NULL}};
+    Parsed parsed = command_parse(command, &spec);
+    if (parsed != PARSED)
+        return parsed == PARSE_FAILED;
+    PlStatus status = execute(&run);
+    release(&run);
+    return status != PL_OK;
+}
