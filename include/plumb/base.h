@@ -91,6 +91,10 @@ PlStr pl_str_trim(PlStr str);
 PlStr pl_str_split(PlStr *rest, char separator);
 /** Reads a whole decimal or 0x integer with an optional sign. */
 bool pl_str_to_int(PlStr str, int64_t *value);
+/** Reads a whole number as C does, whatever the locale. */
+bool pl_str_to_double(PlStr str, double *value);
+/** Whether `str` is one of `choices`, which are written "a|b". */
+bool pl_str_is_one_of(PlStr str, const char *choices);
 
 typedef struct PlContext PlContext;
 typedef struct PlModule PlModule;

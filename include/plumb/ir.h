@@ -232,6 +232,11 @@ static inline uint32_t pl_use_index(const PlUse *use)
     return (uint32_t)(use - use->op->operands);
 }
 
+static inline uint32_t pl_edge_index(const PlEdge *edge)
+{
+    return (uint32_t)(edge - pl_op_edge(edge->op, 0));
+}
+
 /* These return lists in scratch memory. */
 PlValues pl_op_operands(const PlOp *op);
 PlValues pl_op_operands_in(const PlOp *op, PlSpan span);
@@ -298,11 +303,21 @@ PlOp *pl_op_next_nested(const PlOp *op, const PlOp *root);
 PlOp *pl_op_next_outside(const PlOp *op, const PlOp *root);
 /** Roughly how many ops an isolated op holds, in time linear in the isolated ops among them. */
 size_t pl_op_weight(const PlOp *op);
+/** False if the isolated op surely holds no other. Constant time. */
+bool pl_op_holds_isolated(const PlOp *op);
 
 /** Reports "'op.name' op ..." at the op. Returns PL_FAILED. */
 PlStatus pl_op_error(const PlOp *op, const char *format, ...) PL_PRINTF(2);
 /** Reports a remark at the op if the context's settings ask for remarks. */
 void pl_op_remark(const PlOp *op, const char *format, ...) PL_PRINTF(2);
+
+/** Whether two ops do the same with the same operands, locations aside. `mapping`, which may be NULL,
+ * says which values and blocks of `b` stand for those of `a`, and gains those that `a` defines. */
+bool pl_ops_equivalent(const PlOp *a, const PlOp *b, PlMap *mapping);
+/** The same for the arguments and ops of two blocks. `mapping` is required. */
+bool pl_blocks_equivalent(const PlBlock *a, const PlBlock *b, PlMap *mapping);
+/** A hash of all but the operands and successors, equal for equivalent ops. It varies between runs. */
+uint64_t pl_op_shape_hash(const PlOp *op);
 
 /* Effects */
 
@@ -367,6 +382,8 @@ PlValue *pl_block_add_arg(PlBlock *block, PlType *type, PlLoc loc);
 PlValue *pl_block_insert_arg(PlBlock *block, uint32_t index, PlType *type, PlLoc loc);
 /** Takes arguments out of the block. They keep their type, id and uses until the function ends. */
 void pl_block_remove_args(PlBlock *block, uint32_t start, uint32_t count);
+/** Sends every branch to `from` to `to` instead. */
+void pl_block_replace_edges(PlBlock *from, PlBlock *to);
 void pl_argument_set_loc(PlValue *argument, PlLoc loc);
 /** Moves `first` and the ops after it, none if it is NULL, to a new block after `block`. */
 PlBlock *pl_block_split(PlBlock *block, PlOp *first);

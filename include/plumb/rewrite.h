@@ -38,9 +38,10 @@ PL_OWNED PlPatternIndex *pl_pattern_index_create(const PlPatternSet *sets, size_
 void pl_pattern_index_destroy(PlPatternIndex *index);
 
 typedef enum PlRegionSimplify {
-    PL_SIMPLIFY_DISABLED,
     /** Erase unreachable blocks, and values and block arguments that only feed each other. */
     PL_SIMPLIFY_NORMAL,
+    /** Only erase unreachable blocks. */
+    PL_SIMPLIFY_DISABLED,
     /** Also merge identical blocks. */
     PL_SIMPLIFY_AGGRESSIVE,
 } PlRegionSimplify;

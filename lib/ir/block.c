@@ -153,6 +153,12 @@ void pl_block_remove_args(PlBlock *block, uint32_t start, uint32_t count)
     renumber_args(block, start);
 }
 
+void pl_block_replace_edges(PlBlock *from, PlBlock *to)
+{
+    while (from != to && from->edges)
+        pl_op_set_successor(from->edges->op, pl_edge_index(from->edges), to);
+}
+
 static void move_ops(PlOp *first, const PlOp *end, PlBlock *to, PlOp *before)
 {
     for (PlOp *op = first, *next; op != end; op = next) {
@@ -179,10 +185,7 @@ PlBlock *pl_block_split_head(PlBlock *block, PlOp *first)
     renumber_args(head, 0);
     block->args = (PlValues){0};
     block->arg_capacity = 0;
-    while (block->edges) {
-        PlOp *branch = block->edges->op;
-        pl_op_set_successor(branch, (uint32_t)(block->edges - pl_op_edge(branch, 0)), head);
-    }
+    pl_block_replace_edges(block, head);
     return head;
 }
 

@@ -116,6 +116,11 @@ size_t pl_op_weight(const PlOp *op)
     return store_weight(pl_op_region(op, 0)->store);
 }
 
+bool pl_op_holds_isolated(const PlOp *op)
+{
+    return op->num_regions && pl_op_region(op, 0)->store->first_child;
+}
+
 static PlModule *create_without_op(PlContext *ctx)
 {
     PlModule *module = pl_alloc(1, sizeof *module);

@@ -25,9 +25,8 @@ typedef struct Verifier {
 static PlStatus verify_parent(const PlOp *op, const char *allowed)
 {
     const PlOp *parent = pl_op_parent(op);
-    for (PlStr rest = pl_str(allowed); parent && rest.len;)
-        if (pl_str_eq(pl_str_split(&rest, '|'), parent->info->name))
-            return PL_OK;
+    if (parent && pl_str_is_one_of(parent->info->name, allowed))
+        return PL_OK;
     return pl_op_error(op, "expects parent op '%s'", allowed);
 }
 
@@ -63,10 +62,7 @@ static PlStatus verify_symbol(const PlOp *op)
     if (!pl_op_attr(op, "sym_name"))
         return PL_OK;
     PlAttr *visibility = pl_op_attr(op, "sym_visibility");
-    if (visibility &&
-        !(visibility->kind == PL_ATTR_STRING &&
-          (pl_str_is(visibility->text, "public") || pl_str_is(visibility->text, "private") ||
-           pl_str_is(visibility->text, "nested"))))
+    if (visibility && !pl_str_is_one_of(visibility->text, "public|private|nested"))
         return pl_op_error(op,
                            "visibility must be \"public\", \"private\" or \"nested\", but is %s",
                            pl_attr_text(visibility));

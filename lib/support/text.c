@@ -2,6 +2,7 @@
 #include "plumb/memory.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <stdlib.h>
 
 int pl_str_compare(PlStr a, PlStr b)
@@ -45,6 +46,25 @@ bool pl_str_to_int(PlStr str, int64_t *value)
     errno = 0;
     *value = strtoll(text, &end, strpbrk(text, "xX") ? 16 : 10);
     return errno == 0 && end == text + str.len;
+}
+
+bool pl_str_to_double(PlStr str, double *value)
+{
+    PL_SCRATCH_SCOPE;
+    const char *text = pl_scratch_cstr(str);
+    char *end;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    *value = strtod_l(text, &end, plain);
+    freelocale(plain);
+    return str.len && end == text + str.len;
+}
+
+bool pl_str_is_one_of(PlStr str, const char *choices)
+{
+    for (PlStr rest = pl_str(choices); rest.len;)
+        if (pl_str_eq(pl_str_split(&rest, '|'), str))
+            return true;
+    return false;
 }
 
 void pl_buf_grow(PlBuf *buf, size_t extra)

@@ -54,6 +54,9 @@ Parsed command_parse(Command *command, const CommandSpec *spec);
 /* Reports a fault that has no place in a file. Returns PL_FAILED. */
 PlStatus command_error(const Command *command, const char *format, ...) PL_PRINTF(2);
 
+/* Executes the twin that has LLVM with the same command line. Returns only if that fails. */
+int command_hand_over(Command *command);
+
 /* Each returns the exit status. All but `opt` need LLVM and live in backend/. */
 int command_opt(Command *command);
 int command_build(Command *command);

@@ -1,0 +1,11 @@
+/* Running a piece of work on many isolated ops at once. */
+#pragma once
+
+#include "plumb/pass.h"
+
+typedef PlPassResult PlVisitOp(void *data, PlOp *op);
+
+/* Visits `ops`, which lie in `root`, in parallel. Combines the results. */
+PlPassResult pl_for_each_op(PlOp *root, PlOps ops, PlVisitOp *visit, void *data);
+/* Visits `root`, then in parallel each isolated op that it holds, and so on inwards. */
+PlPassResult pl_for_each_isolated(PlOp *root, PlVisitOp *visit, void *data);

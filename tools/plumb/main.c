@@ -1,0 +1,91 @@
+/* The `plumb` command: picks the subcommand, and hands over to the twin when that needs LLVM. */
+#include "command.h"
+#include "support/suggest.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+int command_hand_over(Command *command)
+{
+    char self[PATH_MAX];
+    if (!realpath("/proc/self/exe", self)) {
+        command_error(command, "cannot find this program: %s", strerror(errno));
+        return 1;
+    }
+    const char *twin = pl_scratch_format("%s-llvm", self);
+    execv(twin, command->argv);
+    command_error(command, "cannot run '%s': %s", twin, strerror(errno));
+    return 1;
+}
+
+#ifdef PLUMB_HAS_BACKEND
+#define WITH_BACKEND(function) function
+#else
+#define WITH_BACKEND(function) command_hand_over
+#endif
+
+static const struct {
+    const char *name;
+    int (*run)(Command *command);
+    const char *summary;
+} subcommands[] = {
+    {"opt", command_opt, "Read a file, run passes on it and print it"},
+    {"build", WITH_BACKEND(command_build), "Compile a file to an object or a shared library"},
+    {"run", WITH_BACKEND(command_run), "Compile a function and call it"},
+    {"check", WITH_BACKEND(command_check), "Compare a file before and after a rewrite by running it"},
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: plumb COMMAND [FILE] [FLAGS]\n\nCommands:\n", out);
+    for (size_t i = 0; i < PL_COUNT(subcommands); i++)
+        fprintf(out, "  %-8s%s\n", subcommands[i].name, subcommands[i].summary);
+    fputs("\n`plumb COMMAND --help` lists a command's flags. `plumb --version` prints the version.\n",
+          out);
+}
+
+static int dispatch(Command *command)
+{
+    PlStr word = pl_str(command->argv[1]);
+    if (pl_str_is_one_of(word, "help|--help|-help|-h")) {
+        print_usage(stdout);
+        return 0;
+    }
+    if (pl_str_is_one_of(word, "--version|-version")) {
+        puts("plumb " PL_VERSION);
+        return 0;
+    }
+    PlSuggestion suggestion = {word};
+    for (size_t i = 0; i < PL_COUNT(subcommands); i++) {
+        if (pl_str_is(word, subcommands[i].name))
+            return subcommands[i].run(command);
+        pl_suggestion_offer(&suggestion, subcommands[i].name);
+    }
+    command_error(command, "there is no command '%s'%s", word.data,
+                  pl_suggestion_text(&suggestion, ""));
+    return 1;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return 1;
+    }
+    /* A short-lived process gains nothing by growing its heap in small steps or giving it back. */
+    mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+
+    Command command = {.ctx = pl_context_create(), .argv = argv};
+    pl_context_set_handler(command.ctx, (PlHandler){pl_diagnostic_print, stderr});
+    int status = dispatch(&command);
+    if (fflush(stdout) != 0 && status == 0)
+        status = command_error(&command, "cannot write the output: %s", strerror(errno));
+    pl_pipeline_destroy(command.pipeline);
+    pl_context_destroy(command.ctx);
+    return status;
+}
