@@ -166,6 +166,8 @@ typedef struct PlEnumDef {
 typedef struct PlParamDef {
     const char *dialect, *mnemonic;
     bool is_type;
+    /** If set, attributes are printed once, at the top, as `#alias`, `#alias1` and so on. */
+    const char *alias;
     /** Memrefs may hold values of this type. */
     bool is_memref_element;
     /** Vectors may hold values of this type. */

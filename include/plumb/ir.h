@@ -311,12 +311,14 @@ PlStatus pl_op_error(const PlOp *op, const char *format, ...) PL_PRINTF(2);
 /** Reports a remark at the op if the context's settings ask for remarks. */
 void pl_op_remark(const PlOp *op, const char *format, ...) PL_PRINTF(2);
 
-/** Whether two ops do the same with the same operands, locations aside. `mapping`, which may be NULL,
- * says which values and blocks of `b` stand for those of `a`, and gains those that `a` defines. */
+/** Whether two ops do the same with the same operands, locations aside. `mapping`, which may be
+ * NULL, says which values and blocks of `b` stand for those of `a`, and gains those that `a`
+ * defines. */
 bool pl_ops_equivalent(const PlOp *a, const PlOp *b, PlMap *mapping);
 /** The same for the arguments and ops of two blocks. `mapping` is required. */
 bool pl_blocks_equivalent(const PlBlock *a, const PlBlock *b, PlMap *mapping);
-/** A hash of all but the operands and successors, equal for equivalent ops. It varies between runs. */
+/** A hash of all but the operands and successors, equal for equivalent ops. It varies between runs.
+ */
 uint64_t pl_op_shape_hash(const PlOp *op);
 
 /* Effects */

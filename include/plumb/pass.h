@@ -33,8 +33,8 @@ typedef struct PlPassRun PlPassRun;
 typedef struct PlPassDef {
     const char *name;
     const char *summary;
-    /** The name of the op that it runs on, or NULL for any isolated op. It may run on several at once,
-     * so it edits nothing outside its own. Declarations of functions are skipped. */
+    /** The name of the op that it runs on, or NULL for any isolated op. It may run on several at
+     * once, so it edits nothing outside its own. Declarations of functions are skipped. */
     const char *anchor;
     /** NULL, or ends with a nameless option. */
     const PlPassOption *options;

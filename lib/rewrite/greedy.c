@@ -101,7 +101,8 @@ static bool gather_constant(Sweep *sweep, PlOp *op, PlBlock *home)
     return true;
 }
 
-/* Lists the ops in `parent`, parents first. An unknown op may be isolated, so it keeps its constants. */
+/* Lists the ops in `parent`, parents first. An unknown op may be isolated, so it keeps its
+ * constants. */
 static void collect(Sweep *sweep, PlOp *parent, PlBlock *home)
 {
     PlOp *outer_last = sweep->last_gathered;
@@ -207,7 +208,8 @@ static bool sweep_once(PlRewriter *rw, PlOp *root, const Job *job)
     collect(&sweep, root, NULL);
     for (size_t i = 0; i < sweep.ops.len; i++)
         pl_rewriter_queue(rw, sweep.ops.items[options->bottom_up ? i : sweep.ops.len - 1 - i]);
-    int64_t budget = options->max_rewrites ?: (int64_t)sweep.ops.len * REWRITES_PER_OP + SPARE_REWRITES;
+    int64_t budget =
+        options->max_rewrites ?: (int64_t)sweep.ops.len * REWRITES_PER_OP + SPARE_REWRITES;
     pl_vec_free(&sweep.ops);
     pl_map_free(&sweep.constants);
 

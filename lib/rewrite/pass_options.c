@@ -2,7 +2,6 @@
 
 #include "support/suggest.h"
 
-
 typedef struct PlOptionValue {
     bool is_given;
     /* As written, without braces or quotes around it. */
@@ -62,7 +61,8 @@ static bool read_list(PlArena *arena, bool of_integers, Value *value)
         PL_PUSH(strings, item);
         PL_PUSH(ints, number);
     }
-    value->strings = (PlStrs){pl_arena_copy(arena, strings.data, ints.len * sizeof(PlStr)), ints.len};
+    value->strings =
+        (PlStrs){pl_arena_copy(arena, strings.data, ints.len * sizeof(PlStr)), ints.len};
     value->ints = (PlInts){pl_arena_copy(arena, ints.data, ints.len * sizeof(int64_t)), ints.len};
     return true;
 }
@@ -74,7 +74,8 @@ static const char *read_value(PlArena *arena, const PlPassOption *option, PlStr 
     switch (option->kind) {
     case PL_OPTION_BOOL:
         value->integer = !text.len || pl_str_is_one_of(text, "true|True|TRUE|1");
-        return value->integer || pl_str_is_one_of(text, "false|False|FALSE|0") ? NULL : "true or false";
+        return value->integer || pl_str_is_one_of(text, "false|False|FALSE|0") ? NULL
+                                                                               : "true or false";
     case PL_OPTION_INT:
         return pl_str_to_int(text, &value->integer) ? NULL : "an integer";
     case PL_OPTION_FLOAT:
@@ -115,8 +116,8 @@ static PlStatus set_option(PlContext *ctx, PlArena *arena, PlPassRun *run, PlStr
         return pl_error(ctx, (PlLoc){0}, "option '%s' of pass '%s' takes %s, not '%.*s'",
                         option->name, run->def->name, wanted, PL_FMT(item));
     }
-    return pl_error(ctx, (PlLoc){0}, "pass '%s' has no option '%.*s'%s", run->def->name, PL_FMT(key),
-                    pl_suggestion_text(&suggestion, ""));
+    return pl_error(ctx, (PlLoc){0}, "pass '%s' has no option '%.*s'%s", run->def->name,
+                    PL_FMT(key), pl_suggestion_text(&suggestion, ""));
 }
 
 PlStatus pl_pass_options_parse(PlContext *ctx, PlArena *arena, PlPassRun *run, PlStr text)
@@ -147,7 +148,8 @@ void pl_pass_options_print(const PlPassRun *run, PlBuf *out)
             continue;
         pl_buf_printf(out, "%c%s", out->len == start ? '{' : ' ', run->def->options[i].name);
         if (value->text.len || run->def->options[i].kind != PL_OPTION_BOOL)
-            pl_buf_printf(out, strpbrk(value->text.data, BLANKS) ? "={%s}" : "=%s", value->text.data);
+            pl_buf_printf(out, strpbrk(value->text.data, BLANKS) ? "={%s}" : "=%s",
+                          value->text.data);
     }
     if (out->len > start)
         pl_buf_char(out, '}');

@@ -112,8 +112,9 @@ static bool accept(Reader *reader, char token)
 
 static PlStatus expected(const Reader *reader, const char *what)
 {
-    return pl_error(reader->pipeline->ctx, (PlLoc){0}, "expected %s at column %zu of the pass pipeline",
-                    what, (size_t)(reader->rest.data - reader->text.data) + 1);
+    return pl_error(reader->pipeline->ctx, (PlLoc){0},
+                    "expected %s at column %zu of the pass pipeline", what,
+                    (size_t)(reader->rest.data - reader->text.data) + 1);
 }
 
 static PlStr read_until(Reader *reader, const char *stops)
@@ -174,7 +175,8 @@ static PlStatus read_pipeline(Reader *reader)
     PlStr root = read_until(reader, "(){,");
     if (!pl_str_is_one_of(root, MODULE "|any") || !accept(reader, '('))
         return pl_error(reader->pipeline->ctx, (PlLoc){0},
-                        "a pass pipeline has the form '" MODULE "(...)', but this starts with '%.*s'",
+                        "a pass pipeline has the form '" MODULE
+                        "(...)', but this starts with '%.*s'",
                         PL_FMT(root));
     PL_TRY(read_items(reader, NULL, 0));
     return pl_str_trim(reader->rest).len ? expected(reader, "the end") : PL_OK;

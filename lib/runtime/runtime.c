@@ -2,7 +2,7 @@
 #include "runtime/runtime.h"
 
 #include "plumb/number.h"
-#include "runtime/clock.h"
+#include "support/clock.h"
 #include "support/float_codes.h"
 
 #include <inttypes.h>

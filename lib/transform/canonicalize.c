@@ -41,8 +41,9 @@ static PlPassResult run_canonicalize(const PlPassRun *run, PlOp *op)
         .max_rewrites = PL_MAX(pl_pass_int(run, "max-num-rewrites"), 0),
         .must_converge = pl_pass_bool(run, "test-convergence"),
     };
-    PlPatternIndex *patterns = index_patterns(pl_op_context(op), pl_pass_strings(run, "enable-patterns"),
-                                              pl_pass_strings(run, "disable-patterns"));
+    PlPatternIndex *patterns =
+        index_patterns(pl_op_context(op), pl_pass_strings(run, "enable-patterns"),
+                       pl_pass_strings(run, "disable-patterns"));
     PlPassResult result = pl_rewrite_greedily(op, patterns, &options);
     pl_pattern_index_destroy(patterns);
     return result;
@@ -54,7 +55,8 @@ static const PlPassOption options[] = {
      "Remove dead block arguments (normal), and merge identical blocks too (aggressive).",
      "disabled|normal|aggressive"},
     {"max-iterations", PL_OPTION_INT, "10", "The most sweeps over a function; -1 for no limit."},
-    {"max-num-rewrites", PL_OPTION_INT, "-1", "The most rewrites in one sweep; -1 for the default."},
+    {"max-num-rewrites", PL_OPTION_INT, "-1",
+     "The most rewrites in one sweep; -1 for the default."},
     {"test-convergence", PL_OPTION_BOOL, NULL, "Fail if the last sweep still changes something."},
     {"enable-patterns", PL_OPTION_STRING_LIST, NULL, "Apply only the patterns with these names."},
     {"disable-patterns", PL_OPTION_STRING_LIST, NULL, "Skip the patterns with these names."},

@@ -36,7 +36,8 @@ static void forget_from(Cse *cse, size_t count)
 static uint64_t hash_op(const PlOp *op)
 {
     uint64_t hash = pl_op_shape_hash(op);
-    for (const PlOp *at = op; at; at = at == op ? pl_op_next_nested(at, op) : pl_op_next_outside(at, op)) {
+    for (const PlOp *at = op; at;
+         at = at == op ? pl_op_next_nested(at, op) : pl_op_next_outside(at, op)) {
         for (uint32_t i = 0; i < at->num_operands; i++) {
             const PlValue *value = pl_op_operand(at, i);
             if (at == op || pl_block_parent(pl_value_block(value)) != op)

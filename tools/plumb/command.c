@@ -26,9 +26,10 @@ typedef struct Reader {
 
 static void print_flag(const Flag *flag)
 {
-    static const char *const values[] = {
-        [FLAG_BOOL] = "",    [FLAG_STRING] = "=TEXT",          [FLAG_INT] = "=N", [FLAG_FLOAT] = "=X",
-        [FLAG_LEVEL] = "N", [FLAG_OPTIONAL_STRING] = "[=TEXT]", [FLAG_LIST] = "=TEXT"};
+    static const char *const values[] = {[FLAG_BOOL] = "",     [FLAG_STRING] = "=TEXT",
+                                         [FLAG_INT] = "=N",    [FLAG_FLOAT] = "=X",
+                                         [FLAG_LEVEL] = "N",   [FLAG_OPTIONAL_STRING] = "[=TEXT]",
+                                         [FLAG_LIST] = "=TEXT"};
     const char *name = pl_scratch_format("%s%s%s", strlen(flag->name) == 1 ? "-" : "--", flag->name,
                                          values[flag->kind]);
     printf("  %-34s %s\n", name, flag->help ?: "The same as the flag above");
@@ -79,7 +80,8 @@ static PlStatus set_flag(Reader *reader, const Flag *flag, const char *value)
         *(const char **)flag->target = value ?: "";
     }
     if (wanted)
-        return command_error(reader->command, "flag '%s' takes %s, not '%s'", flag->name, wanted, value);
+        return command_error(reader->command, "flag '%s' takes %s, not '%s'", flag->name, wanted,
+                             value);
     return PL_OK;
 }
 
@@ -89,7 +91,8 @@ static PlStatus report_unknown(const Reader *reader, const char *word, PlStr nam
     PL_EACH (i, reader->flags)
         pl_suggestion_offer(&suggestion, reader->flags.data[i]->name);
     const PlPassDef *pass;
-    for (size_t i = 0; reader->command->pipeline && (pass = pl_context_pass_at(reader->command->ctx, i)); i++)
+    for (size_t i = 0;
+         reader->command->pipeline && (pass = pl_context_pass_at(reader->command->ctx, i)); i++)
         pl_suggestion_offer(&suggestion, pass->name);
     return command_error(reader->command, "unknown flag '%s'%s", word,
                          pl_suggestion_text(&suggestion, "--"));
@@ -166,7 +169,8 @@ Parsed command_parse(Command *command, const CommandSpec *spec)
     int64_t threads = 0;
     bool help = false, single_thread = false;
     const Flag pass_flags[] = {
-        {"pass-pipeline", FLAG_STRING, &pipeline, "Passes, as 'builtin.module(func.func(a{k=v}),b)'"},
+        {"pass-pipeline", FLAG_STRING, &pipeline,
+         "Passes, as 'builtin.module(func.func(a{k=v}),b)'"},
         {"p", FLAG_STRING, &pipeline},
         {0},
     };
@@ -196,7 +200,8 @@ Parsed command_parse(Command *command, const CommandSpec *spec)
     if (read_words(&reader, &passes) != PL_OK)
         return PARSE_FAILED;
     if (help) {
-        printf("%s\n\nFlags, with one dash or two:\n", pl_scratch_cstr(pl_str_trim(pl_str(spec->help))));
+        printf("%s\n\nFlags, with one dash or two:\n",
+               pl_scratch_cstr(pl_str_trim(pl_str(spec->help))));
         PL_EACH (i, reader.flags)
             print_flag(reader.flags.data[i]);
         if (spec->takes_passes)

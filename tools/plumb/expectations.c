@@ -106,9 +106,11 @@ static void read_expectations(Expectations *self)
     for (PlStr rest = source->text; rest.len; line++) {
         PlStr text = pl_str_split(&rest, '\n');
         const char *start = find(text, "expected-");
-        Expectation found = {.loc = {source->id, start ? (uint32_t)(start - source->text.data) : 0}};
-        if (start && read_expectation(pl_str_drop(text, (size_t)(start - text.data) + strlen("expected-")),
-                                      line, above, &found)) {
+        Expectation found = {
+            .loc = {source->id, start ? (uint32_t)(start - source->text.data) : 0}};
+        if (start &&
+            read_expectation(pl_str_drop(text, (size_t)(start - text.data) + strlen("expected-")),
+                             line, above, &found)) {
             if (found.is_regex && !compile_regex(&found))
                 complain(self, pl_loc_position(self->ctx, found.loc), "invalid regular expression");
             else

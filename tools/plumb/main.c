@@ -36,7 +36,8 @@ static const struct {
     {"opt", command_opt, "Read a file, run passes on it and print it"},
     {"build", WITH_BACKEND(command_build), "Compile a file to an object or a shared library"},
     {"run", WITH_BACKEND(command_run), "Compile a function and call it"},
-    {"check", WITH_BACKEND(command_check), "Compare a file before and after a rewrite by running it"},
+    {"check", WITH_BACKEND(command_check),
+     "Compare a file before and after a rewrite by running it"},
 };
 
 static void print_usage(FILE *out)
@@ -44,8 +45,9 @@ static void print_usage(FILE *out)
     fputs("Usage: plumb COMMAND [FILE] [FLAGS]\n\nCommands:\n", out);
     for (size_t i = 0; i < PL_COUNT(subcommands); i++)
         fprintf(out, "  %-8s%s\n", subcommands[i].name, subcommands[i].summary);
-    fputs("\n`plumb COMMAND --help` lists a command's flags. `plumb --version` prints the version.\n",
-          out);
+    fputs(
+        "\n`plumb COMMAND --help` lists a command's flags. `plumb --version` prints the version.\n",
+        out);
 }
 
 static int dispatch(Command *command)

@@ -73,7 +73,8 @@ static PlStatus process(Opt *opt, const PlSource *source)
 static const char *find_marker(PlStr text, PlStr marker)
 {
     const char *end = text.data + text.len;
-    for (const char *at = text.data; (at = memmem(at, (size_t)(end - at), marker.data, marker.len));) {
+    for (const char *at = text.data;
+         (at = memmem(at, (size_t)(end - at), marker.data, marker.len));) {
         at += marker.len;
         if (at == end || (*at != marker.data[marker.len - 1] && *at != '/'))
             return at - marker.len;
@@ -106,7 +107,8 @@ static PlStatus run(Opt *opt)
 {
     Command *command = opt->command;
     if (command->words.len > 1)
-        return command_error(command, "expected one file, but also got '%s'", command->words.data[1].data);
+        return command_error(command, "expected one file, but also got '%s'",
+                             command->words.data[1].data);
     if (opt->verify_diagnostics && *opt->verify_diagnostics &&
         !pl_str_is_one_of(pl_str(opt->verify_diagnostics), "all|only-expected"))
         return command_error(command, "--verify-diagnostics takes 'all' or 'only-expected'");
@@ -169,7 +171,8 @@ int command_opt(Command *command)
         {"output-split-marker", FLAG_STRING, &opt.output_marker, "Print this between the pieces"},
         {"verify-diagnostics", FLAG_OPTIONAL_STRING, &opt.verify_diagnostics,
          "Match diagnostics with expected-* comments: all or only-expected"},
-        {"verify-each", FLAG_BOOL, &opt.verify_each, "With =false, verify only after the last pass"},
+        {"verify-each", FLAG_BOOL, &opt.verify_each,
+         "With =false, verify only after the last pass"},
         {"verify-roundtrip", FLAG_BOOL, &opt.verify_roundtrip,
          "Check that the input reads back the same once printed"},
         {"mlir-print-op-generic", FLAG_BOOL, &opt.print.generic, "Print the generic form"},

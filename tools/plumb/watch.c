@@ -7,7 +7,8 @@
 const Flag *watch_flags(Watch *watch)
 {
     const Flag flags[] = {
-        {"mlir-print-ir-before-all", FLAG_BOOL, &watch->before_all, "Print the IR before each pass"},
+        {"mlir-print-ir-before-all", FLAG_BOOL, &watch->before_all,
+         "Print the IR before each pass"},
         {"mlir-print-ir-after-all", FLAG_BOOL, &watch->after_all, "Print the IR after each pass"},
         {"mlir-print-ir-before", FLAG_LIST, &watch->before, "Print the IR before these passes"},
         {"mlir-print-ir-after", FLAG_LIST, &watch->after, "Print the IR after these passes"},
@@ -44,7 +45,8 @@ static bool is_named(PlStrs lists, const PlPassDef *pass)
     return false;
 }
 
-static void dump(Watch *watch, const char *when, const PlPassDef *pass, PlModule *module, bool failed)
+static void dump(Watch *watch, const char *when, const PlPassDef *pass, PlModule *module,
+                 bool failed)
 {
     PlPrintOptions options = *watch->print;
     options.generic |= failed;

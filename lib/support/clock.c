@@ -1,5 +1,4 @@
-/* The clocks that kernels call. */
-#include "runtime/clock.h"
+#include "support/clock.h"
 
 #include <time.h>
 
