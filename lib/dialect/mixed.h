@@ -37,8 +37,10 @@ PlValues pl_mixed_dynamics(PlMixedList list);
 bool pl_mixed_absorb_constants(PlMixedList list, int64_t least);
 /* Whether the two are the same number whenever the program runs. */
 bool pl_mixed_equal(PlMixed a, PlMixed b);
-/* Checks that the op's operand group and `static_` property called `name` make `length` entries. */
-PlStatus pl_mixed_verify(const PlOp *op, const char *name, uint32_t length);
+bool pl_mixed_is(PlMixed mixed, int64_t constant);
+/* Checks that the op's operand group `name` and the array `statics` make `length` entries. */
+PlStatus pl_mixed_verify(const PlOp *op, const char *name, PlAttr *statics, uint32_t length);
+PlStatus pl_verify_not_negative(const PlOp *op, const char *name, PlInts statics);
 
 /* The ops of one dialect that index arithmetic is built from. */
 typedef struct PlIndexOps {
@@ -73,6 +75,8 @@ typedef struct PlSlice {
 PlSlice pl_op_slice(const PlOp *op);
 /* The same, with `operands` in place of the op's own. */
 PlSlice pl_op_slice_with(const PlOp *op, PlValues operands);
+/* Makes known the constant values that a slice may state. Returns whether there was any. */
+bool pl_slice_absorb_constants(PlSlice slice);
 PlValue *pl_build_slice_op(PlBuilder *builder, PlOpKind kind, PlValue *source, PlSlice slice,
                            PlType *type);
 PlStatus pl_verify_slice(const PlOp *op, uint32_t num_offsets, uint32_t rank);

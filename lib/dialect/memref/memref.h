@@ -24,6 +24,8 @@ PlValue *pl_build_dim(PlBuilder *builder, PlValue *memref, int64_t dimension);
 PlValue *pl_build_memref_cast(PlBuilder *builder, PlValue *memref, PlType *type);
 /* Infers the result's type, of the source's rank. */
 PlValue *pl_build_subview(PlBuilder *builder, PlValue *source, PlSlice slice);
+/* A `memref.extract_strided_metadata`. */
+PlOp *pl_build_metadata(PlBuilder *builder, PlValue *memref);
 
 /* The size of a dimension, if its type or the op that yields `memref` states it. Otherwise the
  * result is unknown and has no value. */
@@ -33,15 +35,28 @@ PlMixed pl_memref_stated_size(const PlValue *memref, uint32_t dimension);
  * operand that is a `memref.cast` from a ranked type which says no less. */
 bool pl_memref_bypass_casts(PlRewriter *rw, PlOp *op);
 
+typedef struct PlElement {
+    PlValue *memref;
+    PlValues indices;
+} PlElement;
+
 /* The operands of a `memref.dma_start`. The last two are NULL unless it is strided. */
 typedef struct PlDma {
-    struct {
-        PlValue *memref;
-        PlValues indices;
-    } source, target, tag;
+    PlElement source, target, tag;
     PlValue *count, *stride, *per_stride;
 } PlDma;
 
 /* `operands` are the op's own, or stand for them one by one. */
 PlDma pl_memref_dma(const PlOp *op, PlValues operands);
 PlOp *pl_build_dma_start(PlBuilder *builder, const PlDma *dma);
+
+/* What follows the subscripts of a prefetch, up to the colon, and the check of it. */
+PlStatus pl_parse_prefetch_hints(PlParser *parser, PlOpState *state);
+void pl_print_prefetch_hints(PlPrinter *printer, const PlOp *op);
+PlStatus pl_verify_prefetch_hints(const PlOp *op);
+
+/* Which operand of a load, store, atomic update or prefetch is the memref. Its indices follow. */
+static inline uint32_t pl_memref_accessed_operand(const PlOp *op)
+{
+    return op->kind == PL_MEMREF_STORE || op->kind == PL_MEMREF_ATOMIC_RMW;
+}
