@@ -161,25 +161,11 @@ PlStatus pl_memref_verify_collapse_shape(const PlOp *op)
     return result == expected ? PL_OK : wrong_result(op, expected, "");
 }
 
-static bool is_permutation(PlAttr *map, uint32_t rank)
-{
-    if (map->num_dims != rank || map->exprs.len != rank)
-        return false;
-    bool *seen = PL_SCRATCH(bool, rank);
-    PL_EACH(i, map->exprs) {
-        PlExpr *expr = map->exprs.data[i];
-        if (expr->kind != PL_EXPR_DIM || seen[expr->value])
-            return false;
-        seen[expr->value] = true;
-    }
-    return true;
-}
-
 PlStatus pl_memref_verify_transpose(const PlOp *op)
 {
     PlType *source = source_type(op), *result = result_type(op);
     PlAttr *map = pl_op_props(op)[0];
-    if (!is_permutation(map, source->shape.len))
+    if (map->num_dims != source->shape.len || !pl_map_is_permutation(map))
         return pl_op_error(op, "needs a permutation of %u dimensions", source->shape.len);
     PlType *expected = pl_memref_with_dims(source, pl_permuted_dims(map));
     if (pl_layout_type(pl_type_layout(result), result) != expected)
