@@ -66,6 +66,28 @@ PlValue *pl_build_subview(PlBuilder *builder, PlValue *source, PlSlice slice)
                              pl_subview_type(source->type, slice));
 }
 
+/* The op may not state a negative offset or size, which folding can arrive at. */
+static PlMixedList without_static_negatives(PlBuilder *builder, PlMixedList numbers)
+{
+    PlMixedList list = {0};
+    PL_EACH(i, numbers) {
+        PlMixed number = numbers.data[i];
+        if (pl_mixed_is_known(number) && number.constant < 0)
+            number = pl_mixed_opaque(pl_build_index(builder, number.constant));
+        PL_PUSH(list, number);
+    }
+    return list;
+}
+
+PlValue *pl_build_reinterpret_cast(PlBuilder *builder, PlValue *source, PlLayout layout,
+                                   PlType *type)
+{
+    PlSlice slice = {.strides = layout.strides};
+    slice.offsets = without_static_negatives(builder, (PlMixedList){&layout.offset, 1});
+    slice.sizes = without_static_negatives(builder, layout.sizes);
+    return pl_build_slice_op(builder, PL_MEMREF_REINTERPRET_CAST, source, slice, type);
+}
+
 PlOp *pl_build_metadata(PlBuilder *builder, PlValue *memref)
 {
     PlType *type = memref->type;

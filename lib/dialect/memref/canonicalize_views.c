@@ -33,7 +33,7 @@ static bool erase_whole_subview(PlRewriter *rw, PlOp *op)
 }
 
 /* Only the buffer of a reinterpret_cast's source matters, and these ops keep theirs. */
-static bool reinterpret_origin(PlRewriter *rw, PlOp *op)
+bool pl_memref_reinterpret_origin(PlRewriter *rw, PlOp *op)
 {
     const PlOp *def = pl_value_def(pl_op_operand(op, 0));
     bool keeps_buffer = pl_op_is(def, PL_MEMREF_REINTERPRET_CAST) || pl_op_is(def, PL_MEMREF_CAST);
@@ -238,7 +238,7 @@ static bool view_of_cast(PlRewriter *rw, PlOp *op)
 static const PlPattern patterns[] = {
     {"sharpen-subview", PL_MEMREF_SUBVIEW, 0, sharpen_subview},
     {"whole-subview", PL_MEMREF_SUBVIEW, 0, erase_whole_subview},
-    {"reinterpret-origin", PL_MEMREF_REINTERPRET_CAST, 0, reinterpret_origin},
+    {"reinterpret-origin", PL_MEMREF_REINTERPRET_CAST, 0, pl_memref_reinterpret_origin},
     {"reinterpret-own-metadata", PL_MEMREF_REINTERPRET_CAST, 0, reinterpret_own_metadata},
     {"sharpen-reinterpret-cast", PL_MEMREF_REINTERPRET_CAST, 0, sharpen_reinterpret_cast},
     {"collapse-of-cast", PL_MEMREF_COLLAPSE_SHAPE, 0, collapse_of_cast},

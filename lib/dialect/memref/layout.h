@@ -36,6 +36,10 @@ bool pl_subview_kept_dims(const PlOp *subview, PlInts *kept);
 /* The positions that a permutation map lists. */
 PlInts pl_permuted_dims(PlAttr *permutation);
 
+/* `layout` must know all that `type` states. */
+PlValue *pl_build_reinterpret_cast(PlBuilder *builder, PlValue *source, PlLayout layout,
+                                   PlType *type);
+
 /* Result types. */
 PlType *pl_subview_type(PlType *source, PlSlice slice);
 PlType *pl_memref_with_dims(PlType *type, PlInts dims);

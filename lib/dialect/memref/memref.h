@@ -35,6 +35,9 @@ PlMixed pl_memref_stated_size(const PlValue *memref, uint32_t dimension);
  * operand that is a `memref.cast` from a ranked type which says no less. */
 bool pl_memref_bypass_casts(PlRewriter *rw, PlOp *op);
 
+/* A pattern that lets a `memref.reinterpret_cast` skip a view of the same buffer. */
+bool pl_memref_reinterpret_origin(PlRewriter *rw, PlOp *op);
+
 typedef struct PlElement {
     PlValue *memref;
     PlValues indices;
