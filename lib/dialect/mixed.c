@@ -16,7 +16,7 @@ PlMixed pl_mixed_of(PlValue *value)
 static PlMixedList take_list(PlInts statics, PlValues *values)
 {
     PlMixedList list = PL_ZEROS(PlMixedList, statics.len);
-    PL_EACH(i, statics) {
+    PL_EACH (i, statics) {
         list.data[i].constant = statics.data[i];
         if (statics.data[i] == PL_DYNAMIC && values->len) {
             list.data[i].value = values->data[0];
@@ -34,7 +34,7 @@ PlMixedList pl_mixed_list(PlInts statics, PlValues values)
 PlInts pl_mixed_statics(PlMixedList list)
 {
     PlInts statics = PL_ZEROS(PlInts, list.len);
-    PL_EACH(i, list)
+    PL_EACH (i, list)
         statics.data[i] = list.data[i].constant;
     return statics;
 }
@@ -42,7 +42,7 @@ PlInts pl_mixed_statics(PlMixedList list)
 PlValues pl_mixed_dynamics(PlMixedList list)
 {
     PlValues values = {0};
-    PL_EACH(i, list)
+    PL_EACH (i, list)
         if (!pl_mixed_is_known(list.data[i]))
             PL_PUSH(values, list.data[i].value);
     return values;
@@ -56,7 +56,7 @@ static PlMixed resolved(PlMixed mixed)
 bool pl_mixed_absorb_constants(PlMixedList list, int64_t least)
 {
     bool changed = false;
-    PL_EACH(i, list) {
+    PL_EACH (i, list) {
         PlMixed entry = resolved(list.data[i]);
         if (entry.constant != list.data[i].constant && entry.constant >= least) {
             list.data[i] = entry;
@@ -147,7 +147,7 @@ PlMixed pl_mixed_mul(const PlIndexMath *math, PlMixed a, PlMixed b)
 PlMixed pl_mixed_product(const PlIndexMath *math, PlMixedList factors)
 {
     PlMixed product = pl_mixed_int(1);
-    PL_EACH(i, factors)
+    PL_EACH (i, factors)
         product = pl_mixed_mul(math, product, factors.data[i]);
     return product;
 }
@@ -205,7 +205,7 @@ PlValue *pl_build_slice_op(PlBuilder *builder, PlOpKind kind, PlValue *source, P
 
 PlStatus pl_verify_not_negative(const PlOp *op, const char *name, PlInts statics)
 {
-    PL_EACH(i, statics)
+    PL_EACH (i, statics)
         if (statics.data[i] < 0 && statics.data[i] != PL_DYNAMIC)
             return pl_op_error(op, "entry %u of '%s' is negative", i, name);
     return PL_OK;
@@ -223,7 +223,7 @@ PlStatus pl_verify_slice(const PlOp *op, uint32_t num_offsets, uint32_t rank)
 
 int64_t pl_slice_overrun(PlSlice slice, PlInts shape)
 {
-    PL_EACH(i, shape) {
+    PL_EACH (i, shape) {
         int64_t limit = shape.data[i], first = slice.offsets.data[i].constant;
         int64_t size = slice.sizes.data[i].constant, stride = slice.strides.data[i].constant;
         if (limit == PL_DYNAMIC || first == PL_DYNAMIC)

@@ -7,7 +7,7 @@ PlGroups pl_reassociation_groups(PlAttr *reassociation)
 {
     PlGroups groups = PL_ZEROS(PlGroups, reassociation->items.len);
     uint32_t start = 0;
-    PL_EACH(i, groups) {
+    PL_EACH (i, groups) {
         groups.data[i] = (PlSpan){start, reassociation->items.data[i]->items.len};
         start += groups.data[i].len;
     }
@@ -17,9 +17,9 @@ PlGroups pl_reassociation_groups(PlAttr *reassociation)
 PlAttr *pl_reassociation_attr(PlContext *ctx, PlGroups groups)
 {
     PlAttrs items = {0};
-    PL_EACH(i, groups) {
+    PL_EACH (i, groups) {
         PlAttrs dims = {0};
-        PL_EACH(j, groups.data[i])
+        PL_EACH (j, groups.data[i])
             PL_PUSH(dims, pl_i64_attr(ctx, groups.data[i].start + j));
         PL_PUSH(items, pl_array_attr(ctx, dims));
     }
@@ -29,11 +29,11 @@ PlAttr *pl_reassociation_attr(PlContext *ctx, PlGroups groups)
 static PlStatus verify_dimension_order(const PlOp *op, PlAttrs groups, uint32_t rank)
 {
     uint32_t next = 0;
-    PL_EACH(i, groups) {
+    PL_EACH (i, groups) {
         PlAttrs dims = groups.data[i]->items;
         if (!dims.len)
             return pl_op_error(op, "group %u of the reassociation is empty", i);
-        PL_EACH(j, dims) {
+        PL_EACH (j, dims) {
             if (dims.data[j]->value != next)
                 return pl_op_error(op, "reassociation has %" PRId64 " where dimension %u is due",
                                    dims.data[j]->value, next);
@@ -58,7 +58,7 @@ PlStatus pl_verify_reassociation(const PlOp *op, PlAttr *reassociation, PlInts c
         return pl_op_error(op, "only dimensions of size 1 can stand for a shape of rank 0");
 
     PlGroups groups = pl_reassociation_groups(reassociation);
-    PL_EACH(i, groups) {
+    PL_EACH (i, groups) {
         PlInts sizes = PL_SLICE(expanded, groups.data[i].start, groups.data[i].len);
         bool is_dynamic = pl_count_dynamic(sizes) != 0;
         if (is_dynamic != (collapsed.data[i] == PL_DYNAMIC))
@@ -74,7 +74,7 @@ PlStatus pl_verify_reassociation(const PlOp *op, PlAttr *reassociation, PlInts c
 PlGroups pl_groups_compose(PlGroups coarse, PlGroups fine)
 {
     PlGroups whole = PL_ZEROS(PlGroups, coarse.len);
-    PL_EACH(i, coarse) {
+    PL_EACH (i, coarse) {
         PlSpan first = fine.data[coarse.data[i].start];
         PlSpan last = fine.data[coarse.data[i].start + coarse.data[i].len - 1];
         whole.data[i] = (PlSpan){first.start, last.start + last.len - first.start};
@@ -86,7 +86,7 @@ bool pl_groups_factor(PlGroups whole, PlGroups fine, PlGroups *coarse)
 {
     *coarse = PL_ZEROS(PlGroups, whole.len);
     uint32_t next = 0;
-    PL_EACH(i, whole) {
+    PL_EACH (i, whole) {
         uint32_t start = next, covered = 0;
         while (next < fine.len && covered < whole.data[i].len)
             covered += fine.data[next++].len;

@@ -33,10 +33,9 @@ static bool lower_load(PlConverter *cv, PlOp *op, PlValues operands)
     PlValue *address = accessed_address(cv, op);
     PlType *type = pl_convert_type(cv, pl_op_result_type(op, 0));
     return address &&
-           pl_convert_replace_with(cv, PL_BUILD_VALUE(cv->builder, PL_LLVM_LOAD,
-                                                      .operands = PL_VALUES(address),
-                                                      .results = PL_TYPES(type),
-                                                      .props = access_hints(op)));
+           pl_convert_replace_with(
+               cv, PL_BUILD_VALUE(cv->builder, PL_LLVM_LOAD, .operands = PL_VALUES(address),
+                                  .results = PL_TYPES(type), .props = access_hints(op)));
 }
 
 static bool lower_store(PlConverter *cv, PlOp *op, PlValues operands)
@@ -59,7 +58,8 @@ static uint32_t storage_bits(PlType *element)
 
 static PlValue *from_storage(PlBuilder *builder, PlValue *word, PlType *element)
 {
-    PlValue *bits = pl_build_int_cast(builder, word, pl_int_type(builder->ctx, element->width), false);
+    PlValue *bits =
+        pl_build_int_cast(builder, word, pl_int_type(builder->ctx, element->width), false);
     return bits->type == element ? bits : pl_build_cast(builder, PL_ARITH_BITCAST, bits, element);
 }
 
@@ -121,13 +121,20 @@ static bool lower_to_exchange_loop(PlConverter *cv, PlOp *op, PlValues operands)
 static bool lower_to_instruction(PlConverter *cv, PlOp *op, PlValues operands)
 {
     static const PlLlvmAtomicOp instructions[] = {
-        [PL_RMW_ADDF] = PL_LLVM_RMW_FADD,         [PL_RMW_ADDI] = PL_LLVM_RMW_ADD,
-        [PL_RMW_ANDI] = PL_LLVM_RMW_AND,          [PL_RMW_ASSIGN] = PL_LLVM_RMW_XCHG,
-        [PL_RMW_MAXIMUMF] = PL_LLVM_RMW_FMAXIMUM, [PL_RMW_MAXNUMF] = PL_LLVM_RMW_FMAX,
-        [PL_RMW_MAXS] = PL_LLVM_RMW_MAX,          [PL_RMW_MAXU] = PL_LLVM_RMW_UMAX,
-        [PL_RMW_MINIMUMF] = PL_LLVM_RMW_FMINIMUM, [PL_RMW_MINNUMF] = PL_LLVM_RMW_FMIN,
-        [PL_RMW_MINS] = PL_LLVM_RMW_MIN,          [PL_RMW_MINU] = PL_LLVM_RMW_UMIN,
-        [PL_RMW_ORI] = PL_LLVM_RMW_OR,            [PL_RMW_XORI] = PL_LLVM_RMW_XOR,
+        [PL_RMW_ADDF] = PL_LLVM_RMW_FADD,
+        [PL_RMW_ADDI] = PL_LLVM_RMW_ADD,
+        [PL_RMW_ANDI] = PL_LLVM_RMW_AND,
+        [PL_RMW_ASSIGN] = PL_LLVM_RMW_XCHG,
+        [PL_RMW_MAXIMUMF] = PL_LLVM_RMW_FMAXIMUM,
+        [PL_RMW_MAXNUMF] = PL_LLVM_RMW_FMAX,
+        [PL_RMW_MAXS] = PL_LLVM_RMW_MAX,
+        [PL_RMW_MAXU] = PL_LLVM_RMW_UMAX,
+        [PL_RMW_MINIMUMF] = PL_LLVM_RMW_FMINIMUM,
+        [PL_RMW_MINNUMF] = PL_LLVM_RMW_FMIN,
+        [PL_RMW_MINS] = PL_LLVM_RMW_MIN,
+        [PL_RMW_MINU] = PL_LLVM_RMW_UMIN,
+        [PL_RMW_ORI] = PL_LLVM_RMW_OR,
+        [PL_RMW_XORI] = PL_LLVM_RMW_XOR,
     };
     PlRmwKind kind = (PlRmwKind)pl_op_props(op)[0]->value;
     PlType *element = pl_op_result_type(op, 0);
@@ -172,7 +179,7 @@ static bool lower_assume_alignment(PlConverter *cv, PlOp *op, PlValues operands)
 static bool lower_distinct_objects(PlConverter *cv, PlOp *op, PlValues operands)
 {
     PlValues pointers = PL_ZEROS(PlValues, PL_MIN(operands.len, MAX_DISTINCT_OBJECTS));
-    PL_EACH(i, pointers) {
+    PL_EACH (i, pointers) {
         pointers.data[i] = pl_descriptor_aligned(cv, operands.data[i]);
         for (uint32_t j = 0; j < i; j++)
             assume(cv, "separate_storage", pointers.data[j], pointers.data[i]);

@@ -23,7 +23,7 @@ PlIndexMath pl_llvm_index_math(PlConverter *cv)
 PlLayout pl_llvm_layout(const PlDescriptor *fields)
 {
     PlLayout layout = {.offset = pl_mixed_of(fields->offset)};
-    PL_EACH(i, fields->sizes) {
+    PL_EACH (i, fields->sizes) {
         PL_PUSH(layout.sizes, pl_mixed_of(fields->sizes.data[i]));
         PL_PUSH(layout.strides, pl_mixed_of(fields->strides.data[i]));
     }
@@ -39,7 +39,7 @@ void pl_llvm_set_layout(PlConverter *cv, PlDescriptor *fields, PlLayout layout)
 {
     fields->offset = value_of(cv, layout.offset);
     fields->sizes = fields->strides = (PlValues){0};
-    PL_EACH(i, layout.sizes) {
+    PL_EACH (i, layout.sizes) {
         PL_PUSH(fields->sizes, value_of(cv, layout.sizes.data[i]));
         PL_PUSH(fields->strides, value_of(cv, layout.strides.data[i]));
     }
@@ -49,12 +49,12 @@ void pl_llvm_set_linear_layout(PlConverter *cv, PlDescriptor *fields, PlAttr *ma
 {
     PlExpr *zero = pl_expr_constant(cv->ctx, 0), *position = map->exprs.data[0];
     PlExprs point = PL_ZEROS(PlExprs, map->num_dims);
-    PL_EACH(i, point)
+    PL_EACH (i, point)
         point.data[i] = zero;
     PlExpr *offset = pl_expr_replace(position, point, (PlExprs){0});
     fields->offset = pl_convert_value(cv, pl_expand_expr(cv->builder, offset, 0, symbols));
     fields->strides = (PlValues){0};
-    PL_EACH(i, point) {
+    PL_EACH (i, point) {
         point.data[i] = pl_expr_constant(cv->ctx, 1);
         PlExpr *next = pl_expr_replace(position, point, (PlExprs){0});
         PlExpr *stride = pl_expr_simplify(pl_expr_sub(next, offset));
@@ -129,7 +129,7 @@ PlValues pl_llvm_storage_symbols(PlConverter *cv, PlType *memref, const PlDescri
                                   : pl_build_llvm_load(
                                         cv->builder, pl_llvm_index_type(cv),
                                         pl_llvm_spilt_symbol(cv, memref, fields, i - rank), 1));
-    PL_EACH(i, symbols)
+    PL_EACH (i, symbols)
         symbols.data[i] = pl_build_cast(cv->builder, PL_BUILTIN_UNREALIZED_CONVERSION_CAST,
                                         symbols.data[i], pl_index_type(cv->ctx));
     return symbols;
@@ -154,7 +154,7 @@ PlValue *pl_llvm_element_address(PlConverter *cv, PlValue *memref, PlValues indi
     if (!pl_type_is_strided(memref->type))
         return mapped_address(cv, memref, indices);
     PlValues converted = PL_ZEROS(PlValues, indices.len);
-    PL_EACH(i, indices)
+    PL_EACH (i, indices)
         converted.data[i] = pl_convert_value(cv, indices.data[i]);
     return pl_descriptor_address(cv, memref->type, pl_convert_value(cv, memref), converted);
 }
@@ -169,7 +169,7 @@ PlValue *pl_llvm_first_address(PlConverter *cv, PlValue *memref)
                                pl_descriptor_offset(cv, type, descriptor));
     }
     PlValues zeros = PL_ZEROS(PlValues, type->shape.len);
-    PL_EACH(i, zeros)
+    PL_EACH (i, zeros)
         zeros.data[i] = pl_build_index(cv->builder, 0);
     return mapped_address(cv, memref, zeros);
 }

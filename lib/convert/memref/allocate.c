@@ -56,7 +56,8 @@ static PlValue *checked_expr(Checked *checked, PlExpr *expr, PlValues symbols)
     PlConverter *cv = checked->cv;
     if (expr->kind != PL_EXPR_ADD && expr->kind != PL_EXPR_MUL)
         return pl_convert_value(cv, pl_expand_expr(cv->builder, expr, 0, symbols));
-    PlExprs parts = expr->kind == PL_EXPR_ADD ? pl_expr_terms(expr) : PL_EXPRS(expr->lhs, expr->rhs);
+    PlExprs parts =
+        expr->kind == PL_EXPR_ADD ? pl_expr_terms(expr) : PL_EXPRS(expr->lhs, expr->rhs);
     PlValue *result = checked_expr(checked, parts.data[0], symbols);
     for (uint32_t i = 1; i < parts.len; i++)
         result = checked_step(checked, expr->kind, result,
@@ -99,13 +100,13 @@ static bool count_elements(Checked *checked, Request *request)
             PL_PUSH(extents, checked_expr(checked, storage->exprs.data[i], request->symbols));
     }
     request->count = pl_llvm_index(cv, 1);
-    PL_EACH(i, extents)
+    PL_EACH (i, extents)
         request->count = checked_step(checked, PL_EXPR_MUL, request->count, extents.data[i]);
 
     request->fields.offset = request->count;
     int64_t spilt_bytes = (int64_t)sizeof(int64_t) * num_spilt_symbols(request->type);
-    request->count = checked_step(checked, PL_EXPR_ADD, request->count,
-                                  pl_llvm_index(cv, spilt_bytes));
+    request->count =
+        checked_step(checked, PL_EXPR_ADD, request->count, pl_llvm_index(cv, spilt_bytes));
     return true;
 }
 
@@ -123,7 +124,8 @@ static void count_bytes(Checked *checked, Request *request, int64_t padding)
     }
     PlValue *bytes = checked_step(checked, PL_EXPR_MUL, request->count, each);
     request->bytes = checked_step(checked, PL_EXPR_ADD, bytes, extra);
-    note_overflow(checked, pl_build_llvm_icmp(cv->builder, PL_ICMP_SLT, bytes, pl_llvm_index(cv, 0)));
+    note_overflow(checked,
+                  pl_build_llvm_icmp(cv->builder, PL_ICMP_SLT, bytes, pl_llvm_index(cv, 0)));
     PlValue *no = pl_llvm_int(cv, checked->overflow->type, 0);
     require(cv, pl_build_llvm_icmp(cv->builder, PL_ICMP_EQ, checked->overflow, no),
             "the size of an allocation is negative or too large");
@@ -134,7 +136,7 @@ static bool measure(PlConverter *cv, const PlOp *op, int64_t padding, Request *r
     PlType *type = pl_op_result_type(op, 0);
     *request = (Request){type, pl_convert_type(cv, type->element)};
     uint32_t next = 0;
-    PL_EACH(i, type->shape) {
+    PL_EACH (i, type->shape) {
         int64_t size = type->shape.data[i];
         if (size != PL_DYNAMIC && !fits_index(cv, size))
             return pl_convert_fail(cv, "has a size that does not fit in an index");
@@ -156,9 +158,9 @@ static void keep_layout_symbols(PlConverter *cv, PlType *type, PlDescriptor *fie
 {
     uint32_t rank = type->shape.len;
     fields->strides = PL_ZEROS(PlValues, rank);
-    PL_EACH(i, fields->strides)
+    PL_EACH (i, fields->strides)
         fields->strides.data[i] = pl_llvm_index(cv, 0);
-    PL_EACH(i, symbols) {
+    PL_EACH (i, symbols) {
         PlValue *symbol = pl_convert_value(cv, symbols.data[i]);
         if (i < rank)
             fields->strides.data[i] = symbol;
@@ -176,7 +178,7 @@ void pl_memref_lay_out(PlConverter *cv, PlType *type, PlDescriptor *fields, PlVa
     if (!type->layout) {
         PlIndexMath math = pl_llvm_index_math(cv);
         PlMixedList sizes = {0};
-        PL_EACH(i, fields->sizes)
+        PL_EACH (i, fields->sizes)
             PL_PUSH(sizes, pl_mixed_of(fields->sizes.data[i]));
         pl_llvm_set_layout(cv, fields, pl_row_major_layout(&math, sizes));
     } else if (!pl_type_is_strided(type)) {
@@ -230,8 +232,8 @@ static PlValue *shortfall(PlConverter *cv, PlValue *number, int64_t alignment)
 
 static PlValue *call_aligned_alloc(PlConverter *cv, PlValue *bytes, int64_t alignment)
 {
-    const char *name = pl_llvm_options(cv)->generic_alloc ? "_mlir_memref_to_llvm_aligned_alloc"
-                                                          : "aligned_alloc";
+    const char *name =
+        pl_llvm_options(cv)->generic_alloc ? "_mlir_memref_to_llvm_aligned_alloc" : "aligned_alloc";
     bytes = pl_llvm_add(cv, bytes, shortfall(cv, bytes, alignment));
     return pl_llvm_call_runtime(cv, name, pl_llvm_ptr_type(cv->ctx, 0),
                                 PL_VALUES(pl_llvm_index(cv, alignment), bytes));
@@ -246,17 +248,18 @@ static bool lower_alloc(PlConverter *cv, PlOp *op, PlValues operands)
     if (!measure(cv, op, pads ? alignment : 0, &request))
         return false;
 
-    PlValue *memory = options->aligned_alloc
-                          ? call_aligned_alloc(cv, request.bytes, PL_MAX(alignment, MALLOC_ALIGNMENT))
-                          : pl_llvm_malloc(cv, request.bytes);
+    PlValue *memory =
+        options->aligned_alloc
+            ? call_aligned_alloc(cv, request.bytes, PL_MAX(alignment, MALLOC_ALIGNMENT))
+            : pl_llvm_malloc(cv, request.bytes);
     require(cv, pl_build_llvm_icmp(cv->builder, PL_ICMP_NE, memory, pl_llvm_zero(cv, memory->type)),
             "out of memory");
     PlValue *aligned = memory;
     if (pads) {
         PlValue *address =
             pl_build_cast(cv->builder, PL_LLVM_PTRTOINT, memory, pl_llvm_index_type(cv));
-        aligned = pl_llvm_advance(cv, memory, pl_int_type(cv->ctx, 8),
-                                  shortfall(cv, address, alignment));
+        aligned =
+            pl_llvm_advance(cv, memory, pl_int_type(cv->ctx, 8), shortfall(cv, address, alignment));
     }
     return finish(cv, &request, memory, aligned);
 }
@@ -286,7 +289,7 @@ static bool may_return_memref(const PlOp *call)
 /* Whether the memory might still be reached once the op that yields `memref` has run again. */
 static bool may_escape(const PlValue *memref, unsigned depth)
 {
-    PL_EACH_USE(use, memref) {
+    PL_EACH_USE (use, memref) {
         const PlOp *user = use->op;
         uint32_t effects = user->info->effects;
         if (effects & PL_VIEWS) {

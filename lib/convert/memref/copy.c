@@ -9,8 +9,8 @@ enum { MAX_COPY_NEST = 16 };
 PlOp *pl_memref_begin_loop(PlConverter *cv, PlValue *count, PlValues inits)
 {
     PlValue *zero = pl_build_int(cv->builder, count->type, 0);
-    PlOp *loop =
-        pl_build_scf_for(cv->builder, zero, count, pl_build_int(cv->builder, count->type, 1), inits);
+    PlOp *loop = pl_build_scf_for(cv->builder, zero, count,
+                                  pl_build_int(cv->builder, count->type, 1), inits);
     pl_builder_set_end(cv->builder, pl_op_body(loop, 0));
     return loop;
 }
@@ -35,7 +35,7 @@ static void move_elements(PlConverter *cv, PlType *memref, PlValue *to, PlValue 
 static PlValues sizes_of(PlConverter *cv, PlValue *memref)
 {
     PlValues sizes = {0};
-    PL_EACH(i, memref->type->shape)
+    PL_EACH (i, memref->type->shape)
         PL_PUSH(sizes, pl_build_dim(cv->builder, memref, i));
     return sizes;
 }
@@ -57,7 +57,7 @@ static PlValues indices_at(PlConverter *cv, PlValue *position, PlValues sizes)
 static PlValue *position_of(PlConverter *cv, PlElement element, PlValues sizes, PlValue *skip)
 {
     PlValue *position = pl_build_index(cv->builder, 0);
-    PL_EACH(i, sizes) {
+    PL_EACH (i, sizes) {
         position = pl_build_binary(cv->builder, PL_ARITH_MULI, position, sizes.data[i]);
         position = pl_build_binary(cv->builder, PL_ARITH_ADDI, position, element.indices.data[i]);
     }
@@ -105,7 +105,7 @@ static void copy_in_nest(PlConverter *cv, PlValue *source, PlValue *target, PlVa
 {
     PlOps loops = {0};
     PlValues indices = {0};
-    PL_EACH(i, sizes) {
+    PL_EACH (i, sizes) {
         PL_PUSH(loops, pl_memref_begin_loop(cv, sizes.data[i], (PlValues){0}));
         PL_PUSH(indices, pl_loop_argument(loops.data[i], 0));
     }
@@ -118,7 +118,7 @@ static void copy_ranked(PlConverter *cv, PlValue *source, PlValue *target)
 {
     PlValues sizes = {0}, origin = {0};
     PlValue *zero = pl_build_index(cv->builder, 0), *count = pl_build_index(cv->builder, 1);
-    PL_EACH(i, source->type->shape) {
+    PL_EACH (i, source->type->shape) {
         bool is_static = target->type->shape.data[i] != PL_DYNAMIC;
         PL_PUSH(sizes, pl_build_dim(cv->builder, is_static ? target : source, i));
         PL_PUSH(origin, zero);
@@ -128,7 +128,7 @@ static void copy_ranked(PlConverter *cv, PlValue *source, PlValue *target)
         copy_in_nest(cv, source, target, sizes);
         return;
     }
-    PL_EACH(i, sizes)
+    PL_EACH (i, sizes)
         count = pl_build_binary(cv->builder, PL_ARITH_MULI, count, sizes.data[i]);
     copy_run(cv, (Run){{source, origin}, zero}, (Run){{target, origin}, zero}, count);
 }
@@ -169,7 +169,8 @@ static PlValues find_row(PlConverter *cv, const Side *from, const Side *to, PlVa
                          PlValue *last)
 {
     PlOp *loop = pl_memref_begin_loop(cv, last, PL_VALUES(from->offset, to->offset, row));
-    PlValue *inner = pl_llvm_add(cv, last, pl_llvm_index(cv, -1)), *rest = pl_loop_argument(loop, 3);
+    PlValue *inner = pl_llvm_add(cv, last, pl_llvm_index(cv, -1)),
+            *rest = pl_loop_argument(loop, 3);
     PlValue *dim = pl_build_binary(cv->builder, PL_LLVM_SUB, inner, pl_loop_argument(loop, 0));
     PlValue *size = pl_llvm_load_word(cv, from->at.sizes, dim);
     PlValue *index = pl_build_binary(cv->builder, PL_LLVM_UREM, rest, size);
@@ -209,7 +210,7 @@ static PlValue *with_rank_of(PlConverter *cv, PlValue *memref, PlType *like)
         return memref;
     PlLayout layout = pl_type_layout(like);
     layout.offset = pl_mixed_int(PL_DYNAMIC);
-    PL_EACH(i, layout.strides)
+    PL_EACH (i, layout.strides)
         layout.strides.data[i] = layout.offset;
     return pl_build_memref_cast(cv->builder, memref, pl_layout_type(layout, memref->type));
 }

@@ -20,7 +20,7 @@ static bool expand_reshape(PlConverter *cv, PlOp *op)
     if (type->kind != PL_TYPE_MEMREF || type->space != source->type->space)
         return false;
     PlMixedList sizes = pl_mixed_list(type->shape, (PlValues){0});
-    PL_EACH(i, sizes) {
+    PL_EACH (i, sizes) {
         if (pl_mixed_is_known(sizes.data[i]))
             continue;
         PlValue *size =
@@ -105,8 +105,8 @@ static PlPassResult run_expand_realloc(const PlPassRun *run, PlOp *root)
 const PlPassDef pl_expand_realloc_pass = {
     .name = "expand-realloc",
     .summary = "Turn each memref.realloc into an allocation and a copy.",
-    .options = (const PlPassOption[]){{"emit-deallocs", PL_OPTION_BOOL, "true",
-                                       "Release the old buffer."},
-                                      {0}},
+    .options =
+        (const PlPassOption[]){{"emit-deallocs", PL_OPTION_BOOL, "true", "Release the old buffer."},
+                               {0}},
     .run = run_expand_realloc,
 };

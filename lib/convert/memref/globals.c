@@ -42,7 +42,7 @@ static void place_sparse(const Placing *placing, PlInts shape, PlAttr *sparse)
     /* Of two values for one element, the first counts. */
     for (int64_t which = pl_shape_count(values->type->shape); which-- > 0;) {
         PL_SCRATCH_SCOPE;
-        PL_EACH(i, shape)
+        PL_EACH (i, shape)
             placing->inputs.data[i] = pl_wide_to_int(pl_dense_bits(indices, which * shape.len + i));
         place(placing, values->text, which);
     }
@@ -100,15 +100,16 @@ static int64_t stored_count(PlConverter *cv, PlType *type)
 
 static void initialize_with_zeros(PlConverter *cv, PlOp *global, PlType *type)
 {
-    PlBuilder builder = pl_builder_at_end(
-        pl_region_add_block(pl_op_region(global, 0), (PlTypes){0}, global->loc));
+    PlBuilder builder =
+        pl_builder_at_end(pl_region_add_block(pl_op_region(global, 0), (PlTypes){0}, global->loc));
     PL_BUILD(&builder, PL_LLVM_RETURN, .operands = PL_VALUES(pl_build_llvm_zero(&builder, type)));
 }
 
 static bool lower_global(PlConverter *cv, PlOp *op)
 {
     PlType *type = pl_op_attr(op, "type")->type;
-    PlAttr *initial = pl_op_attr(op, "initial_value"), *visibility = pl_op_attr(op, "sym_visibility");
+    PlAttr *initial = pl_op_attr(op, "initial_value"),
+           *visibility = pl_op_attr(op, "sym_visibility");
     if (!pl_convert_type(cv, type) || pl_attr_is(initial, PL_ATTR_DENSE_STRINGS))
         return pl_convert_decline(cv, "LLVM has no type for its elements or its memory space");
     int64_t count = stored_count(cv, type);
@@ -152,7 +153,7 @@ static bool lower_get_global(PlConverter *cv, PlOp *op, PlValues operands)
         pl_build_cast(cv->builder, PL_LLVM_INTTOPTR, pl_llvm_index(cv, NOT_ALLOCATED), pointer);
     fields.aligned = pl_build_llvm_addressof(cv->builder, pl_symbol_attr_name(pl_op_props(op)[0]),
                                              pointer->width);
-    PL_EACH(i, type->shape)
+    PL_EACH (i, type->shape)
         PL_PUSH(fields.sizes, pl_llvm_index(cv, type->shape.data[i]));
     pl_memref_lay_out(cv, type, &fields, PL_ZEROS(PlValues, type->shape.len));
     return pl_convert_replace_with(cv, pl_descriptor_build(cv, type, &fields));

@@ -1,10 +1,10 @@
 /* --finalize-memref-to-llvm. */
 #include "convert/memref/parts.h"
 
-const PlConvertSet pl_memref_to_llvm_patterns = {PL_INCLUDES(
-    &pl_memref_access_patterns, &pl_memref_allocation_patterns, &pl_memref_copy_patterns,
-    &pl_memref_global_patterns, &pl_memref_realloc_expansion, &pl_memref_reshape_expansion,
-    &pl_memref_view_lowering)};
+const PlConvertSet pl_memref_to_llvm_patterns = {
+    PL_INCLUDES(&pl_memref_access_patterns, &pl_memref_allocation_patterns,
+                &pl_memref_copy_patterns, &pl_memref_global_patterns, &pl_memref_realloc_expansion,
+                &pl_memref_reshape_expansion, &pl_memref_view_lowering)};
 
 static PlPassResult run_finalize(const PlPassRun *run, PlOp *root)
 {

@@ -82,7 +82,7 @@ static bool resolve_metadata(PlRewriter *rw, PlOp *op)
     PlIndexMath math = pl_arith_index_math(builder);
     PlMixedList numbers = pl_layout_numbers(parts.layout);
     PlValues results = PL_VALUES(parts.buffer);
-    PL_EACH(i, numbers)
+    PL_EACH (i, numbers)
         PL_PUSH(results, pl_mixed_value(&math, numbers.data[i]));
     pl_rewriter_replace(rw, op, results);
     return true;

@@ -47,7 +47,7 @@ static bool is_linear(PlExpr *expr)
     if (expr->kind != PL_EXPR_ADD)
         return expr->kind == PL_EXPR_MUL && is_linear(expr->lhs) && is_linear(expr->rhs);
     PlExprs terms = pl_expr_terms(expr);
-    PL_EACH(i, terms)
+    PL_EACH (i, terms)
         if (!is_linear(terms.data[i]))
             return false;
     return true;
@@ -71,8 +71,9 @@ static bool lower_cast(PlConverter *cv, PlOp *op, PlValues operands)
 {
     PlType *from = pl_op_operand_type(op, 0), *to = pl_op_result_type(op, 0);
     if (from->kind != PL_TYPE_MEMREF)
-        return pl_convert_replace_with(cv, pl_llvm_load(cv, pl_convert_type(cv, to),
-                                                        pl_unranked_descriptor(cv, operands.data[0])));
+        return pl_convert_replace_with(cv,
+                                       pl_llvm_load(cv, pl_convert_type(cv, to),
+                                                    pl_unranked_descriptor(cv, operands.data[0])));
     /* What the type stated may not be in the descriptor, so it is written anew. */
     PlDescriptor fields = read_source(cv, op, operands);
     if (to->kind == PL_TYPE_MEMREF)
@@ -133,10 +134,11 @@ static bool lower_reshape(PlConverter *cv, PlOp *op, PlValues operands)
     PlValue *last = pl_llvm_add(cv, rank, pl_llvm_index(cv, -1));
     PlOp *loop = pl_memref_begin_loop(cv, rank, PL_VALUES(one));
     PlValue *dim = pl_build_binary(cv->builder, PL_LLVM_SUB, last, pl_loop_argument(loop, 0));
-    PlValue *entry = pl_llvm_load(cv, pl_convert_type(cv, shape->type->element),
-                                  pl_descriptor_address(cv, shape->type, operands.data[1],
-                                                        PL_VALUES(dim)));
-    PlValue *size = pl_llvm_resize(cv, entry, rank->type, true), *stride = pl_loop_argument(loop, 1);
+    PlValue *entry =
+        pl_llvm_load(cv, pl_convert_type(cv, shape->type->element),
+                     pl_descriptor_address(cv, shape->type, operands.data[1], PL_VALUES(dim)));
+    PlValue *size = pl_llvm_resize(cv, entry, rank->type, true),
+            *stride = pl_loop_argument(loop, 1);
     pl_llvm_store_word(cv, size, at.sizes, dim);
     pl_llvm_store_word(cv, stride, at.strides, dim);
     pl_memref_end_loop(cv, loop, PL_VALUES(pl_llvm_mul(cv, stride, size)));
@@ -157,7 +159,8 @@ static bool lower_dim(PlConverter *cv, PlOp *op, PlValues operands)
     }
     int64_t known;
     if (pl_value_int(pl_op_operand(op, 1), &known) && known >= 0 && known < type->shape.len)
-        return pl_convert_replace_with(cv, pl_descriptor_size(cv, type, descriptor, (uint32_t)known));
+        return pl_convert_replace_with(cv,
+                                       pl_descriptor_size(cv, type, descriptor, (uint32_t)known));
     PlValue *size = pl_descriptor_size(cv, type, descriptor, 0);
     for (uint32_t i = 1; i < type->shape.len; i++) {
         PlValue *is_it = pl_build_llvm_icmp(cv->builder, PL_ICMP_EQ, index, pl_llvm_index(cv, i));

@@ -70,7 +70,7 @@ PlValue *pl_build_subview(PlBuilder *builder, PlValue *source, PlSlice slice)
 static PlMixedList without_static_negatives(PlBuilder *builder, PlMixedList numbers)
 {
     PlMixedList list = {0};
-    PL_EACH(i, numbers) {
+    PL_EACH (i, numbers) {
         PlMixed number = numbers.data[i];
         if (pl_mixed_is_known(number) && number.constant < 0)
             number = pl_mixed_opaque(pl_build_index(builder, number.constant));

@@ -58,7 +58,7 @@ static bool absorb_constant_sizes(PlRewriter *rw, PlOp *op)
 static bool erase_unread_allocation(PlRewriter *rw, PlOp *op)
 {
     PlValue *buffer = pl_op_result(op, 0);
-    PL_EACH_USE(use, buffer)
+    PL_EACH_USE (use, buffer)
         if (use->op->kind != PL_MEMREF_DEALLOC &&
             (use->op->kind != PL_MEMREF_STORE || pl_use_index(use) != 1))
             return false;
@@ -73,8 +73,8 @@ static bool erase_unread_allocation(PlRewriter *rw, PlOp *op)
 static bool may_use_stack(const PlOp *scope)
 {
     for (const PlOp *op = pl_op_next_nested(scope, scope); op;) {
-        bool is_opaque = !op->num_regions && !pl_op_has(op, PL_CALL) &&
-                         (pl_op_effects(op) & PL_UNKNOWN_EFFECT);
+        bool is_opaque =
+            !op->num_regions && !pl_op_has(op, PL_CALL) && (pl_op_effects(op) & PL_UNKNOWN_EFFECT);
         if (op->kind == PL_MEMREF_ALLOCA || is_opaque)
             return true;
         /* Loops are allocation scopes too, but do not give their stack back. */
@@ -97,7 +97,7 @@ static bool inline_idle_scope(PlRewriter *rw, PlOp *op)
 
 static bool is_empty(PlType *type)
 {
-    PL_EACH(i, type->shape)
+    PL_EACH (i, type->shape)
         if (type->shape.data[i] == 0)
             return true;
     return false;
@@ -152,7 +152,7 @@ static bool publish_static_metadata(PlRewriter *rw, PlOp *op)
     PlValue *source = pl_memref_uncast(pl_op_operand(op, 0));
     bool changed = pl_type_is_strided(source->type) && change_operand(rw, op, 0, source);
     PlMixedList numbers = pl_layout_numbers(pl_type_layout(pl_op_operand_type(op, 0)));
-    PL_EACH(i, numbers) {
+    PL_EACH (i, numbers) {
         PlValue *result = pl_op_result(op, 1 + i);
         if (result->uses && pl_mixed_is_known(numbers.data[i])) {
             PlValue *constant = pl_build_index(pl_rewriter_builder(rw), numbers.data[i].constant);

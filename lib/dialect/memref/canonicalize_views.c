@@ -40,7 +40,7 @@ bool pl_memref_reinterpret_origin(PlRewriter *rw, PlOp *op)
     if (pl_op_is(def, PL_MEMREF_SUBVIEW)) {
         PlMixedList offsets = pl_op_slice(def).offsets;
         keeps_buffer = true;
-        PL_EACH(i, offsets)
+        PL_EACH (i, offsets)
             keeps_buffer &= pl_mixed_is(offsets.data[i], 0);
     }
     if (keeps_buffer)
@@ -60,7 +60,7 @@ static bool reinterpret_own_metadata(PlRewriter *rw, PlOp *op)
     if (is_same) {
         PlMixedList stated = pl_layout_numbers(pl_type_layout(origin->type));
         PlMixedList given = pl_layout_numbers(pl_reinterpreted_layout(pl_op_slice(op)));
-        PL_EACH(i, given)
+        PL_EACH (i, given)
             is_same &= given.data[i].value == pl_op_result(metadata, 1 + i) ||
                        pl_mixed_equal(given.data[i], stated.data[i]);
     }
@@ -110,7 +110,7 @@ static bool expand_instead(PlRewriter *rw, PlOp *op, PlValue *source, PlGroups g
                            PlMixedList sizes)
 {
     PlInts shape = pl_op_result_type(op, 0)->shape;
-    PL_EACH(i, groups) {
+    PL_EACH (i, groups) {
         PlInts part = PL_SLICE(shape, groups.data[i].start, groups.data[i].len);
         if (pl_shape_count(part) != source->type->shape.data[i])
             return false;
@@ -120,11 +120,11 @@ static bool expand_instead(PlRewriter *rw, PlOp *op, PlValue *source, PlGroups g
         return false;
     PlValues operands = PL_VALUES(source);
     PL_EXTEND(operands, pl_mixed_dynamics(sizes));
-    PlValue *view = PL_BUILD_VALUE(pl_rewriter_builder(rw), PL_MEMREF_EXPAND_SHAPE,
-                                   .operands = operands, .results = PL_TYPES(type),
-                                   .props = PL_ATTRS(pl_reassociation_attr(type->ctx, groups),
-                                                     pl_i64_array_attr(type->ctx,
-                                                                       pl_mixed_statics(sizes))));
+    PlValue *view =
+        PL_BUILD_VALUE(pl_rewriter_builder(rw), PL_MEMREF_EXPAND_SHAPE, .operands = operands,
+                       .results = PL_TYPES(type),
+                       .props = PL_ATTRS(pl_reassociation_attr(type->ctx, groups),
+                                         pl_i64_array_attr(type->ctx, pl_mixed_statics(sizes))));
     return pl_memref_replace_with_cast(rw, op, view);
 }
 
@@ -172,7 +172,7 @@ static bool collapse_of_expansion(PlRewriter *rw, PlOp *op)
 
     PlMixedList parts = output_shape(expand);
     PlMixedList sizes = pl_mixed_list(pl_op_result_type(op, 0)->shape, (PlValues){0});
-    PL_EACH(i, sizes) {
+    PL_EACH (i, sizes) {
         if (pl_mixed_is_known(sizes.data[i]))
             continue;
         if (joined.data[i].len != 1)
@@ -187,7 +187,7 @@ static bool find_groups(PlInts many, PlInts few, PlGroups *groups)
 {
     uint32_t next = 0;
     *groups = PL_ZEROS(PlGroups, few.len);
-    PL_EACH(i, few) {
+    PL_EACH (i, few) {
         uint32_t start = next;
         int64_t product = 1;
         while (next < many.len && (next == start || product < few.data[i] || i + 1 == few.len))
@@ -222,7 +222,7 @@ static bool merge_transposes(PlRewriter *rw, PlOp *op)
         return false;
     PlInts outer = pl_permuted_dims(pl_op_props(op)[0]);
     PlExprs dims = PL_ZEROS(PlExprs, outer.len);
-    PL_EACH(i, outer)
+    PL_EACH (i, outer)
         dims.data[i] = pl_op_props(inner)[0]->exprs.data[outer.data[i]];
     pl_rewriter_set_operand(rw, op, 0, pl_op_operand(inner, 0));
     pl_op_props(op)[0] = pl_map_attr(pl_op_context(op), dims.len, 0, dims);

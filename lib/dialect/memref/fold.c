@@ -19,7 +19,8 @@ PlMixed pl_memref_stated_size(const PlValue *memref, uint32_t dimension)
     case PL_MEMREF_VIEW:
         return pl_mixed_of(pl_op_operand(def, 2 + dynamic_before));
     case PL_MEMREF_SUBVIEW: /* Only static dimensions can be dropped. */
-        return pl_mixed_of(pl_op_operand(def, pl_op_group_span(def, "sizes").start + dynamic_before));
+        return pl_mixed_of(
+            pl_op_operand(def, pl_op_group_span(def, "sizes").start + dynamic_before));
     case PL_MEMREF_REINTERPRET_CAST:
         return pl_op_slice(def).sizes.data[dimension];
     default:
@@ -84,7 +85,7 @@ static bool is_size_of(PlMixed size, const PlValue *memref, uint32_t dimension)
 bool pl_subview_is_whole(const PlOp *op)
 {
     PlSlice slice = pl_op_slice(op);
-    PL_EACH(i, slice.sizes)
+    PL_EACH (i, slice.sizes)
         if (!pl_mixed_is(slice.offsets.data[i], 0) || !pl_mixed_is(slice.strides.data[i], 1) ||
             !is_size_of(slice.sizes.data[i], pl_op_operand(op, 0), i))
             return false;
@@ -110,10 +111,10 @@ bool pl_memref_fold_reinterpret_cast(const PlOp *op, PlAttr *const *constants, P
 static bool groups_settle_shape(PlAttr *reassociation, PlInts shape)
 {
     PlGroups groups = pl_reassociation_groups(reassociation);
-    PL_EACH(i, groups) {
+    PL_EACH (i, groups) {
         uint32_t dynamic = 0;
         bool has_zero = false;
-        PL_EACH(j, groups.data[i]) {
+        PL_EACH (j, groups.data[i]) {
             dynamic += shape.data[groups.data[i].start + j] == PL_DYNAMIC;
             has_zero |= shape.data[groups.data[i].start + j] == 0;
         }

@@ -22,7 +22,7 @@ PlLayout pl_type_layout(PlType *type)
     if (!pl_memref_strides(type, &strides, &layout.offset.constant)) {
         layout.offset.constant = PL_DYNAMIC;
         strides = PL_ZEROS(PlInts, type->shape.len);
-        PL_EACH(i, strides)
+        PL_EACH (i, strides)
             strides.data[i] = PL_DYNAMIC;
     }
     layout.strides = pl_mixed_list(strides, (PlValues){0});
@@ -46,7 +46,7 @@ void pl_layout_refine(PlLayout *layout, PlType *type)
 {
     PlLayout stated = pl_type_layout(type);
     refine(&layout->offset, stated.offset);
-    PL_EACH(i, stated.sizes) {
+    PL_EACH (i, stated.sizes) {
         refine(&layout->sizes.data[i], stated.sizes.data[i]);
         refine(&layout->strides.data[i], stated.strides.data[i]);
     }
@@ -86,7 +86,7 @@ PlMixedList pl_layout_numbers(PlLayout layout)
 PlMixed pl_layout_distance(const PlIndexMath *math, PlMixedList strides, PlMixedList indices)
 {
     PlMixed sum = pl_mixed_int(0);
-    PL_EACH(i, indices)
+    PL_EACH (i, indices)
         sum = pl_mixed_add(math, sum, pl_mixed_mul(math, indices.data[i], strides.data[i]));
     return sum;
 }
@@ -94,7 +94,7 @@ PlMixed pl_layout_distance(const PlIndexMath *math, PlMixedList strides, PlMixed
 static PlLayout with_dims(PlLayout source, PlInts dims)
 {
     PlLayout layout = {.offset = source.offset};
-    PL_EACH(i, dims) {
+    PL_EACH (i, dims) {
         PL_PUSH(layout.sizes, source.sizes.data[dims.data[i]]);
         PL_PUSH(layout.strides, source.strides.data[dims.data[i]]);
     }
@@ -105,7 +105,7 @@ static PlLayout sliced(const PlIndexMath *math, PlLayout source, PlSlice slice)
 {
     PlMixed shift = pl_layout_distance(math, source.strides, slice.offsets);
     PlLayout layout = {pl_mixed_add(math, source.offset, shift), slice.sizes, {0}};
-    PL_EACH(i, slice.strides)
+    PL_EACH (i, slice.strides)
         PL_PUSH(layout.strides, pl_mixed_mul(math, source.strides.data[i], slice.strides.data[i]));
     return layout;
 }
@@ -116,7 +116,7 @@ static PlLayout expanded(const PlIndexMath *math, PlLayout source, PlGroups grou
     PlLayout layout = {source.offset, sizes, PL_ZEROS(PlMixedList, sizes.len)};
     if (!groups.len)
         fill_strides(math, &layout, (PlSpan){0, sizes.len}, pl_mixed_int(1));
-    PL_EACH(i, groups)
+    PL_EACH (i, groups)
         fill_strides(math, &layout, groups.data[i], source.strides.data[i]);
     return layout;
 }
@@ -125,8 +125,8 @@ static PlLayout expanded(const PlIndexMath *math, PlLayout source, PlGroups grou
 static PlMixed group_stride(const PlIndexMath *math, PlLayout source, PlSpan group)
 {
     uint32_t last = group.start + group.len - 1, first = last;
-    while (first > group.start && (source.sizes.data[first].constant == 1 ||
-                                   !pl_mixed_is_known(source.sizes.data[first])))
+    while (first > group.start &&
+           (source.sizes.data[first].constant == 1 || !pl_mixed_is_known(source.sizes.data[first])))
         first--;
     PlMixed stride = source.strides.data[first];
     for (uint32_t i = first + 1; i <= last; i++)
@@ -138,7 +138,7 @@ static PlLayout collapsed(const PlIndexMath *math, PlLayout source, PlGroups gro
                           bool is_row_major)
 {
     PlLayout layout = {.offset = source.offset};
-    PL_EACH(i, groups) {
+    PL_EACH (i, groups) {
         PlSpan group = groups.data[i];
         PL_PUSH(layout.sizes,
                 pl_mixed_product(math, PL_SLICE(source.sizes, group.start, group.len)));
@@ -203,7 +203,7 @@ bool pl_subview_kept_dims(const PlOp *subview, PlInts *kept)
 PlInts pl_permuted_dims(PlAttr *permutation)
 {
     PlInts dims = PL_ZEROS(PlInts, permutation->exprs.len);
-    PL_EACH(i, dims)
+    PL_EACH (i, dims)
         dims.data[i] = permutation->exprs.data[i]->value;
     return dims;
 }
@@ -252,7 +252,7 @@ PlType *pl_collapsed_type(PlType *source, PlGroups groups)
 {
     PlLayout before = pl_type_layout(source), after = collapsed(&inference, before, groups, false);
     PlInts shape = PL_ZEROS(PlInts, groups.len);
-    PL_EACH(i, groups) {
+    PL_EACH (i, groups) {
         PlSpan group = groups.data[i];
         PlInts sizes = PL_SLICE(source->shape, group.start, group.len);
         shape.data[i] = pl_count_dynamic(sizes) ? PL_DYNAMIC : pl_shape_count(sizes);
@@ -267,7 +267,7 @@ PlType *pl_collapsed_type(PlType *source, PlGroups groups)
 static bool all_numbers(PlType *a, PlType *b, bool (*holds)(PlMixed a, PlMixed b))
 {
     PlLayout x = pl_type_layout(a), y = pl_type_layout(b);
-    PL_EACH(i, x.sizes)
+    PL_EACH (i, x.sizes)
         if (!holds(x.sizes.data[i], y.sizes.data[i]) ||
             !holds(x.strides.data[i], y.strides.data[i]))
             return false;
@@ -306,7 +306,7 @@ bool pl_memref_is_contiguous(PlType *type)
     if (type->kind != PL_TYPE_MEMREF || !type->layout)
         return type->kind == PL_TYPE_MEMREF;
     PlLayout layout = pl_type_layout(type), dense = pl_row_major_layout(&inference, layout.sizes);
-    PL_EACH(i, layout.sizes)
+    PL_EACH (i, layout.sizes)
         if (type->shape.data[i] != 1 &&
             !pl_mixed_equal(layout.strides.data[i], dense.strides.data[i]))
             return false;

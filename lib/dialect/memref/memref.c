@@ -221,8 +221,8 @@ static void print_dma_start(PlPrinter *printer, const PlOp *op)
     }
     pl_print_attrs(printer, op, NULL);
     pl_print(printer, " : ");
-    pl_print_types(printer, pl_value_types(
-                                PL_VALUES(dma.source.memref, dma.target.memref, dma.tag.memref)));
+    pl_print_types(printer,
+                   pl_value_types(PL_VALUES(dma.source.memref, dma.target.memref, dma.tag.memref)));
 }
 
 /* operand `:` type `->` types attrs */

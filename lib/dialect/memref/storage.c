@@ -2,6 +2,7 @@
 #include "dialect/memref/storage.h"
 
 #include "plumb/affine.h"
+#include "plumb/context.h"
 
 /* Bounds repeat their operands, so those of a deep map would grow without limit. */
 enum { MAX_EXPR_SIZE = 1 << 14 };
@@ -48,7 +49,7 @@ static Range range_of(PlExpr *expr, PlExprs greatest)
     if (expr->kind == PL_EXPR_ADD) {
         Range sum = {zero, zero};
         PlExprs terms = pl_expr_terms(expr);
-        PL_EACH(i, terms) {
+        PL_EACH (i, terms) {
             Range term = range_of(terms.data[i], greatest);
             if (!term.min)
                 return term;
@@ -75,7 +76,7 @@ PlAttr *pl_memref_storage_map(PlType *type)
     PlAttr *layout = pl_memref_layout_map(type);
     uint32_t rank = type->shape.len;
     PlExprs greatest = {0}, symbols = {0};
-    PL_EACH(i, type->shape) {
+    PL_EACH (i, type->shape) {
         int64_t size = type->shape.data[i];
         PL_PUSH(greatest, size == PL_DYNAMIC
                               ? pl_expr_binary_int(PL_EXPR_ADD, pl_expr_symbol(ctx, i), -1)
@@ -86,7 +87,7 @@ PlAttr *pl_memref_storage_map(PlType *type)
 
     PlExpr *position = pl_expr_constant(ctx, 0);
     PlExprs results = PL_ZEROS(PlExprs, 1 + layout->exprs.len);
-    PL_EACH(i, layout->exprs) {
+    PL_EACH (i, layout->exprs) {
         PlExpr *coordinate = pl_expr_replace(layout->exprs.data[i], (PlExprs){0}, symbols);
         Range range = range_of(coordinate, greatest);
         if (!range.min)

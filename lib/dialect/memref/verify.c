@@ -34,7 +34,7 @@ PlStatus pl_memref_verify_alloca(const PlOp *op)
 PlStatus pl_memref_verify_realloc(const PlOp *op)
 {
     PlTypes types = PL_TYPES(pl_op_operand_type(op, 0), pl_op_result_type(op, 0));
-    PL_EACH(i, types)
+    PL_EACH (i, types)
         if (types.data[i]->shape.len != 1 || !pl_memref_has_identity_layout(types.data[i]))
             return pl_op_error(op, "needs memrefs of rank 1 with the identity layout, not %s",
                                pl_type_text(types.data[i]));
@@ -128,7 +128,7 @@ PlStatus pl_memref_verify_atomic_body(const PlOp *op)
     PlType *type = pl_op_result_type(op, 0);
     if (body->args.len != 1 || pl_block_arg(body, 0)->type != type)
         return pl_op_error(op, "region needs one argument of type %s", pl_type_text(type));
-    PL_EACH_OP(nested, body)
+    PL_EACH_OP (nested, body)
         if (pl_op_effects(nested))
             return pl_op_error(nested, "may touch memory, which an atomic update's body must not");
     return PL_OK;

@@ -140,7 +140,7 @@ PlStatus pl_memref_verify_expand_shape(const PlOp *op)
         return wrong_result(op, expected, "");
     PL_TRY(pl_mixed_verify(op, "output_shape", sizes, result->shape.len));
     PL_TRY(pl_verify_not_negative(op, "output_shape", sizes->ints));
-    PL_EACH(i, result->shape)
+    PL_EACH (i, result->shape)
         if (result->shape.data[i] != PL_DYNAMIC && result->shape.data[i] != sizes->ints.data[i])
             return pl_op_error(op, "entry %u of 'output_shape' must be %" PRId64 ", as in the type",
                                i, result->shape.data[i]);
