@@ -156,6 +156,7 @@ PlBuilder *pl_convert_declare(PlConverter *cv, PlStr name);
  * with converted types, and declines if none changes. */
 
 bool pl_retype_op(PlConverter *cv, PlOp *op, PlValues operands);
+/** For a branch whose own operands come before those of its successors. */
 bool pl_retype_branch(PlConverter *cv, PlOp *op, PlValues operands, PlBlocks successors,
                       const PlValues *arguments);
 bool pl_retype_function(PlConverter *cv, PlOp *op, PlValues operands);

@@ -19,3 +19,7 @@ extern const PlConvertSet pl_vector_to_llvm_patterns;
 
 /* Listed after pl_math_to_llvm_patterns, so it gets the ops that those leave. */
 extern const PlConvertSet pl_math_to_libm_patterns;
+
+#define PL_PATTERN_ROLLBACK_OPTION                                                                 \
+    {"allow-pattern-rollback", PL_OPTION_BOOL, "true",                                             \
+     .summary = "No effect: conversion works on a copy, and has nothing to roll back."}

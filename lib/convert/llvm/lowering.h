@@ -36,12 +36,15 @@ PlPassResult pl_llvm_index_step(const PlPassRun *run, PlOp *root, const PlConver
 #define PL_INDEX_BITWIDTH_OPTION                                                                   \
     {.name = "index-bitwidth", .kind = PL_OPTION_INT, .summary = "The width of index; 0 for 64."}
 extern const PlPassOption pl_index_bitwidth_options[];
+/* That, and use-bare-ptr-memref-call-conv. */
+extern const PlPassOption pl_calling_convention_options[];
+/* The options of a pass that has those two. */
+PlLLVMOptions pl_calling_convention_of(const PlPassRun *run);
 
 /* Types */
 
-/* The hooks of the conversion. Patterns call pl_convert_type(). */
+/* The conversion's hook. Patterns call pl_convert_type(). */
 bool pl_llvm_convert_type(PlConverter *cv, PlType *type, PlTypes *out);
-bool pl_llvm_convert_signature(PlConverter *cv, PlType *function, PlSignature *out);
 
 /* The integer type that index becomes. */
 PlType *pl_llvm_index_type(PlConverter *cv);
@@ -61,6 +64,9 @@ PlValue *pl_llvm_zero(PlConverter *cv, PlType *type);
 /* Wrapping arithmetic on scalar integers. These fold constants, zeros and ones. */
 PlValue *pl_llvm_add(PlConverter *cv, PlValue *lhs, PlValue *rhs);
 PlValue *pl_llvm_mul(PlConverter *cv, PlValue *lhs, PlValue *rhs);
+/* `sum + lhs * rhs`, with PlLlvmOverflow flags on both steps. */
+PlValue *pl_llvm_add_product(PlConverter *cv, PlValue *sum, PlValue *lhs, PlValue *rhs,
+                             unsigned flags);
 /* Extends or truncates an integer, or a vector of them, if `type` has another width. */
 PlValue *pl_llvm_resize(PlConverter *cv, PlValue *value, PlType *type, bool is_signed);
 
@@ -79,6 +85,9 @@ PlValue *pl_llvm_alloca(PlConverter *cv, PlType *element, PlValue *count);
 PlValue *pl_llvm_load(PlConverter *cv, PlType *type, PlValue *pointer);
 void pl_llvm_store(PlConverter *cv, PlValue *value, PlValue *pointer);
 void pl_llvm_memcpy(PlConverter *cv, PlValue *to, PlValue *from, PlValue *bytes);
+
+/* Copies the attributes of `from` that are not properties. Those named like one of `to` become it. */
+void pl_llvm_copy_attrs(PlOp *to, const PlOp *from);
 
 /* Declares the external function `name` and calls it. `result` is NULL if it returns nothing, and
  * then so is the value returned. */
