@@ -20,6 +20,8 @@ typedef struct PlConverter {
     const void *data;
     /** The `options` of the conversion. */
     const void *options;
+    /** The source, for its resources. The ops that patterns see are in a copy that has none. */
+    const PlModule *module;
 } PlConverter;
 
 /** A way to get rid of one kind of op. Exactly one hook is set.

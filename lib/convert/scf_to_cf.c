@@ -112,8 +112,8 @@ static bool lower_plain_for(PlConverter *cv, PlOp *op, const Counter *counter)
 
     PlValues yielded = take_terminator(body);
     pl_builder_set_end(builder, body);
-    keep_loop_annotation(pl_build_br(builder, test, prepend(advance(builder, counter, iv), yielded)),
-                         op);
+    keep_loop_annotation(
+        pl_build_br(builder, test, prepend(advance(builder, counter, iv), yielded)), op);
     return pl_convert_replace(cv, drop_first(test->args));
 }
 

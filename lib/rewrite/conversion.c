@@ -20,10 +20,11 @@ typedef struct Job {
     PL_VEC(Share) shares;
 } Job;
 
-static PlConvertTask new_task(PlContext *ctx, const PlConversion *conversion)
+static PlConvertTask new_task(const PlModule *module, const PlConversion *conversion)
 {
+    PlContext *ctx = pl_module_context(module);
     return (PlConvertTask){
-        .api = {.ctx = ctx, .options = conversion->options},
+        .api = {.ctx = ctx, .options = conversion->options, .module = module},
         .conversion = conversion,
         .cast_kind = pl_op_kind_named(ctx, "builtin.unrealized_conversion_cast"),
     };
@@ -256,19 +257,24 @@ static bool has_work(const PlOp *root, PlConvertTask task)
     return op != NULL;
 }
 
-PlPassResult pl_convert(PlOp *root, const PlConversion *conversion)
+PlPassResult pl_convert_within(const PlModule *module, PlOp *root, const PlConversion *conversion)
 {
     PL_SCRATCH_SCOPE;
     if (!pl_op_has(root, PL_ISOLATED) || root->num_operands) {
         pl_op_error(root, "cannot be the root of a conversion, as it uses outside values");
         return PL_PASS_FAILED;
     }
-    PlConvertTask blank = new_task(pl_op_context(root), conversion);
+    PlConvertTask blank = new_task(module, conversion);
     if (!has_work(root, blank))
         return PL_UNCHANGED;
     bool is_table = pl_op_has(root, PL_SYMBOL_TABLE) && root->num_regions == 1 &&
                     pl_region_has_one_block(pl_op_region(root, 0));
     return is_table ? convert_table(root, &blank) : convert_function(root, blank);
+}
+
+PlPassResult pl_convert(PlOp *root, const PlConversion *conversion)
+{
+    return pl_convert_within(pl_op_module(root), root, conversion);
 }
 
 PlPassResult pl_expand(PlOp *root, const PlConvertSet *patterns)

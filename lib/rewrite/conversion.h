@@ -117,6 +117,11 @@ static inline bool pl_values_have_types(PlValues values, PlTypes types)
     return true;
 }
 
+/* conversion.c */
+
+/* pl_convert() for a `root` that is in `module` or in a copy of it. */
+PlPassResult pl_convert_within(const PlModule *module, PlOp *root, const PlConversion *conversion);
+
 /* conversion_patterns.c */
 
 /* The patterns to try on `op`, NULL-terminated. */

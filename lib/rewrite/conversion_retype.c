@@ -1,7 +1,8 @@
 /* Conversion hooks that keep an op's kind and change only its types. */
 #include "rewrite/conversion.h"
 
-/* Whether a block argument of the op's regions changes type. Sets `*converts` false if one cannot. */
+/* Whether a block argument of the op's regions changes type. Sets `*converts` false if one cannot.
+ */
 static bool entry_args_change(PlConverter *cv, const PlOp *op, bool *converts)
 {
     bool changes = false;

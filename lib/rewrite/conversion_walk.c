@@ -55,7 +55,7 @@ static PlStatus keep_edge(PlConvertTask *task, PlOp *op, uint32_t successor)
 static PlStatus convert_regions(PlConvertTask *task, PlOp *op)
 {
     if (pl_op_has(op, PL_SYMBOL_TABLE) && pl_op_has(op, PL_ISOLATED)) {
-        PlPassResult result = pl_convert(op, task->conversion);
+        PlPassResult result = pl_convert_within(task->api.module, op, task->conversion);
         task->has_changed |= result == PL_CHANGED;
         return result == PL_PASS_FAILED ? PL_FAILED : PL_OK;
     }

@@ -66,7 +66,8 @@ static void call_from_twin(PlConverter *cv, const PlConvention *convention, PlOp
     pl_op_set_attr(call, "CConv", pl_op_attr(function, "CConv"));
     if (has_out)
         pl_llvm_store(cv, pl_op_result(call, 0), args.data[0]);
-    PL_BUILD(cv->builder, PL_LLVM_RETURN, .operands = has_out ? (PlValues){0} : pl_op_results(call));
+    PL_BUILD(cv->builder, PL_LLVM_RETURN,
+             .operands = has_out ? (PlValues){0} : pl_op_results(call));
 }
 
 static void call_twin(PlConverter *cv, const PlConvention *convention, PlOp *function,
@@ -96,7 +97,8 @@ void pl_build_c_interface(PlConverter *cv, const PlConvention *convention, PlOp 
 {
     PlStr name = pl_str(pl_scratch_format("_mlir_ciface_%.*s", PL_FMT(pl_symbol_name(function))));
     if (pl_convert_symbol(cv, pl_symbol_attr(cv->ctx, name))) {
-        pl_convert_fail(cv, "needs the name '%s' for its C interface, but that is taken", name.data);
+        pl_convert_fail(cv, "needs the name '%s' for its C interface, but that is taken",
+                        name.data);
         return;
     }
     PlOp *twin =

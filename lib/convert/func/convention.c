@@ -23,8 +23,8 @@ static PlType *passed_type(PlConverter *cv, const PlConvention *convention, PlTy
         return converted.data[0];
     if (has_static_layout(type))
         return pl_llvm_memref_pointer_type(cv, type);
-    pl_convert_decline(cv, pl_scratch_format("a bare pointer cannot stand for '%s'",
-                                             pl_type_text(type)));
+    pl_convert_decline(
+        cv, pl_scratch_format("a bare pointer cannot stand for '%s'", pl_type_text(type)));
     return NULL;
 }
 

@@ -15,8 +15,8 @@ typedef struct PlConvention {
     PlType *result;
 } PlConvention;
 
-/* For a function of type `source`. `function`, if not NULL, may ask for bare pointers itself. False,
- * having declined, if there is no way to call it. */
+/* For a function of type `source`. `function`, if not NULL, may ask for bare pointers itself.
+ * False, having declined, if there is no way to call it. */
 bool pl_convention_for(PlConverter *cv, PlType *source, const PlOp *function, PlConvention *out);
 
 /* The arguments that pass one converted value for each input. */

@@ -156,7 +156,8 @@ static bool lower_call_indirect(PlConverter *cv, PlOp *op, PlValues operands)
     if (!pl_convention_for(cv, pl_op_operand_type(op, 0), NULL, &convention))
         return false;
     PlValues args = pl_convention_spread(cv, &convention, PL_SLICE(operands, 1, operands.len - 1));
-    PlOp *call = pl_build_llvm_call_indirect(cv->builder, operands.data[0], convention.result, args);
+    PlOp *call =
+        pl_build_llvm_call_indirect(cv->builder, operands.data[0], convention.result, args);
     return finish_call(cv, &convention, call, op);
 }
 

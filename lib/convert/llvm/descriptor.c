@@ -80,8 +80,9 @@ PlDescriptor pl_descriptor_read(PlConverter *cv, PlType *memref, PlValue *descri
 
 PlValue *pl_descriptor_build(PlConverter *cv, PlType *memref, const PlDescriptor *fields)
 {
-    PlValue *descriptor = pl_llvm_pack(cv, pl_convert_type(cv, memref),
-                                       PL_VALUES(fields->allocated, fields->aligned, fields->offset));
+    PlValue *descriptor =
+        pl_llvm_pack(cv, pl_convert_type(cv, memref),
+                     PL_VALUES(fields->allocated, fields->aligned, fields->offset));
     PL_EACH (dim, fields->sizes)
         descriptor = pl_llvm_insert(cv, descriptor, fields->sizes.data[dim],
                                     PL_INTS(PL_DESCRIPTOR_SIZES, dim));

@@ -86,7 +86,8 @@ PlValue *pl_llvm_load(PlConverter *cv, PlType *type, PlValue *pointer);
 void pl_llvm_store(PlConverter *cv, PlValue *value, PlValue *pointer);
 void pl_llvm_memcpy(PlConverter *cv, PlValue *to, PlValue *from, PlValue *bytes);
 
-/* Copies the attributes of `from` that are not properties. Those named like one of `to` become it. */
+/* Copies the attributes of `from` that are not properties. Those named like one of `to` become it.
+ */
 void pl_llvm_copy_attrs(PlOp *to, const PlOp *from);
 
 /* Declares the external function `name` and calls it. `result` is NULL if it returns nothing, and

@@ -12,7 +12,8 @@ PlValue *pl_llvm_constant(PlConverter *cv, PlAttr *value, PlType *type)
 
 PlValue *pl_llvm_int(PlConverter *cv, PlType *type, int64_t value)
 {
-    return pl_llvm_constant(cv, pl_splat_attr(type, pl_int_attr(pl_type_scalar(type), value)), type);
+    return pl_llvm_constant(cv, pl_splat_attr(type, pl_int_attr(pl_type_scalar(type), value)),
+                            type);
 }
 
 PlValue *pl_llvm_index(PlConverter *cv, int64_t value)
@@ -182,7 +183,8 @@ PlValue *pl_llvm_call_runtime(PlConverter *cv, const char *name, PlType *result,
 PlValue *pl_llvm_string(PlConverter *cv, PlStr text)
 {
     /* A name that follows from the text needs no agreement between threads. */
-    PlStr name = pl_str(pl_scratch_format("str.%016" PRIx64, pl_hash_bytes(0, text.data, text.len)));
+    PlStr name =
+        pl_str(pl_scratch_format("str.%016" PRIx64, pl_hash_bytes(0, text.data, text.len)));
     PlBuilder *declarer = pl_convert_declare(cv, name);
     if (declarer) {
         PlStr bytes = pl_str_of(pl_scratch_cstr(text), text.len + 1);
