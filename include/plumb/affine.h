@@ -30,8 +30,8 @@ struct PlExprStorage {
     uint32_t depth;
     /** Whether any leaf is a dimension, or a symbol. */
     bool has_dims, has_symbols;
-    /** Whether it has a product of two variables, or a divisor that is no positive constant. */
-    bool is_semi_affine;
+    /** Whether it has a divisor that is no positive constant; that, or a product of variables. */
+    bool may_trap, is_semi_affine;
     /** Its nodes when written out, up to UINT32_MAX. */
     uint32_t size;
     /** A number that is known to divide it; 0 only if it is 0. */

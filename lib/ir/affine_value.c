@@ -37,7 +37,7 @@ void pl_expr_summarize(struct PlExprStorage *node)
         node->depth = node->size = 1;
         node->has_dims = node->kind == PL_EXPR_DIM;
         node->has_symbols = node->kind == PL_EXPR_SYMBOL;
-        node->is_semi_affine = false;
+        node->may_trap = node->is_semi_affine = false;
         node->divisor = pl_expr_is_constant(node) ? pl_magnitude(node->value) : 1;
         return;
     }
@@ -46,11 +46,11 @@ void pl_expr_summarize(struct PlExprStorage *node)
     node->size = (uint32_t)PL_MIN((uint64_t)lhs->size + rhs->size + 1, UINT32_MAX);
     node->has_dims = lhs->has_dims || rhs->has_dims;
     node->has_symbols = lhs->has_symbols || rhs->has_symbols;
-    node->is_semi_affine = lhs->is_semi_affine || rhs->is_semi_affine;
-    if (node->kind == PL_EXPR_MUL)
-        node->is_semi_affine |= !pl_expr_is_constant(lhs) && !pl_expr_is_constant(rhs);
-    else if (node->kind != PL_EXPR_ADD)
-        node->is_semi_affine |= constant_or_zero(rhs) < 1;
+    bool divides = node->kind != PL_EXPR_ADD && node->kind != PL_EXPR_MUL;
+    node->may_trap = lhs->may_trap || rhs->may_trap || (divides && constant_or_zero(rhs) < 1);
+    node->is_semi_affine =
+        lhs->is_semi_affine || rhs->is_semi_affine || node->may_trap ||
+        (node->kind == PL_EXPR_MUL && !pl_expr_is_constant(lhs) && !pl_expr_is_constant(rhs));
     node->divisor =
         pl_expr_result_divisor(node->kind, lhs->divisor, rhs->divisor, constant_or_zero(rhs));
 }

@@ -41,12 +41,12 @@ void pl_affine_set_applied(PlOp *op, uint32_t index, PlApplied applied);
 
 /* Dimensions and symbols */
 
-/* The region around `op` that belongs to the nearest PL_AFFINE_SCOPE op, or NULL. */
-const PlRegion *pl_affine_scope(const PlOp *op);
+/* The region around `block` that belongs to the nearest PL_AFFINE_SCOPE op, or NULL. */
+const PlRegion *pl_affine_scope(const PlBlock *block);
 /* The affine.for or affine.parallel of which `value` is an induction variable, or NULL. */
 PlOp *pl_affine_loop_of(const PlValue *value);
-/* Whether ops in `scope` may use `value` as a symbol, or as a dimension. `memo` may be NULL; with
- * one, all questions about unchanged IR take linear time together. */
+/* Whether ops in `scope` may use `value` as a symbol, or as a dimension. With a `memo`, all questions
+ * about unchanged IR take linear time together. Without, the answer is no after a few hundred ops. */
 bool pl_affine_is_symbol(const PlValue *value, const PlRegion *scope, PlMap *memo);
 bool pl_affine_is_dim(const PlValue *value, const PlRegion *scope, PlMap *memo);
 /* What a constant, or the loop of an induction variable, says about an index. */
@@ -91,7 +91,7 @@ typedef struct PlAffineFor {
     /* From the greatest result of `lower` up to but without the least of `upper`. Set them with
      * pl_affine_set_applied(). */
     PlApplied lower, upper;
-    /* Positive. */
+    /* Positive in any loop that can run, but the verifier does not insist. */
     int64_t step;
     PlBlock *body;
     PlValue *variable;

@@ -1,0 +1,259 @@
+/* Composing and tidying a map or a set together with its operands. */
+#include "dialect/affine/hooks.h"
+
+/* Shared applies make an expression grow exponentially. This also keeps within PL_MAX_NESTING. */
+enum { MAX_COMPOSED_SIZE = 1000 };
+
+/* The operands of a map that is being built, each once. */
+typedef struct Inputs {
+    PlValues dims, symbols;
+    /* The expression for each value, once there are too many to search. */
+    PlMap dim_exprs, symbol_exprs;
+} Inputs;
+
+static PlExpr *input_for(Inputs *inputs, PlValue *value, bool is_symbol)
+{
+    enum { MAX_SEARCHED = 16 };
+    PlValues *values = is_symbol ? &inputs->symbols : &inputs->dims;
+    PlMap *exprs = is_symbol ? &inputs->symbol_exprs : &inputs->dim_exprs;
+    uint32_t position = 0, searched = PL_MIN(values->len, MAX_SEARCHED);
+    while (position < searched && values->data[position] != value)
+        position++;
+    if (position == searched) {
+        PlExpr *known = pl_map_get(exprs, value);
+        if (known)
+            return known;
+        position = values->len;
+        PL_PUSH(*values, value);
+    }
+    PlExpr *expr = (is_symbol ? pl_expr_symbol : pl_expr_dim)(value->type->ctx, position);
+    if (position >= MAX_SEARCHED)
+        pl_map_set(exprs, value, expr);
+    return expr;
+}
+
+/* Ends `inputs`. The result is of the same kind as `model`. */
+static PlApplied finish(Inputs *inputs, PlAttr *model, PlExprs exprs)
+{
+    pl_map_free(&inputs->dim_exprs);
+    pl_map_free(&inputs->symbol_exprs);
+    PlApplied applied = {pl_system_with(model, inputs->dims.len, inputs->symbols.len, exprs),
+                         inputs->dims};
+    PL_EXTEND(applied.operands, inputs->symbols);
+    return applied;
+}
+
+/* Appends the results of `map`, with `replacements` for its inputs. */
+static void append_results(PlExprs *results, PlAttr *map, PlExprs replacements)
+{
+    PlExprs dims = PL_SLICE(replacements, 0, map->num_dims);
+    PlExprs symbols = PL_SLICE(replacements, map->num_dims, map->num_symbols);
+    PL_EACH (i, map->exprs)
+        PL_PUSH(*results, pl_expr_replace(map->exprs.data[i], dims, symbols));
+}
+
+/* The same, with each operand in the role that it has. */
+static void append_applied(PlExprs *results, Inputs *inputs, PlApplied applied)
+{
+    PlExprs replacements = PL_ZEROS(PlExprs, applied.operands.len);
+    PL_EACH (i, replacements)
+        replacements.data[i] =
+            input_for(inputs, applied.operands.data[i], i >= applied.map->num_dims);
+    append_results(results, applied.map, replacements);
+}
+
+PlApplied pl_affine_concat(PlApplied a, PlApplied b)
+{
+    Inputs inputs = {0};
+    PlExprs results = {0};
+    append_applied(&results, &inputs, a);
+    append_applied(&results, &inputs, b);
+    return finish(&inputs, a.map, results);
+}
+
+/* Whether no dimension multiplies another or divides anything, as the text format demands. */
+static bool is_well_formed(PlExpr *expr)
+{
+    for (; expr->is_semi_affine; expr = expr->lhs) {
+        if (expr->kind != PL_EXPR_ADD && expr->rhs->has_dims)
+            return false;
+        if (!is_well_formed(expr->rhs))
+            return false;
+    }
+    return true;
+}
+
+static bool results_are_well_formed(PlAttr *map)
+{
+    PL_EACH (i, map->exprs) {
+        if (!is_well_formed(map->exprs.data[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool should_be_symbol(const PlValue *value, bool is_symbol, bool may_demote)
+{
+    if (is_symbol && !may_demote)
+        return true;
+    const PlRegion *scope = pl_affine_scope(pl_value_block(value));
+    return pl_affine_is_symbol(value, scope, NULL) ||
+           (is_symbol && !pl_affine_is_dim(value, scope, NULL));
+}
+
+/* Absorbs constants, and gives each other operand that occurs one place in the role that suits it.
+ * Operands that change their role go last. */
+static PlApplied rebind(PlApplied applied, bool may_demote)
+{
+    PlAttr *map = applied.map;
+    const bool *used = pl_system_used_inputs(map);
+    PlExprs replacements = PL_ZEROS(PlExprs, applied.operands.len);
+    Inputs inputs = {0};
+    PL_EACH (i, replacements) {
+        PlValue *value = applied.operands.data[i];
+        bool is_symbol = i >= map->num_dims;
+        int64_t constant;
+        if (used[i] && pl_value_int(value, &constant))
+            replacements.data[i] = pl_expr_constant(map->ctx, constant);
+        else if (used[i] && should_be_symbol(value, is_symbol, may_demote) == is_symbol)
+            replacements.data[i] = input_for(&inputs, value, is_symbol);
+    }
+    PL_EACH (i, replacements) {
+        if (used[i] && !replacements.data[i])
+            replacements.data[i] = input_for(&inputs, applied.operands.data[i], i < map->num_dims);
+    }
+    PlExprs results = {0};
+    append_results(&results, map, replacements);
+    return finish(&inputs, map, results);
+}
+
+static const PlBounds *operand_bounds(PlValues operands)
+{
+    PlBounds *bounds = PL_SCRATCH(PlBounds, operands.len);
+    PL_EACH (i, operands)
+        bounds[i] = pl_affine_value_bounds(operands.data[i]);
+    return bounds;
+}
+
+/* For a map that is `applied.map` with less in it. */
+static PlApplied drop_unused_operands(PlApplied applied, PlAttr *map)
+{
+    if (map == applied.map)
+        return applied;
+    PlInts kept;
+    PlApplied result = {pl_system_drop_unused(map, true, true, &kept), {0}};
+    PL_EACH (i, kept)
+        PL_PUSH(result.operands, applied.operands.data[kept.data[i]]);
+    return result;
+}
+
+static PlApplied simplify(PlApplied applied)
+{
+    const PlBounds *bounds = operand_bounds(applied.operands);
+    return drop_unused_operands(applied, applied.map->kind == PL_ATTR_INTEGER_SET
+                                             ? pl_set_simplify(applied.map, bounds)
+                                             : pl_map_simplify(applied.map, bounds));
+}
+
+PlApplied pl_affine_canonicalize(PlApplied applied)
+{
+    PlApplied bound = rebind(applied, true);
+    if (!results_are_well_formed(bound.map))
+        bound = rebind(applied, false);
+    return simplify(bound);
+}
+
+/* Substitutes the applies among the operands, one level deep. False if there is none. */
+static bool substitute_applies(PlApplied applied, PlApplied *result)
+{
+    const bool *used = pl_system_used_inputs(applied.map);
+    bool has_apply = false;
+    PL_EACH (i, applied.operands)
+        has_apply |= used[i] && pl_value_def_if(applied.operands.data[i], PL_AFFINE_APPLY);
+    if (!has_apply)
+        return false;
+    PlExprs replacements = PL_ZEROS(PlExprs, applied.operands.len), results = {0};
+    Inputs inputs = {0};
+    PL_EACH (i, replacements) {
+        PlValue *value = applied.operands.data[i];
+        if (used[i] && !pl_value_def_if(value, PL_AFFINE_APPLY))
+            replacements.data[i] = input_for(&inputs, value, i >= applied.map->num_dims);
+    }
+    PL_EACH (i, replacements) {
+        if (!used[i] || replacements.data[i])
+            continue;
+        PlExprs inner = {0};
+        append_applied(&inner, &inputs,
+                       pl_affine_applied(pl_value_def(applied.operands.data[i]), 0));
+        replacements.data[i] = inner.data[0];
+    }
+    append_results(&results, applied.map, replacements);
+    *result = finish(&inputs, applied.map, results);
+    return true;
+}
+
+static bool is_too_large(PlAttr *map)
+{
+    PL_EACH (i, map->exprs) {
+        if (map->exprs.data[i]->size > MAX_COMPOSED_SIZE)
+            return true;
+    }
+    return false;
+}
+
+PlApplied pl_affine_compose(PlApplied applied)
+{
+    PlApplied current = applied, next;
+    uint32_t rounds = 0;
+    while (substitute_applies(current, &next) && !is_too_large(next.map)) {
+        next = rebind(next, true);
+        if (!results_are_well_formed(next.map))
+            break;
+        current = simplify(next);
+        /* Only a cycle, which a graph region allows, is longer than there are ops. */
+        if (current.operands.len &&
+            ++rounds > pl_store_limits(pl_value_block(current.operands.data[0])->store).ops)
+            return pl_affine_canonicalize(applied);
+    }
+    return pl_affine_canonicalize(current);
+}
+
+PlApplied pl_affine_compose_values(PlContext *ctx, PlValues values)
+{
+    return pl_affine_compose((PlApplied){pl_identity_map(ctx, values.len), values});
+}
+
+/* Whether `a <= b` wherever the inputs are within `bounds`. */
+static bool is_at_most(PlExpr *a, PlExpr *b, uint32_t num_dims, const PlBounds *bounds)
+{
+    return pl_expr_bounds(pl_expr_simplify(pl_expr_sub(b, a)), num_dims, bounds).min >= 0;
+}
+
+PlApplied pl_affine_prune(PlApplied applied, bool is_max)
+{
+    /* Each result is compared with this many others, which keeps the time linear. */
+    enum { MAX_RIVALS = 16 };
+    PlAttr *map = applied.map;
+    if (map->exprs.len < 2)
+        return applied;
+    const PlBounds *bounds = operand_bounds(applied.operands);
+    PL_AUTO_MAP PlMap seen = {0};
+    PlExprs kept = {0};
+    PL_EACH (i, map->exprs) {
+        PlExpr *expr = map->exprs.data[i];
+        bool is_needed = !pl_map_get(&seen, expr);
+        pl_map_set(&seen, expr, expr);
+        uint32_t end = kept.len > MAX_RIVALS ? kept.len - MAX_RIVALS : 0;
+        for (uint32_t j = end; j < kept.len; j++) {
+            PlExpr *rival = kept.data[j];
+            PlExpr *low = is_max ? expr : rival, *high = is_max ? rival : expr;
+            is_needed = is_needed && !is_at_most(low, high, map->num_dims, bounds);
+            if (!is_needed || !is_at_most(high, low, map->num_dims, bounds))
+                kept.data[end++] = rival;
+        }
+        kept.len = end;
+        if (is_needed)
+            PL_PUSH(kept, expr);
+    }
+    return drop_unused_operands(applied, pl_system_with(map, map->num_dims, map->num_symbols, kept));
+}
