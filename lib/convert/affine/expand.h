@@ -10,3 +10,5 @@ PlValue *pl_expand_expr(PlBuilder *builder, PlExpr *expr, uint32_t num_dims, PlV
 PlValues pl_expand_map(PlBuilder *builder, PlAttr *map, PlValues inputs);
 /* The same for results that address memory, whose sums and products promise not to overflow. */
 PlValues pl_expand_subscripts(PlBuilder *builder, PlAttr *map, PlValues inputs);
+/* The results of an affine.linearize_index or affine.delinearize_index, in scratch memory. */
+PlValues pl_expand_index_op(PlBuilder *builder, const PlOp *op);
