@@ -205,7 +205,8 @@ static void test_maps(void)
     PlAttr *minor = pl_minor_identity_map(ctx, 3, 2);
     EXPECT(pl_map_is_minor_identity(minor) && pl_map_is_projected_permutation(minor, false));
     EXPECT(!pl_map_is_permutation(minor) && !pl_map_inverse(minor, false));
-    EXPECT(pl_map_inverse(minor, true) == pl_map_attr(ctx, 2, 0, PL_EXPRS(number(0), dim(0), dim(1))));
+    EXPECT(pl_map_inverse(minor, true) ==
+           pl_map_attr(ctx, 2, 0, PL_EXPRS(number(0), dim(0), dim(1))));
     PlInts kept;
     EXPECT(pl_system_drop_unused(minor, true, true, &kept) == pl_identity_map(ctx, 2));
     EXPECT(PL_LIST_EQ(kept, PL_INTS(1, 2)));

@@ -132,9 +132,9 @@ static bool lower_parallel(PlConverter *cv, PlOp *op)
     }
     build_reductions(cv, op);
     PlRegion *body = pl_op_region(op, 0);
-    PlOp *lowered = PL_BUILD(builder, PL_SCF_PARALLEL, .operands = operands, .results = results,
-                             .segments = PL_INTS(rank, rank, rank, results.len),
-                             .regions = {&body, 1, 0});
+    PlOp *lowered =
+        PL_BUILD(builder, PL_SCF_PARALLEL, .operands = operands, .results = results,
+                 .segments = PL_INTS(rank, rank, rank, results.len), .regions = {&body, 1, 0});
     return pl_convert_replace(cv, pl_op_results(lowered));
 }
 
@@ -164,7 +164,13 @@ static bool lower_access(PlConverter *cv, PlOp *op)
     return pl_convert_replace(cv, pl_op_results(lowered));
 }
 
-#define ACCESS(from, to) {.root = (from), .expand = lower_access, .data = &(const PlOpKind){to}}
+#define ACCESS(from, to)                                                                           \
+    {                                                                                              \
+        .root = (from), .expand = lower_access, .data = &(const PlOpKind)                          \
+        {                                                                                          \
+            to                                                                                     \
+        }                                                                                          \
+    }
 
 static const PlConvertPattern patterns[] = {
     {.root = PL_AFFINE_APPLY, .expand = lower_arithmetic},

@@ -45,8 +45,9 @@ void pl_affine_set_applied(PlOp *op, uint32_t index, PlApplied applied);
 const PlRegion *pl_affine_scope(const PlBlock *block);
 /* The affine.for or affine.parallel of which `value` is an induction variable, or NULL. */
 PlOp *pl_affine_loop_of(const PlValue *value);
-/* Whether ops in `scope` may use `value` as a symbol, or as a dimension. With a `memo`, all questions
- * about unchanged IR take linear time together. Without, the answer is no after a few hundred ops. */
+/* Whether ops in `scope` may use `value` as a symbol, or as a dimension. With a `memo`, all
+ * questions about unchanged IR take linear time together. Without, the answer is no after a few
+ * hundred ops. */
 bool pl_affine_is_symbol(const PlValue *value, const PlRegion *scope, PlMap *memo);
 bool pl_affine_is_dim(const PlValue *value, const PlRegion *scope, PlMap *memo);
 /* What a constant, or the loop of an induction variable, says about an index. */

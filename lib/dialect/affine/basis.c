@@ -130,8 +130,8 @@ static bool drop_zero_digits(PlRewriter *rw, PlOp *op)
     return kept.len < digits.len && replace_linearize(rw, op, kept, kept_basis);
 }
 
-/* Splitting what a disjoint linearize_index joined gives its last digits back, as far as the radices
- * agree. A last radix that is a product of several is split on its own. */
+/* Splitting what a disjoint linearize_index joined gives its last digits back, as far as the
+ * radices agree. A last radix that is a product of several is split on its own. */
 static bool split_joined_digits(PlRewriter *rw, PlOp *op)
 {
     const PlOp *join = pl_value_def_if(pl_op_operand(op, 0), PL_AFFINE_LINEARIZE_INDEX);
@@ -158,8 +158,8 @@ static bool split_joined_digits(PlRewriter *rw, PlOp *op)
     return true;
 }
 
-/* How many digits from `start` on are neighbouring results of one delinearize_index, and follow each
- * other in the same radices. */
+/* How many digits from `start` on are neighbouring results of one delinearize_index, and follow
+ * each other in the same radices. */
 static uint32_t matching_run(PlValues digits, PlMixedList basis, uint32_t start)
 {
     const PlOp *split = pl_value_def_if(digits.data[start], PL_AFFINE_DELINEARIZE_INDEX);
@@ -210,7 +210,9 @@ static bool join_split_digits(PlRewriter *rw, PlOp *op)
 }
 
 static const PlPattern patterns[] = {
-    {.name = "absorb-radices", .root = PL_AFFINE_DELINEARIZE_INDEX, .apply = absorb_constant_radices},
+    {.name = "absorb-radices",
+     .root = PL_AFFINE_DELINEARIZE_INDEX,
+     .apply = absorb_constant_radices},
     {.name = "drop-unit-results", .root = PL_AFFINE_DELINEARIZE_INDEX, .apply = drop_unit_results},
     {.name = "split-joined", .root = PL_AFFINE_DELINEARIZE_INDEX, .apply = split_joined_digits},
     {.name = "absorb-radices", .root = PL_AFFINE_LINEARIZE_INDEX, .apply = absorb_constant_radices},

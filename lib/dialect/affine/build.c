@@ -48,9 +48,10 @@ PlOp *pl_build_affine_for(PlBuilder *builder, PlApplied lower, PlApplied upper, 
     PL_EXTEND(operands, inits);
     PlTypes results = pl_value_types(inits), arguments = PL_TYPES(pl_index_type(builder->ctx));
     PL_EXTEND(arguments, results);
-    PlOp *loop = PL_BUILD(builder, PL_AFFINE_FOR, .operands = operands, .results = results,
-                          .segments = PL_INTS(lower.operands.len, upper.operands.len, inits.len),
-                          .props = PL_ATTRS(lower.map, upper.map, pl_index_attr(builder->ctx, step)));
+    PlOp *loop =
+        PL_BUILD(builder, PL_AFFINE_FOR, .operands = operands, .results = results,
+                 .segments = PL_INTS(lower.operands.len, upper.operands.len, inits.len),
+                 .props = PL_ATTRS(lower.map, upper.map, pl_index_attr(builder->ctx, step)));
     pl_region_add_block(pl_op_region(loop, 0), arguments, builder->loc);
     return loop;
 }
@@ -94,12 +95,12 @@ PlOp *pl_build_affine_parallel(PlBuilder *builder, PlAffineRanges ranges, PlType
     PlValues operands = {0};
     PL_EXTEND(operands, lower.operands);
     PL_EXTEND(operands, upper.operands);
-    PlOp *loop = PL_BUILD(builder, PL_AFFINE_PARALLEL, .operands = operands, .results = results,
-                          .props = PL_ATTRS(lower.map, upper.map,
-                                            pl_affine_groups_attr(ctx, lower_groups),
-                                            pl_affine_groups_attr(ctx, upper_groups),
-                                            pl_affine_i64_list_attr(ctx, steps),
-                                            pl_affine_i64_list_attr(ctx, reductions)));
+    PlOp *loop =
+        PL_BUILD(builder, PL_AFFINE_PARALLEL, .operands = operands, .results = results,
+                 .props = PL_ATTRS(lower.map, upper.map, pl_affine_groups_attr(ctx, lower_groups),
+                                   pl_affine_groups_attr(ctx, upper_groups),
+                                   pl_affine_i64_list_attr(ctx, steps),
+                                   pl_affine_i64_list_attr(ctx, reductions)));
     pl_region_add_block(pl_op_region(loop, 0), arguments, builder->loc);
     return loop;
 }

@@ -255,5 +255,6 @@ PlApplied pl_affine_prune(PlApplied applied, bool is_max)
         if (is_needed)
             PL_PUSH(kept, expr);
     }
-    return drop_unused_operands(applied, pl_system_with(map, map->num_dims, map->num_symbols, kept));
+    return drop_unused_operands(applied,
+                                pl_system_with(map, map->num_dims, map->num_symbols, kept));
 }

@@ -19,7 +19,8 @@ bool pl_affine_fold_arithmetic(const PlOp *op, PlAttr *const *constants, PlFolde
         return false;
     int64_t best = values.data[0];
     PL_EACH (i, values)
-        best = op->kind == PL_AFFINE_MAX ? PL_MAX(best, values.data[i]) : PL_MIN(best, values.data[i]);
+        best =
+            op->kind == PL_AFFINE_MAX ? PL_MAX(best, values.data[i]) : PL_MIN(best, values.data[i]);
     results->constant = pl_index_attr(pl_op_context(op), best);
     return true;
 }
@@ -112,7 +113,8 @@ static bool remove_idle_loop(PlRewriter *rw, PlOp *op)
     PlValues results;
     if (is_counted && count == 0)
         results = pl_affine_for(op).inits;
-    else if (body->first != body->last || !idle_loop_results(op, is_counted ? &count : NULL, &results))
+    else if (body->first != body->last ||
+             !idle_loop_results(op, is_counted ? &count : NULL, &results))
         return false;
     pl_rewriter_replace(rw, op, results);
     return true;

@@ -7,7 +7,8 @@ static PlType *index_type(const PlParser *parser)
     return pl_index_type(pl_parser_context(parser));
 }
 
-PlStatus pl_affine_parse_inputs(PlParser *parser, PlOpState *state, PlLoc loc, PlAttrKind kind, PlAttr *map)
+PlStatus pl_affine_parse_inputs(PlParser *parser, PlOpState *state, PlLoc loc, PlAttrKind kind,
+                                PlAttr *map)
 {
     const char *what = kind == PL_ATTR_AFFINE_MAP ? "map" : "set";
     if (map->kind != kind)
@@ -228,8 +229,7 @@ PlStatus pl_affine_parse_prefetch(PlParser *parser, PlOpState *state)
     Subscripted access;
     PL_TRY(parse_subscripted(parser, &access));
     state->props.data[0] = access.map;
-    PL_TRY(pl_memref_parse_prefetch_hints(parser, state));
-    PL_TRY(pl_parse_attrs(parser, state));
+    PL_TRY(pl_parse_prefetch_hints(parser, state));
     PL_TRY(parse_memref_type(parser, ":", &access.type));
     return resolve_subscripted(parser, state, &access);
 }
@@ -238,8 +238,7 @@ void pl_affine_print_prefetch(PlPrinter *printer, const PlOp *op)
 {
     PlAffineAccess access = pl_affine_access(op, 0);
     print_subscripted(printer, &access);
-    pl_memref_print_prefetch_hints(printer, op);
-    pl_print_optional_dict(printer, op->attrs);
+    pl_print_prefetch_hints(printer, op);
     pl_print(printer, " : ");
     pl_print_type(printer, access.memref->type);
 }

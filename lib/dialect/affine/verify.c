@@ -21,7 +21,8 @@ static PlStatus verify_maps_use_all_operands(const PlOp *op)
 static PlStatus verify_roles(const PlOp *op, uint32_t index)
 {
     PlSpan span = pl_affine_map_span(op, index);
-    uint32_t num_dims = op->kind >= PL_AFFINE_PREFETCH ? span.len : pl_affine_map(op, index)->num_dims;
+    uint32_t num_dims =
+        op->kind >= PL_AFFINE_PREFETCH ? span.len : pl_affine_map(op, index)->num_dims;
     for (uint32_t i = 0; i < span.len; i++) {
         const PlValue *value = pl_op_operand(op, span.start + i);
         if (i < num_dims && pl_affine_loop_of(value))
@@ -199,7 +200,7 @@ PlStatus pl_affine_verify_access(const PlOp *op)
 
 PlStatus pl_affine_verify_prefetch(const PlOp *op)
 {
-    PL_TRY(pl_memref_verify_prefetch_hints(op));
+    PL_TRY(pl_verify_prefetch_hints(op));
     return pl_affine_verify_access(op);
 }
 
