@@ -130,9 +130,11 @@ bool pl_promote_floats(PlConverter *cv, PlOp *op)
     PlValue *value = pl_build_folded(b, &spec);
     if (!yields_float)
         return pl_convert_replace_with(cv, value);
-    PlAttr *mode = narrow->float_kind == PL_F8E8M0FNU ? pl_i32_attr(cv->ctx, PL_ROUND_NEAREST_EVEN) : NULL;
-    return pl_convert_replace_with(cv, PL_BUILD_FOLDED(b, PL_ARITH_TRUNCF, .operands = PL_VALUES(value),
-                                                       .results = PL_TYPES(result), .props = PL_ATTRS(mode)));
+    PlAttr *mode =
+        narrow->float_kind == PL_F8E8M0FNU ? pl_i32_attr(cv->ctx, PL_ROUND_NEAREST_EVEN) : NULL;
+    return pl_convert_replace_with(
+        cv, PL_BUILD_FOLDED(b, PL_ARITH_TRUNCF, .operands = PL_VALUES(value),
+                            .results = PL_TYPES(result), .props = PL_ATTRS(mode)));
 }
 
 /* Builders for expansions */

@@ -16,8 +16,9 @@ static bool expand_rounded_division(PlConverter *cv, PlOp *op)
     PlValue *steps = pl_build_cmpi(b, PL_CMPI_NE, lhs, product);
     if (is_signed) {
         PlValue *signs = pl_build_binary(b, PL_ARITH_XORI, lhs, rhs);
-        steps = pl_build_binary(b, PL_ARITH_ANDI, steps,
-                                pl_build_cmpi_with_int(b, rounds_up ? PL_CMPI_SGE : PL_CMPI_SLT, signs, 0));
+        steps = pl_build_binary(
+            b, PL_ARITH_ANDI, steps,
+            pl_build_cmpi_with_int(b, rounds_up ? PL_CMPI_SGE : PL_CMPI_SLT, signs, 0));
     }
     PlValue *stepped = pl_build_with_int(b, PL_ARITH_ADDI, quotient, rounds_up ? 1 : -1);
     return pl_convert_replace_with(cv, pl_build_select(b, steps, stepped, quotient));
@@ -34,7 +35,8 @@ static bool expand_scaling(PlConverter *cv, PlOp *op)
         value = pl_build_float_cast(b, value, pl_op_result_type(op, 0));
     PlType *powers = pl_type_with_element(scale->type, pl_float_type(cv->ctx, PL_F8E8M0FNU));
     scale = pl_build_float_cast(b, pl_build_float_cast(b, scale, powers), value->type);
-    value = pl_build_with_fastmath(b, widens ? PL_ARITH_MULF : PL_ARITH_DIVF, PL_VALUES(value, scale), op);
+    value = pl_build_with_fastmath(b, widens ? PL_ARITH_MULF : PL_ARITH_DIVF,
+                                   PL_VALUES(value, scale), op);
     if (!widens)
         value = PL_BUILD_FOLDED(b, PL_ARITH_TRUNCF, .operands = PL_VALUES(value),
                                 .results = pl_op_result_types(op), .props = pl_op_spec(op).props);
@@ -93,7 +95,12 @@ static bool expand_float_extreme(PlConverter *cv, PlOp *op)
 }
 
 #define EXTREME(kind, hook, predicate)                                                             \
-    {.root = (kind), .expand = (hook), .data = &(const unsigned){predicate}}
+    {                                                                                              \
+        .root = (kind), .expand = (hook), .data = &(const unsigned)                                \
+        {                                                                                          \
+            predicate                                                                              \
+        }                                                                                          \
+    }
 
 static const PlConvertPattern extremes[] = {
     EXTREME(PL_ARITH_MAXSI, expand_int_extreme, PL_CMPI_SGT),
@@ -123,7 +130,8 @@ static PlPassResult run_arith_expand(const PlPassRun *run, PlOp *root)
 
 const PlPassDef pl_arith_expand_pass = {
     .name = "arith-expand",
-    .summary = "Restate rounded divisions, minima, maxima and scaling casts with simpler arith ops.",
+    .summary =
+        "Restate rounded divisions, minima, maxima and scaling casts with simpler arith ops.",
     .options =
         (const PlPassOption[]){
             {.name = "include-bf16", .summary = "Also casts to and from bf16."},

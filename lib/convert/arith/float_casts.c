@@ -49,7 +49,8 @@ static PlValue *rebias(PlBuilder *b, PlValue *bits, PlFloatKind kind)
     int32_t fraction_bits = (int32_t)format->precision - 1;
     int64_t sign = INT64_C(1) << (format->width - 1);
     PlValue *magnitude = pl_build_with_int(b, PL_ARITH_ANDI, bits, sign - 1);
-    PlValue *moved = pl_build_with_int(b, PL_ARITH_SHLI, magnitude, F32_FRACTION_BITS - fraction_bits);
+    PlValue *moved =
+        pl_build_with_int(b, PL_ARITH_SHLI, magnitude, F32_FRACTION_BITS - fraction_bits);
     PlValue *normal =
         pl_build_with_int(b, PL_ARITH_ADDI, moved, (F32_BIAS - format->bias) << F32_FRACTION_BITS);
 
@@ -120,13 +121,15 @@ static PlValue *shift_and_round(const Encoder *e, PlValue *significand, PlValue 
         /* Half a unit, less one if what is kept is even. */
         PlValue *kept = pl_build_binary(b, PL_ARITH_SHRUI, significand, shift);
         PlValue *odd = pl_build_with_int(b, PL_ARITH_ANDI, kept, 1);
-        bias = pl_build_binary(b, PL_ARITH_ADDI, pl_build_with_int(b, PL_ARITH_SHRUI, unit, 1), odd);
+        bias =
+            pl_build_binary(b, PL_ARITH_ADDI, pl_build_with_int(b, PL_ARITH_SHRUI, unit, 1), odd);
         bias = pl_build_with_int(b, PL_ARITH_SUBI, bias, 1);
     } else {
         bias = pl_build_with_int(b, PL_ARITH_SUBI, unit, 1);
         bias = by_direction(e, pl_build_int(b, shift->type, 0), bias);
     }
-    return pl_build_binary(b, PL_ARITH_SHRUI, pl_build_binary(b, PL_ARITH_ADDI, significand, bias), shift);
+    return pl_build_binary(b, PL_ARITH_SHRUI, pl_build_binary(b, PL_ARITH_ADDI, significand, bias),
+                           shift);
 }
 
 /* The target's exponent field above its fraction, as if the field had no upper limit. */
@@ -137,8 +140,9 @@ static PlValue *round_magnitude(const Encoder *e)
     /* Counting fields from 0 for the first normal binade, the leading bit adds the missing one. */
     PlValue *field = pl_build_with_int(b, PL_ARITH_SHRUI, e->magnitude, from->precision - 1);
     field = pl_build_with_int(b, PL_ARITH_SUBI, pl_build_with_int(b, PL_ARITH_MAXUI, field, 1), 1);
-    PlValue *significand = pl_build_binary(b, PL_ARITH_SUBI, e->magnitude,
-                                           pl_build_with_int(b, PL_ARITH_SHLI, field, from->precision - 1));
+    PlValue *significand =
+        pl_build_binary(b, PL_ARITH_SUBI, e->magnitude,
+                        pl_build_with_int(b, PL_ARITH_SHLI, field, from->precision - 1));
 
     /* Below the target's least exponent, further bits are shifted out. */
     PlValue *wanted = pl_build_with_int(b, PL_ARITH_SUBI, field, from->bias - to->bias);
@@ -156,8 +160,10 @@ static PlValue *round_magnitude(const Encoder *e)
         return rounded;
     /* Move the field up by one, past a leading bit that is set unless the field is zero. */
     field = pl_build_with_int(b, PL_ARITH_SHRUI, rounded, 63);
-    field = pl_build_binary(b, PL_ARITH_ADDI, field, pl_build_with_int(b, PL_ARITH_MINUI, field, 1));
-    return pl_build_binary(b, PL_ARITH_ADDI, rounded, pl_build_with_int(b, PL_ARITH_SHLI, field, 63));
+    field =
+        pl_build_binary(b, PL_ARITH_ADDI, field, pl_build_with_int(b, PL_ARITH_MINUI, field, 1));
+    return pl_build_binary(b, PL_ARITH_ADDI, rounded,
+                           pl_build_with_int(b, PL_ARITH_SHLI, field, 63));
 }
 
 /* Replaces what is too great for the target, and what was no finite number to begin with. */
@@ -166,10 +172,12 @@ static PlValue *limit_magnitude(const Encoder *e, PlValue *rounded)
     PlBuilder *b = e->b;
     PlType *type = rounded->type;
     PlValue *infinity = build_pattern(b, type, pl_float_from_double(e->from, INFINITY));
-    PlValue *beyond = build_pattern(b, type, pl_float_from_double(e->to, INFINITY)), *limit = beyond;
+    PlValue *beyond = build_pattern(b, type, pl_float_from_double(e->to, INFINITY)),
+            *limit = beyond;
     if (e->mode != PL_ROUND_NEAREST_EVEN && e->mode != PL_ROUND_NEAREST_AWAY) {
         limit = by_direction(e, build_pattern(b, type, pl_float_largest(e->to)), beyond);
-        limit = pl_build_select(b, pl_build_cmpi(b, PL_CMPI_EQ, e->magnitude, infinity), beyond, limit);
+        limit =
+            pl_build_select(b, pl_build_cmpi(b, PL_CMPI_EQ, e->magnitude, infinity), beyond, limit);
     }
     rounded = pl_build_binary(b, PL_ARITH_MINUI, rounded, limit);
     PlValue *nan = build_pattern(b, type, pl_float_from_double(e->to, NAN));

@@ -129,7 +129,8 @@ static const PlConvertPattern arith_patterns[] = {
     PL_DIRECT_FLOAT(PL_ARITH_FPTOSI, PL_LLVM_FPTOSI),
     {.root = PL_ARITH_INDEX_CAST, .rewrite = lower_reinterpretation},
     {.root = PL_ARITH_INDEX_CASTUI, .rewrite = lower_reinterpretation},
-    {.root = PL_ARITH_BITCAST, .rewrite = lower_reinterpretation,
+    {.root = PL_ARITH_BITCAST,
+     .rewrite = lower_reinterpretation,
      .data = &(const PlOpKind){PL_LLVM_BITCAST}},
 
     PL_DIRECT(PL_ARITH_CMPI, PL_LLVM_ICMP),

@@ -8,7 +8,9 @@
 bool pl_lower_to_libm(PlConverter *cv, PlOp *op, PlValues operands);
 #define PL_LIBM(source)                                                                            \
     PL_PROMOTE(source, PL_SMALL_FLOATS | PL_HALF_FLOATS),                                          \
-        {.root = (source), .rewrite = pl_lower_to_libm}
+    {                                                                                              \
+        .root = (source), .rewrite = pl_lower_to_libm                                              \
+    }
 
 /* rsqrt, sincos and clampf, in terms of other ops. */
 extern const PlConvertSet pl_math_compound_patterns;

@@ -33,7 +33,8 @@ static void call_for_each_lane(PlConverter *cv, const PlOp *op, PlValues operand
     for (int64_t lane = 0; lane < type->shape.data[0]; lane++) {
         PlValue *position = pl_llvm_int(cv, pl_int_type(cv->ctx, 64), lane);
         PL_EACH (i, operands)
-            args.data[i] = pl_build_binary(cv->builder, PL_LLVM_EXTRACTELEMENT, operands.data[i], position);
+            args.data[i] =
+                pl_build_binary(cv->builder, PL_LLVM_EXTRACTELEMENT, operands.data[i], position);
         PlValue *value = call_libm(cv, op, args);
         results[0] = PL_BUILD_VALUE(cv->builder, PL_LLVM_INSERTELEMENT,
                                     .operands = PL_VALUES(results[0], value, position));
@@ -44,22 +45,23 @@ bool pl_lower_to_libm(PlConverter *cv, PlOp *op, PlValues operands)
 {
     PlType *type = pl_op_result_type(op, 0);
     if (type->scalable || (uint64_t)pl_shape_count(type->shape) > PL_MAX_UNROLLED)
-        return pl_convert_decline(cv, "the C library takes one lane at a time, and there may be too many");
+        return pl_convert_decline(
+            cv, "the C library takes one lane at a time, and there may be too many");
     return pl_lower_rows(cv, op, operands, call_for_each_lane);
 }
 
 static const PlConvertPattern patterns[] = {
-    PL_LIBM(PL_MATH_ABSF),  PL_LIBM(PL_MATH_ACOS),      PL_LIBM(PL_MATH_ACOSH),
-    PL_LIBM(PL_MATH_ASIN),  PL_LIBM(PL_MATH_ASINH),     PL_LIBM(PL_MATH_ATAN),
-    PL_LIBM(PL_MATH_ATAN2), PL_LIBM(PL_MATH_ATANH),     PL_LIBM(PL_MATH_CBRT),
-    PL_LIBM(PL_MATH_CEIL),  PL_LIBM(PL_MATH_COPYSIGN),  PL_LIBM(PL_MATH_COS),
-    PL_LIBM(PL_MATH_COSH),  PL_LIBM(PL_MATH_ERF),       PL_LIBM(PL_MATH_ERFC),
-    PL_LIBM(PL_MATH_EXP),   PL_LIBM(PL_MATH_EXP2),      PL_LIBM(PL_MATH_EXPM1),
-    PL_LIBM(PL_MATH_FLOOR), PL_LIBM(PL_MATH_FMA),       PL_LIBM(PL_MATH_LOG),
-    PL_LIBM(PL_MATH_LOG10), PL_LIBM(PL_MATH_LOG1P),     PL_LIBM(PL_MATH_LOG2),
-    PL_LIBM(PL_MATH_POWF),  PL_LIBM(PL_MATH_ROUND),     PL_LIBM(PL_MATH_ROUNDEVEN),
-    PL_LIBM(PL_MATH_SIN),   PL_LIBM(PL_MATH_SINH),      PL_LIBM(PL_MATH_SQRT),
-    PL_LIBM(PL_MATH_TAN),   PL_LIBM(PL_MATH_TANH),      PL_LIBM(PL_MATH_TRUNC),
+    PL_LIBM(PL_MATH_ABSF),  PL_LIBM(PL_MATH_ACOS),     PL_LIBM(PL_MATH_ACOSH),
+    PL_LIBM(PL_MATH_ASIN),  PL_LIBM(PL_MATH_ASINH),    PL_LIBM(PL_MATH_ATAN),
+    PL_LIBM(PL_MATH_ATAN2), PL_LIBM(PL_MATH_ATANH),    PL_LIBM(PL_MATH_CBRT),
+    PL_LIBM(PL_MATH_CEIL),  PL_LIBM(PL_MATH_COPYSIGN), PL_LIBM(PL_MATH_COS),
+    PL_LIBM(PL_MATH_COSH),  PL_LIBM(PL_MATH_ERF),      PL_LIBM(PL_MATH_ERFC),
+    PL_LIBM(PL_MATH_EXP),   PL_LIBM(PL_MATH_EXP2),     PL_LIBM(PL_MATH_EXPM1),
+    PL_LIBM(PL_MATH_FLOOR), PL_LIBM(PL_MATH_FMA),      PL_LIBM(PL_MATH_LOG),
+    PL_LIBM(PL_MATH_LOG10), PL_LIBM(PL_MATH_LOG1P),    PL_LIBM(PL_MATH_LOG2),
+    PL_LIBM(PL_MATH_POWF),  PL_LIBM(PL_MATH_ROUND),    PL_LIBM(PL_MATH_ROUNDEVEN),
+    PL_LIBM(PL_MATH_SIN),   PL_LIBM(PL_MATH_SINH),     PL_LIBM(PL_MATH_SQRT),
+    PL_LIBM(PL_MATH_TAN),   PL_LIBM(PL_MATH_TANH),     PL_LIBM(PL_MATH_TRUNC),
 };
 
 const PlConvertSet pl_math_to_libm_patterns = {PL_PATTERNS(patterns),

@@ -14,7 +14,8 @@ static bool expand_rsqrt(PlConverter *cv, PlOp *op)
         return false;
     PlValue *one = pl_build_float(b, pl_op_result_type(op, 0), 1);
     PlValue *root = pl_build_with_fastmath(b, PL_MATH_SQRT, pl_op_operands(op), op);
-    return pl_convert_replace_with(cv, pl_build_with_fastmath(b, PL_ARITH_DIVF, PL_VALUES(one, root), op));
+    return pl_convert_replace_with(
+        cv, pl_build_with_fastmath(b, PL_ARITH_DIVF, PL_VALUES(one, root), op));
 }
 
 static bool expand_sincos(PlConverter *cv, PlOp *op)
@@ -56,7 +57,8 @@ static bool expand_classification(PlConverter *cv, PlOp *op)
     if (op->kind == PL_MATH_ISNORMAL && kind != PL_F8E8M0FNU) {
         PlWide least = pl_float_from_scaled(kind, false, pl_wide_from_uint(1, 1),
                                             1 - pl_float_format(kind)->bias, PL_ROUND_NEAREST_EVEN);
-        PlValue *reaches = pl_build_cmpf(b, PL_CMPF_OGE, size, pl_build_bits(b, value->type, least));
+        PlValue *reaches =
+            pl_build_cmpf(b, PL_CMPF_OGE, size, pl_build_bits(b, value->type, least));
         holds = pl_build_binary(b, PL_ARITH_ANDI, holds, reaches);
     }
     return pl_convert_replace_with(cv, holds);
@@ -84,7 +86,8 @@ static PlValue *multiply(PlBuilder *b, const PlOp *op, PlValue *lhs, PlValue *rh
 
 static PlValue *build_is_odd(PlBuilder *b, PlValue *value)
 {
-    return pl_build_int_cast(b, value, pl_type_with_element(value->type, pl_int_type(b->ctx, 1)), false);
+    return pl_build_int_cast(b, value, pl_type_with_element(value->type, pl_int_type(b->ctx, 1)),
+                             false);
 }
 
 static PlValue *halve(PlBuilder *b, PlValue *value)
@@ -137,7 +140,8 @@ static bool expand_power(PlConverter *cv, PlOp *op)
     PlValue *power = build_power_loop(b, op, base, pl_build_unary(b, PL_MATH_ABSI, exponent));
     PlValue *reciprocal;
     if (is_float_power(op)) {
-        reciprocal = pl_build_with_fastmath(b, PL_ARITH_DIVF, PL_VALUES(build_one(b, op), power), op);
+        reciprocal =
+            pl_build_with_fastmath(b, PL_ARITH_DIVF, PL_VALUES(build_one(b, op), power), op);
     } else {
         /* Only 1 and -1 have whole reciprocals: themselves. */
         PlValue *size = pl_build_unary(b, PL_MATH_ABSI, base);
@@ -206,8 +210,10 @@ static bool approximate_log1p(PlConverter *cv, PlOp *op)
     PlValue *value = pl_op_operand(op, 0);
     if (pl_type_is_tensor(value->type))
         return false;
-    value = pl_build_with_fastmath(b, PL_ARITH_ADDF, PL_VALUES(pl_build_float(b, value->type, 1), value), op);
-    return pl_convert_replace_with(cv, pl_build_with_fastmath(b, PL_MATH_LOG, PL_VALUES(value), op));
+    value = pl_build_with_fastmath(b, PL_ARITH_ADDF,
+                                   PL_VALUES(pl_build_float(b, value->type, 1), value), op);
+    return pl_convert_replace_with(cv,
+                                   pl_build_with_fastmath(b, PL_MATH_LOG, PL_VALUES(value), op));
 }
 
 static PlPassResult run_math_to_llvm(const PlPassRun *run, PlOp *root)

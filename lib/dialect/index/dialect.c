@@ -9,6 +9,7 @@ static const PlEnumDef predicate_enum = {
     .name = "cmp_predicate",
     .dialect = "index",
     .mnemonic = "cmp_predicate",
+    .is_spaced = true,
     .cases = pl_int_predicate_cases,
 };
 

@@ -30,7 +30,6 @@ static PlValue *build_constant(PlBuilder *builder, PlAttr *value, PlType *type)
 static PlStatus parse_poison(PlParser *parser, PlOpState *state)
 {
     PlType *type;
-    state->props.data[0] = pl_poison_attr(pl_parser_context(parser));
     PL_TRY(pl_parse_attrs(parser, state));
     if (pl_accept(parser, "<")) {
         PL_TRY(pl_parse_attr(parser, NULL, &state->props.data[0]));
