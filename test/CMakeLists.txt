@@ -19,3 +19,8 @@ add_test(NAME lit
          COMMAND ${PLUMB_PYTHON} ${llvm_prefix}/bin/lit --succinct --verbose
                  --param build=${PROJECT_BINARY_DIR} --param llvm=${llvm_prefix}
                  ${CMAKE_CURRENT_SOURCE_DIR})
+
+# The benchmark compiles these itself. The target gives clang-tidy their flags.
+file(GLOB peer_kernels CONFIGURE_DEPENDS bench/kernels/*.c)
+add_library(peer-kernels OBJECT EXCLUDE_FROM_ALL ${peer_kernels})
+target_compile_options(peer-kernels PRIVATE -Wno-missing-prototypes)

@@ -389,9 +389,6 @@ void pl_block_replace_edges(PlBlock *from, PlBlock *to);
 void pl_argument_set_loc(PlValue *argument, PlLoc loc);
 /** Moves `first` and the ops after it, none if it is NULL, to a new block after `block`. */
 PlBlock *pl_block_split(PlBlock *block, PlOp *first);
-/** The same cut, in time proportional to the ops before `first`: these move to a new block before
- * `block`, which also takes its arguments and the branches to it. */
-PlBlock *pl_block_split_head(PlBlock *block, PlOp *first);
 /** Moves all ops of `from` into `to` before `before`, or to the end if that is NULL. */
 void pl_block_splice(PlBlock *from, PlBlock *to, PlOp *before);
 

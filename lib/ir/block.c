@@ -175,20 +175,6 @@ PlBlock *pl_block_split(PlBlock *block, PlOp *first)
     return tail;
 }
 
-PlBlock *pl_block_split_head(PlBlock *block, PlOp *first)
-{
-    PlBlock *head = pl_block_create(block->store);
-    pl_block_move(head, block->region, block);
-    move_ops(block->first, first, head, NULL);
-    head->args = block->args;
-    head->arg_capacity = block->arg_capacity;
-    renumber_args(head, 0);
-    block->args = (PlValues){0};
-    block->arg_capacity = 0;
-    pl_block_replace_edges(block, head);
-    return head;
-}
-
 void pl_block_splice(PlBlock *from, PlBlock *to, PlOp *before)
 {
     move_ops(from->first, NULL, to, before);

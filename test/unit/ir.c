@@ -70,20 +70,23 @@ static void test_dominance(PlContext *ctx, uint64_t seed)
 
     PlDominance *dominance = pl_dominance_create();
     for (unsigned a = 0; a < BLOCKS; a++) {
-        EXPECT(pl_block_is_reachable(dominance, blocks[a]) == (reach(successors, 0, NO_BLOCK) >> a & 1));
+        EXPECT(pl_block_is_reachable(dominance, blocks[a]) ==
+               (reach(successors, 0, NO_BLOCK) >> a & 1));
         for (unsigned b = 0; b < BLOCKS; b++) {
             bool dominates = !(reach(successors, 0, a) >> b & 1);
             EXPECT(pl_block_dominates(dominance, blocks[a], blocks[b]) == dominates);
             bool can_exit = reach(successors, b, NO_BLOCK) & exits;
             bool post_dominates = a == b || (can_exit && !(reach(successors, b, a) & exits));
-            EXPECT(pl_op_post_dominates(dominance, blocks[a]->last, blocks[b]->last) == post_dominates);
+            EXPECT(pl_op_post_dominates(dominance, blocks[a]->last, blocks[b]->last) ==
+                   post_dominates);
         }
     }
     pl_dominance_destroy(dominance);
     pl_module_destroy(module);
 }
 
-/* The copy is complete although a use is listed before its definition, and outlives the original. */
+/* The copy is complete although a use is listed before its definition, and outlives the original.
+ */
 static void test_clone(PlContext *ctx)
 {
     PlModule *module = pl_module_parse(ctx, pl_str("clone"),

@@ -1,0 +1,84 @@
+"""Calling compiled kernels: their inputs, their timing and their results."""
+
+import ctypes
+import re
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+DTYPES = {"f64": np.float64, "f32": np.float32, "i32": np.int32, "i8": np.int8}
+
+
+def aligned_copy(array: Array) -> Array:
+    """A copy that starts on a cache line, so that no contender is lucky."""
+    memory = np.empty(array.nbytes + 64, np.uint8)
+    copy = memory[-memory.ctypes.data % 64 :][: array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def fill(recipe: str, shape: tuple[int, ...], random: np.random.Generator) -> Array:
+    kind, *bounds = recipe.split(":")
+    if kind == "zero":
+        return np.zeros(shape)
+    if kind == "int":
+        return random.integers(int(bounds[0]), int(bounds[1]) + 1, shape)
+    low, high = map(float, bounds or (0, 1))
+    values = random.uniform(low, high, shape)
+    if kind == "spd":
+        values = (values + values.T) / 2
+    return values if kind == "uniform" else values + shape[0] * np.eye(shape[0])
+
+
+def inputs_of(text: str) -> list[Array]:
+    """One array per memref argument of @kernel, filled as the `// inputs:` line says."""
+    signature = text.split("@kernel(")[1].split(")")[0]
+    recipes = text.split("// inputs:")[1].splitlines()[0].split()
+    random = np.random.default_rng(0)
+    arrays = []
+    for spelling, recipe in zip(re.findall(r"memref<(\w+)>", signature), recipes, strict=True):
+        *sizes, element = spelling.split("x")
+        arrays.append(fill(recipe, tuple(map(int, sizes)), random).astype(DTYPES[element]))
+    return arrays
+
+
+def bind(library: Path, arrays: Sequence[Array]) -> Callable[[], object]:
+    """The library's kernel on these arrays, through its C wrapper if it has one."""
+    symbols = ctypes.CDLL(str(library))
+    if not hasattr(symbols, "_mlir_ciface_kernel"):
+        pointers = [ctypes.c_void_p(array.ctypes.data) for array in arrays]
+        return lambda: symbols.kernel(*pointers)
+    descriptors = []
+    for array in arrays:
+        strides = [stride // array.itemsize for stride in array.strides]
+        words = [array.ctypes.data, array.ctypes.data, 0, *array.shape, *strides]
+        descriptors.append((ctypes.c_int64 * len(words))(*words))
+    return lambda: symbols["_mlir_ciface_kernel"](*descriptors)
+
+
+def time_kernel(library: Path, inputs: Sequence[Array]) -> tuple[float, list[Array]]:
+    """The quickest call in 0.3 seconds, each on fresh inputs, and what the last one left."""
+    arrays = [aligned_copy(array) for array in inputs]
+    call = bind(library, arrays)
+    best, deadline = float("inf"), time.perf_counter() + 0.3
+    while time.perf_counter() < deadline:
+        for array, original in zip(arrays, inputs, strict=True):
+            array[...] = original
+        start = time.perf_counter()
+        call()
+        best = min(best, time.perf_counter() - start)
+    return best, arrays
+
+
+def agree(actual: Sequence[Array], expected: Sequence[Array]) -> bool:
+    """Integers are equal; floats differ by no more than fused multiply-adds explain."""
+    for ours, theirs in zip(actual, expected, strict=True):
+        tolerance = {"float64": 1e-9, "float32": 2e-4}.get(theirs.dtype.name, 0)
+        if not np.allclose(ours, theirs, tolerance, tolerance * np.abs(theirs).mean()):
+            return False
+    return True
