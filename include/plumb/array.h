@@ -15,10 +15,10 @@ PL_BEGIN_API
 typedef struct PlArray {
     PlType *element;
     PlInts shape;
-    /** Counted in elements. There is one stride for each dimension, or each result of `map`. */
+    /** Counted in elements. With a `map`, `strides` starts with the layout's symbols instead. */
     PlInts strides;
     int64_t offset;
-    /** A layout that has no strides, which is applied to the indices first; otherwise NULL. */
+    /** For a layout that has no strides, the map to its elements' positions; otherwise NULL. */
     PlAttr *map;
     char *data;
     /** What pl_array_destroy() frees; NULL for a view. */
@@ -37,8 +37,9 @@ typedef struct PlSubject {
 } PlSubject;
 
 /** A zeroed array for a value of `type`. `shape` counts only for a memref, and must fit its type.
- * Dynamic strides become those of a dense array, and a dynamic offset 0. Returns NULL after
- * reporting a shape that does not fit or is too large, in the name of `subject`. */
+ * Dynamic strides become those of a dense array, a dynamic offset 0 and a layout symbol 1.
+ * Returns NULL after reporting a shape that does not fit or is too large, in the name of `subject`.
+ */
 PL_OWNED PlArray *pl_array_create(PlType *type, PlInts shape, PlSubject subject);
 /** An array with the same fields, which takes over `allocation`. */
 PL_OWNED PlArray *pl_array_adopt(const PlArray *fields);

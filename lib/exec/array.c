@@ -1,6 +1,7 @@
 /* Creating arrays whose layout suits a type. */
+#include "dialect/memref/layout.h"
+#include "dialect/memref/storage.h"
 #include "exec/numbers.h"
-#include "plumb/affine.h"
 #include "plumb/text.h"
 
 #include <stdlib.h>
@@ -33,6 +34,10 @@ bool pl_array_can_hold(PlType *type)
     bool is_compound = element->kind == PL_TYPE_VECTOR || element->kind == PL_TYPE_COMPLEX;
     PlType *number = is_compound ? element->element : element;
     if (!pl_type_is_int_or_index(number) && number->kind != PL_TYPE_FLOAT)
+        return false;
+    /* An array, like a descriptor, has room for one layout symbol in each dimension. */
+    if (type->kind == PL_TYPE_MEMREF && !pl_type_is_strided(type) &&
+        (type->layout->num_symbols > type->shape.len || !pl_memref_storage_map(type)))
         return false;
     int64_t bits = pl_size_mul(pl_shape_count(element->shape), number->width);
     return !element->scalable && bits > 0 && bits <= MOST_ELEMENT_BITS;
@@ -81,7 +86,8 @@ static bool shape_fits(PlInts shape, PlType *type)
 
 bool pl_array_fits(const PlArray *array, PlType *type)
 {
-    if (array->element != pl_array_element_of(type) || !shape_fits(array->shape, type))
+    if (array->element != pl_array_element_of(type) || array->strides.len != array->shape.len ||
+        !shape_fits(array->shape, type))
         return false;
     if (type->kind != PL_TYPE_MEMREF)
         return !array->map && (pl_type_is_memref(type) || array->offset == 0);
@@ -89,7 +95,7 @@ bool pl_array_fits(const PlArray *array, PlType *type)
     PlInts strides;
     int64_t offset;
     if (!pl_memref_strides(type, &strides, &offset))
-        return array->map == type->layout;
+        return array->map && array->map == pl_memref_storage_map(type);
     if (array->map || (offset != PL_DYNAMIC && offset != array->offset))
         return false;
     return pl_shape_count(array->shape) == 0 ||
@@ -121,17 +127,9 @@ static PlInts choose_strides(PlInts shape, PlInts stated)
     return strides;
 }
 
-/* Gives `fields` zeroed memory for every point of `box`, which has a size for each stride. */
-static PlArray *allocate(PlArray fields, PlInts box)
+/* Gives `fields` zeroed memory for the positions from `low`, which is not positive, to `high`. */
+static PlArray *allocate(PlArray fields, int64_t low, int64_t high)
 {
-    int64_t low = PL_MIN(fields.offset, 0), high = PL_MAX(fields.offset, 0);
-    PL_EACH (dim, box) {
-        int64_t distance = reach(box.data[dim], fields.strides.data[dim]);
-        if (distance < 0)
-            low = pl_size_add(low, distance);
-        else
-            high = pl_size_add(high, distance);
-    }
     PlElementLayout layout = pl_element_layout(fields.element);
     int64_t element_bytes = (int64_t)pl_element_bytes(fields.element);
     int64_t alignment = PL_MAX(LEAST_ALIGNMENT, fields.element->shape.len ? layout.row_bytes : 0);
@@ -148,44 +146,39 @@ static PlArray *allocate(PlArray fields, PlInts box)
     return pl_array_adopt(&fields);
 }
 
-/* The sizes of the box that a layout without strides maps `shape` into. Its symbols are 0. */
-static bool layout_box(PlAttr *map, PlInts shape, PlInts *box)
+static PlArray *allocate_strided(PlArray fields)
 {
-    PlBounds *inputs = PL_SCRATCH(PlBounds, pl_num_inputs(map));
-    for (uint32_t i = 0; i < pl_num_inputs(map); i++)
-        inputs[i] = (PlBounds){0, i < shape.len ? PL_MAX(shape.data[i], 1) - 1 : 0, 1};
-    PL_EACH (i, map->exprs) {
-        PlBounds bounds = pl_expr_bounds(map->exprs.data[i], map->num_dims, inputs);
-        if (bounds.min < 0 || bounds.max == INT64_MAX)
-            return false;
-        PL_PUSH(*box, bounds.max + 1);
+    int64_t low = PL_MIN(fields.offset, 0), high = PL_MAX(fields.offset, 0);
+    PL_EACH (dim, fields.shape) {
+        int64_t distance = reach(fields.shape.data[dim], fields.strides.data[dim]);
+        if (distance < 0)
+            low = pl_size_add(low, distance);
+        else
+            high = pl_size_add(high, distance);
     }
-    return true;
+    return allocate(fields, low, high);
 }
 
-bool pl_array_lay_out(PlType *type, PlInts shape, PlArray *fields, PlInts *box)
+static PlArray *allocate_mapped(PlArray fields, PlType *type)
 {
-    *fields = (PlArray){.element = pl_array_element_of(type), .shape = shape};
-    *box = shape;
-    PlInts stated = {0};
-    if (type->kind == PL_TYPE_MEMREF && !pl_memref_strides(type, &stated, &fields->offset)) {
-        fields->map = type->layout;
-        fields->offset = 0;
-        stated = *box = (PlInts){0};
-        if (!layout_box(fields->map, shape, box))
-            return false;
-    }
-    if (fields->offset == PL_DYNAMIC)
-        fields->offset = 0;
-    fields->strides = choose_strides(*box, stated);
-    return true;
+    fields.map = pl_memref_storage_map(type);
+    fields.strides = PL_ZEROS(PlInts, fields.shape.len);
+    PL_EACH (i, fields.strides)
+        fields.strides.data[i] = 1;
+    int64_t count = pl_storage_count(fields.map, pl_array_storage_symbols(&fields));
+    return count < 0 ? NULL : allocate(fields, 0, count);
 }
 
 static PlArray *allocate_for(PlType *type, PlInts shape)
 {
-    PlArray fields;
-    PlInts box;
-    return pl_array_lay_out(type, shape, &fields, &box) ? allocate(fields, box) : NULL;
+    PlArray fields = {.element = pl_array_element_of(type), .shape = shape};
+    PlInts stated = {0};
+    int64_t offset = 0;
+    if (type->kind == PL_TYPE_MEMREF && !pl_memref_strides(type, &stated, &offset))
+        return allocate_mapped(fields, type);
+    fields.offset = offset == PL_DYNAMIC ? 0 : offset;
+    fields.strides = choose_strides(shape, stated);
+    return allocate_strided(fields);
 }
 
 static PlArray *refuse_shape(PlType *type, PlInts shape, PlSubject subject)

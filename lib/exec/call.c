@@ -1,4 +1,5 @@
 /* Calls a kernel's wrapper through libffi, and takes over the memrefs that it returns. */
+#include "dialect/memref/storage.h"
 #include "exec/numbers.h"
 #include "exec/wrapper.h"
 #include "plumb/text.h"
@@ -69,7 +70,7 @@ static void *describe(PlCall *call, const PlArray *array, PlType *type)
     descriptor->offset = array->offset;
     PL_EACH (dim, array->shape) {
         descriptor->dims[dim] = array->shape.data[dim];
-        descriptor->dims[rank + dim] = array->map ? 0 : array->strides.data[dim];
+        descriptor->dims[rank + dim] = array->strides.data[dim];
     }
     if (type->kind == PL_TYPE_MEMREF)
         return descriptor;
@@ -180,7 +181,7 @@ static PlArray *adopt_memref(const PlCall *call, PlType *type, PlRawUnranked mem
         prefer_stated(fields.strides, stated);
         fields.offset = offset == PL_DYNAMIC ? fields.offset : offset;
     } else if (type->kind == PL_TYPE_MEMREF) {
-        pl_array_lay_out(type, fields.shape, &fields, &stated);
+        fields.map = pl_memref_storage_map(type);
     }
     fields.data = descriptor->aligned;
     fields.allocation = is_fresh(call, descriptor->allocated) ? descriptor->allocated : NULL;

@@ -1,7 +1,7 @@
 /* Reading, writing, generating and comparing the numbers of an array. */
 #include "exec/numbers.h"
 
-#include "plumb/affine.h"
+#include "dialect/memref/storage.h"
 #include "support/float.h"
 #include "support/random.h"
 #include "support/wide.h"
@@ -89,23 +89,37 @@ int64_t pl_array_count(const PlArray *array)
     return pl_numbers_of(array).count;
 }
 
+PlInts pl_array_storage_symbols(const PlArray *array)
+{
+    PlInts symbols = PL_SLICE(array->shape, 0, array->shape.len);
+    PL_EXTEND(symbols, PL_SLICE(array->strides, 0, array->map->num_symbols - array->shape.len));
+    return symbols;
+}
+
+static int64_t mapped_offset(const PlArray *array, int64_t position)
+{
+    PL_SCRATCH_SCOPE;
+    PlInts inputs = PL_ZEROS(PlInts, array->shape.len);
+    for (uint32_t dim = array->shape.len; dim-- > 0;) {
+        inputs.data[dim] = position % array->shape.data[dim];
+        position /= array->shape.data[dim];
+    }
+    PlInts symbols = pl_array_storage_symbols(array);
+    PL_EXTEND(inputs, symbols);
+    /* It is dynamic only if the layout is undefined here, as when it divides by zero. */
+    return PL_MAX(pl_storage_position(array->map, inputs), 0);
+}
+
 /* How many elements past `data` the one at a row-major position is. */
 static int64_t element_offset(const PlArray *array, int64_t position)
 {
-    PL_SCRATCH_SCOPE;
-    PlInts indices = PL_ZEROS(PlInts, array->map ? pl_num_inputs(array->map) : array->shape.len);
+    if (array->map)
+        return mapped_offset(array, position);
+    int64_t offset = array->offset;
     for (uint32_t dim = array->shape.len; dim-- > 0;) {
-        indices.data[dim] = position % array->shape.data[dim];
+        offset += position % array->shape.data[dim] * array->strides.data[dim];
         position /= array->shape.data[dim];
     }
-    PlInts places = {0};
-    if (!array->map)
-        places = indices;
-    else if (!pl_map_evaluate(array->map, indices, &places))
-        return array->offset;
-    int64_t offset = array->offset;
-    PL_EACH (i, places)
-        offset += places.data[i] * array->strides.data[i];
     return offset;
 }
 

@@ -32,11 +32,10 @@ static inline PlType *pl_array_element_of(PlType *type)
 
 /* The dimensions that an element adds to an array's: see pl_array_extents(). */
 PlInts pl_element_extents(PlType *element);
+/* The sizes and the layout symbols of an array that has a map, in scratch memory. */
+PlInts pl_array_storage_symbols(const PlArray *array);
 /* `2x3`, or `()` for rank 0, in scratch memory. */
 const char *pl_shape_text(PlInts shape);
-/* The fields of pl_array_create()'s array but for its memory, and the sizes that its strides step
- * through, in scratch memory. False if the layout is unbounded. */
-bool pl_array_lay_out(PlType *type, PlInts shape, PlArray *fields, PlInts *box);
 /* pl_array_create() for data whose shape includes the dimensions of the element. */
 PlArray *pl_array_create_with_extents(PlType *type, PlInts extents, PlSubject subject);
 /* Reports "subject: ...". Returns PL_FAILED. */
