@@ -1,5 +1,6 @@
 /** What an op's, type's or attribute's `print` hook calls. An op's hook starts right after the op's
- * name, so it prints its own leading space. It may assume that the op verifies. */
+ * name, so it prints its own leading space. It may assume that the op verifies. It may run
+ * more than once for an op, and on any thread. */
 #pragma once
 
 #include "plumb/ir.h"
@@ -21,6 +22,8 @@ void pl_print_int(PlPrinter *printer, int64_t value);
 void pl_print_int_list(PlPrinter *printer, PlInts values);
 /** Quoted, with escapes. */
 void pl_print_string(PlPrinter *printer, PlStr text);
+/** Bare if it is an identifier, and otherwise quoted. */
+void pl_print_keyword(PlPrinter *printer, PlStr text);
 /** `@name`, quoted if need be. */
 void pl_print_symbol_name(PlPrinter *printer, PlStr name);
 void pl_print_enum(PlPrinter *printer, const PlEnumDef *def, int64_t value);
@@ -48,6 +51,8 @@ void pl_print_value(PlPrinter *printer, const PlValue *value);
 void pl_print_values(PlPrinter *printer, PlValues values);
 /** The inverse of pl_parse_mixed_list(). */
 void pl_print_mixed_list(PlPrinter *printer, const char *brackets, PlValues values, PlInts statics);
+/** `(d0)[s0] -> (d0 + s0)`, with no `affine_map<>` and no alias. */
+void pl_print_map(PlPrinter *printer, PlAttr *map);
 /** The results of `map` with `operands` in place of its dimensions and symbols; no brackets. */
 void pl_print_map_of_operands(PlPrinter *printer, PlAttr *map, PlValues operands);
 void pl_print_expr_of_operands(PlPrinter *printer, PlExpr *expr, PlValues dims, PlValues symbols);
@@ -62,7 +67,7 @@ void pl_print_assignments(PlPrinter *printer, PlValues arguments, PlValues inits
 typedef enum PlRegionStyle {
     /** The custom form has declared the entry block's arguments. */
     PL_HIDE_ENTRY_ARGS = 1 << 0,
-    /** Leave out a terminator that has no operands, attributes or regions. */
+    /** Leave out a terminator that has no operands, attributes or nested ops. */
     PL_HIDE_BARE_TERMINATOR = 1 << 1,
 } PlRegionStyle;
 
