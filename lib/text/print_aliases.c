@@ -11,6 +11,8 @@ typedef struct Item {
 
 static const char *stem_of(Item item)
 {
+    if (item.type && item.type->kind == PL_TYPE_DIALECT)
+        return item.type->def->alias;
     if (item.type)
         return item.type->kind == PL_TYPE_TUPLE && item.type->inputs.len > 16 ? "tuple" : NULL;
     switch (item.attr->kind) {
@@ -20,6 +22,8 @@ static const char *stem_of(Item item)
         return "set";
     case PL_ATTR_DISTINCT:
         return item.attr->items.data[0]->kind == PL_ATTR_UNIT ? NULL : "distinct";
+    case PL_ATTR_DIALECT:
+        return item.attr->def->alias;
     default:
         return pl_attr_is_location(item.attr) ? "loc" : NULL;
     }
@@ -166,11 +170,18 @@ void pl_number_aliases(PlPrintJob *job)
     if (count)
         qsort(job->aliases.items, count, sizeof(PlAlias), compare_aliases);
 
-    /* Each stem has its own first letter. */
-    uint32_t next_suffix['z' - 'a' + 1] = {0};
+    PL_SCRATCH_SCOPE;
+    PL_LIST(const PlAlias *) last_of_stem = {0};
     for (size_t i = 0; i < count; i++) {
         PlAlias *alias = &job->aliases.items[i];
-        alias->suffix = next_suffix[alias->stem[0] - 'a']++;
+        uint32_t at = 0;
+        while (at < last_of_stem.len && strcmp(last_of_stem.data[at]->stem, alias->stem) != 0)
+            at++;
+        if (at < last_of_stem.len)
+            alias->suffix = last_of_stem.data[at]->suffix + 1;
+        else
+            PL_PUSH(last_of_stem, alias);
+        last_of_stem.data[at] = alias;
         slot_of(job, (Item){alias->type, alias->attr})->alias = (uint32_t)i + 1;
     }
 }
