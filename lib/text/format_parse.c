@@ -24,7 +24,8 @@ typedef struct Reader {
 static Group *group_of(const Reader *reader, const PlField *field)
 {
     uint32_t num_operand_groups = reader->state->info->fields[PL_FIELD_OPERAND].len;
-    return &reader->groups[field->index + (field->kind == PL_FIELD_RESULT ? num_operand_groups : 0)];
+    return &reader
+                ->groups[field->index + (field->kind == PL_FIELD_RESULT ? num_operand_groups : 0)];
 }
 
 static PlStatus parse_operands(const Reader *reader, const PlField *field)
@@ -277,8 +278,8 @@ static PlStatus infer_types(const Reader *reader, const PlInference *inference)
     uint32_t count = field->kind == PL_FIELD_OPERAND ? group->refs.len
                      : field->arity == PL_ONE        ? 1
                                                      : known.len;
-    bool is_pairwise = field->arity == PL_VARIADIC && inference->from &&
-                       inference->from->arity == PL_VARIADIC;
+    bool is_pairwise =
+        field->arity == PL_VARIADIC && inference->from && inference->from->arity == PL_VARIADIC;
     if (is_pairwise)
         count = known.len;
     else if (count && !known.len)

@@ -346,9 +346,9 @@ void pl_print_attr_in_full(PlPrinter *printer, PlAttr *attr, PlTypeSuffix suffix
             pl_put(printer, attr->value ? "true" : "false");
             return;
         }
-        is_usual = pl_print_number(printer, type, attr->bits) &&
-                   (attr->kind == PL_ATTR_INT ? pl_type_is_int(type, 64)
-                                              : type->float_kind == PL_F64);
+        is_usual =
+            pl_print_number(printer, type, attr->bits) &&
+            (attr->kind == PL_ATTR_INT ? pl_type_is_int(type, 64) : type->float_kind == PL_F64);
         break;
     case PL_ATTR_STRING:
         pl_print_string(printer, attr->text);

@@ -36,7 +36,6 @@ static bool fold_to_operands(const PlOp *cast, const PlOp *source, PlFolded *res
 
 static bool fold_cast(const PlOp *op, PlAttr *const *constants, PlFolded *results)
 {
-    (void)constants;
     if (fold_to_operands(op, op, results))
         return true;
     const PlOp *inner = op->num_operands ? pl_value_def_if(pl_op_operand(op, 0), op->kind) : NULL;

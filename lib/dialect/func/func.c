@@ -37,7 +37,8 @@ static void print_func(PlPrinter *printer, const PlOp *op)
     pl_print_symbol_name(printer, pl_symbol_name(op));
     PlType *type = pl_func_type(op);
     pl_print_function_signature(printer, op, type->inputs, false, type->results);
-    pl_print_keyword_attrs(printer, op, "sym_name,function_type,sym_visibility,arg_attrs,res_attrs");
+    pl_print_keyword_attrs(printer, op,
+                           "sym_name,function_type,sym_visibility,arg_attrs,res_attrs");
     pl_print_function_body(printer, op);
 }
 
@@ -128,11 +129,11 @@ static bool call_known_function(PlRewriter *rw, PlOp *op)
     const PlOp *constant = pl_value_def_if(pl_op_operand(op, 0), PL_FUNC_CONSTANT);
     if (!constant)
         return false;
-    PlOp *call = PL_BUILD(
-        pl_rewriter_builder(rw), PL_FUNC_CALL, .operands = pl_op_group(op, "callee_operands"),
-        .results = pl_op_result_types(op), .attrs = op->attrs,
-        .props = PL_ATTRS(pl_func_callee(constant), pl_op_attr(op, "arg_attrs"),
-                          pl_op_attr(op, "res_attrs")));
+    PlOp *call = PL_BUILD(pl_rewriter_builder(rw), PL_FUNC_CALL,
+                          .operands = pl_op_group(op, "callee_operands"),
+                          .results = pl_op_result_types(op), .attrs = op->attrs,
+                          .props = PL_ATTRS(pl_func_callee(constant), pl_op_attr(op, "arg_attrs"),
+                                            pl_op_attr(op, "res_attrs")));
     pl_rewriter_replace(rw, op, pl_op_results(call));
     return true;
 }

@@ -220,6 +220,6 @@ PlStatus pl_verify_function_like(const PlOp *op, PlTypes inputs, PlTypes results
     PL_TRY(verify_attr_list(op, "res_attrs", "result", results.len));
     if (pl_function_is_declaration(op))
         return PL_OK;
-    return pl_verify_types_match(op, "entry block argument", pl_value_types(pl_op_body(op, 0)->args),
-                                 "its inputs", inputs);
+    return pl_verify_types_match(op, "entry block argument",
+                                 pl_value_types(pl_op_body(op, 0)->args), "its inputs", inputs);
 }
