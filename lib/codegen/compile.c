@@ -1,0 +1,226 @@
+/* Running LLVM on a lowered module: its optimiser, then its code generator. */
+#include "codegen/codegen.h"
+#include "codegen/elf.h"
+#include "codegen/link.h"
+#include "codegen/partition.h"
+#include "codegen/translate.h"
+#include "support/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+
+/* What loop kernels need of LLVM's default<O2>, which takes several times as long. */
+static const char clean_up[] = "lower-expect,sroa,early-cse,simplifycfg," COMBINE;
+static const char optimize_loops[] =
+    "loop-mssa(loop-rotate,licm,simple-loop-unswitch),simplifycfg,"
+    "loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),sroa,gvn," COMBINE ",dse,"
+    "loop-mssa(licm),simplifycfg,"
+    "loop-vectorize,loop-load-elim," COMBINE ",simplifycfg,slp-vectorizer,vector-combine,"
+    "loop-unroll<O2>," COMBINE ",loop-mssa(licm),div-rem-pairs,simplifycfg";
+
+/* The fewest ops that repay a part of their own, without and with optimisation. */
+enum { QUICK_GRAIN = 3000, OPTIMIZED_GRAIN = 500 };
+
+typedef struct Compilation {
+    const PlOp *root;
+    PlMachine machine;
+    PlOutputKind kind;
+    /* The JIT has the runtime's own print functions. */
+    bool is_standalone;
+    PlSymbols *symbols;
+    PlParts parts;
+    PlBuf *outputs;
+} Compilation;
+
+static const char *pipeline_for(const PlTranslator *t)
+{
+    if (getenv("PL_PASSES")) return getenv("PL_PASSES"); //TUNE
+    if (t->machine->options.level == 0)
+        return t->uses_matrices ? "function(lower-matrix-intrinsics<minimal>)" : NULL;
+    return pl_scratch_format(
+        "function(%s%s),%sfunction(%s)", clean_up, t->uses_matrices ? ",lower-matrix-intrinsics" : "",
+        t->has_inlinable_calls
+            ? pl_scratch_format("ipsccp,cgscc(inline,function-attrs,function(%s)),", clean_up)
+            : "",
+        optimize_loops);
+}
+
+static void note_failure(PlBuf *failure, const char *message)
+{
+    if (!failure->len)
+        pl_buf_text(failure, message);
+}
+
+static void handle_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *failure)
+{
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+        note_failure(failure, pl_take_message(LLVMGetDiagInfoDescription(diagnostic)));
+}
+
+static void optimize(const PlTranslator *t, LLVMTargetMachineRef machine, PlBuf *failure)
+{
+    const char *pipeline = pipeline_for(t);
+    if (!pipeline)
+        return;
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPasses(t->module, pipeline, machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (error) {
+        char *message = LLVMGetErrorMessage(error);
+        note_failure(failure, message);
+        LLVMDisposeErrorMessage(message);
+    }
+}
+
+/* IR that leaves Plumb has to say which CPU it is for. */
+static void name_the_cpu(const PlTranslator *t)
+{
+    for (LLVMValueRef f = LLVMGetFirstFunction(t->module); f; f = LLVMGetNextFunction(f)) {
+        if (LLVMIsDeclaration(f) ||
+            LLVMGetStringAttributeAtIndex(f, LLVMAttributeFunctionIndex, "target-cpu",
+                                          strlen("target-cpu")))
+            continue;
+        pl_add_text_attribute(f, "target-cpu", t->machine->cpu);
+        pl_add_text_attribute(f, "target-features", t->machine->features);
+    }
+}
+
+static void emit(const PlTranslator *t, LLVMTargetMachineRef machine, PlOutputKind kind, PlBuf *out,
+                 PlBuf *failure)
+{
+    if (kind == PL_OUTPUT_LLVM_IR || kind == PL_OUTPUT_BITCODE)
+        name_the_cpu(t);
+    if (kind == PL_OUTPUT_LLVM_IR) {
+        pl_buf_text(out, pl_take_message(LLVMPrintModuleToString(t->module)));
+        return;
+    }
+    LLVMMemoryBufferRef buffer = NULL;
+    char *message = NULL;
+    if (kind == PL_OUTPUT_BITCODE)
+        buffer = LLVMWriteBitcodeToMemoryBuffer(t->module);
+    else if (LLVMTargetMachineEmitToMemoryBuffer(
+                 machine, t->module, kind == PL_OUTPUT_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile,
+                 &message, &buffer))
+        note_failure(failure, pl_take_message(message));
+    pl_buf_add(out, pl_str_of(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)));
+    LLVMDisposeMemoryBuffer(buffer);
+}
+
+static PlTranslator create_translator(const Compilation *c, LLVMTargetMachineRef machine)
+{
+    PlTranslator t = {.machine = &c->machine, .root = c->root, .symbols = c->symbols};
+    t.context = LLVMContextCreate();
+    LLVMContextSetDiscardValueNames(t.context, true);
+    t.module = LLVMModuleCreateWithNameInContext("plumb", t.context);
+    t.builder = LLVMCreateBuilderInContext(t.context);
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+    LLVMSetModuleDataLayout(t.module, layout);
+    LLVMDisposeTargetData(layout);
+    LLVMSetTarget(t.module, c->machine.triple);
+    return t;
+}
+
+static void destroy_translator(PlTranslator *t)
+{
+    pl_vec_free(&t->types);
+    pl_map_free(&t->globals);
+    LLVMDisposeBuilder(t->builder);
+    LLVMDisposeModule(t->module);
+    LLVMContextDispose(t->context);
+}
+
+static PlStatus compile_part(void *compilation, size_t index)
+{
+    PL_SCRATCH_SCOPE;
+    const Compilation *c = compilation;
+    LLVMTargetMachineRef machine = pl_machine_instantiate(&c->machine);
+    PlTranslator t = create_translator(c, machine);
+    PL_AUTO_BUF PlBuf failure = {0};
+    LLVMContextSetDiagnosticHandler(t.context, handle_diagnostic, &failure);
+
+    PlStatus status = pl_translate_symbols(&t, c->parts.data[index]);
+    if (status == PL_OK) {
+        optimize(&t, machine, &failure);
+        pl_link_routines(&t, c->is_standalone);
+        if (!failure.len)
+            emit(&t, machine, c->kind, &c->outputs[index], &failure);
+    }
+    destroy_translator(&t);
+    LLVMDisposeTargetMachine(machine);
+    if (failure.len)
+        return pl_error(pl_op_context(c->root), c->root->loc, "LLVM cannot compile this module: %s",
+                        pl_buf_cstr(&failure));
+    return status;
+}
+
+/* Gives one output for each part. Only objects can be put together again. */
+static PlStatus compile_parts(Compilation *c, PlObjects *outputs)
+{
+    size_t grain = c->machine.options.level ? OPTIMIZED_GRAIN : QUICK_GRAIN;
+    if (c->kind != PL_OUTPUT_OBJECT && c->kind != PL_OUTPUT_SHARED_LIBRARY)
+        grain = SIZE_MAX;
+    c->symbols = pl_symbols_create();
+    /* Threads may share the table once it is built. */
+    pl_symbols_find(c->symbols, c->root, pl_str(""));
+    PlStatus status = pl_partition(c->root, c->symbols, grain, &c->parts);
+    if (status == PL_OK) {
+        pl_vec_cover(outputs, c->parts.len - 1, sizeof(PlBuf));
+        c->outputs = outputs->items;
+        status = pl_parallel_for(pl_op_context(c->root), c->parts.len, SIZE_MAX, compile_part, c);
+    }
+    pl_symbols_destroy(c->symbols);
+    return status;
+}
+
+PlStatus pl_codegen_objects(const PlModule *module, const PlCompileOptions *options,
+                            PlObjects *objects)
+{
+    PL_SCRATCH_SCOPE;
+    Compilation c = {.root = pl_module_op(module), .kind = PL_OUTPUT_OBJECT};
+    PL_TRY(pl_machine_select(pl_module_context(module), options, &c.machine));
+    return compile_parts(&c, objects);
+}
+
+void pl_objects_free(PlObjects *objects)
+{
+    for (size_t i = 0; i < objects->len; i++)
+        pl_buf_free(&objects->items[i]);
+    pl_vec_free(objects);
+}
+
+PlStatus pl_module_compile(PlModule *module, const PlCompileOptions *options, PlOutputKind kind,
+                           PlBuf *out)
+{
+    PL_SCRATCH_SCOPE;
+    PlContext *ctx = pl_module_context(module);
+    Compilation c = {.kind = kind, .is_standalone = true};
+    PL_TRY(pl_machine_select(ctx, options, &c.machine));
+    PL_TRY(pl_module_lower(module, c.machine.options.level));
+    c.root = pl_module_op(module);
+
+    __attribute__((cleanup(pl_objects_free))) PlObjects parts = {0};
+    PL_TRY(compile_parts(&c, &parts));
+    PL_AUTO_BUF PlBuf merged = {0};
+    if (parts.len > 1)
+        pl_merge_objects(&parts, &merged);
+    PlStr whole = pl_buf_str(parts.len > 1 ? &merged : &parts.items[0]);
+    if (kind == PL_OUTPUT_SHARED_LIBRARY)
+        return pl_link_shared_library(ctx, &c.machine, whole, out);
+    pl_buf_add(out, whole);
+    return PL_OK;
+}
+
+PlStatus pl_module_compile_to_file(PlModule *module, const PlCompileOptions *options,
+                                   PlOutputKind kind, const char *path)
+{
+    PL_AUTO_BUF PlBuf bytes = {0};
+    PL_TRY(pl_module_compile(module, options, kind, &bytes));
+    if (!pl_file_write(path, pl_buf_str(&bytes)))
+        return pl_error(pl_module_context(module), (PlLoc){0}, "cannot write '%s': %s", path,
+                        strerror(errno));
+    return PL_OK;
+}

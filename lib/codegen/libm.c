@@ -1,0 +1,177 @@
+/* Calls of the math library: kept exact by default, and vectorised on request. */
+#include "codegen/translate.h"
+
+#include <stdlib.h>
+
+/* The functions whose results are not exactly defined, in order, by their names for doubles. */
+typedef struct MathFunction {
+    const char *name;
+    unsigned num_inputs;
+} MathFunction;
+
+static const MathFunction functions[] = {
+    {"acos", 1}, {"acosh", 1}, {"asin", 1},  {"asinh", 1}, {"atan", 1},  {"atan2", 2}, {"atanh", 1},
+    {"cbrt", 1}, {"cos", 1},   {"cosh", 1},  {"erf", 1},   {"erfc", 1},  {"exp", 1},   {"exp10", 1},
+    {"exp2", 1}, {"expm1", 1}, {"hypot", 2}, {"log", 1},   {"log10", 1}, {"log1p", 1}, {"log2", 1},
+    {"pow", 2},  {"sin", 1},   {"sinh", 1},  {"tan", 1},   {"tanh", 1},
+};
+
+static int compare_name(const void *name, const void *function)
+{
+    return pl_str_compare(*(const PlStr *)name, pl_str(((const MathFunction *)function)->name));
+}
+
+static const MathFunction *find_function(PlStr name)
+{
+    return bsearch(&name, functions, PL_COUNT(functions), sizeof *functions, compare_name);
+}
+
+/* The function that an intrinsic stands for or that a call names, with the types that it takes. */
+static const MathFunction *function_of(const PlOp *op)
+{
+    if (op->num_results != 1 || !op->num_operands)
+        return NULL;
+    if (op->kind != PL_LLVM_CALL)
+        return find_function(pl_str_drop(op->info->name, strlen("llvm.intr.")));
+
+    PlType *type = pl_op_result_type(op, 0);
+    PlStr name = pl_symbol_attr_name(pl_op_props(op)[0]);
+    bool is_single = type->width == 32 && name.len && name.data[name.len - 1] == 'f';
+    if (type->kind != PL_TYPE_FLOAT || (!is_single && type->width != 64))
+        return NULL;
+    const MathFunction *function = find_function(pl_str_of(name.data, name.len - is_single));
+    bool takes_floats =
+        pl_op_operand_type(op, 0) == type && pl_op_operand_type(op, op->num_operands - 1) == type;
+    return function && takes_floats && function->num_inputs == op->num_operands ? function : NULL;
+}
+
+static bool must_be_exact(const PlTranslator *t, const PlOp *op)
+{
+    return t->machine->options.vector_library == PL_VECLIB_NONE &&
+           !(pl_fast_math_of(t, op) & PL_LLVM_AFN);
+}
+
+/* Kernels cannot see errno, so the calls count as pure. */
+static void mark_pure(LLVMValueRef call, bool is_exact)
+{
+    pl_add_attribute(call, LLVMAttributeFunctionIndex, "memory", 0);
+    pl_add_attribute(call, LLVMAttributeFunctionIndex, "nounwind", 0);
+    pl_add_attribute(call, LLVMAttributeFunctionIndex, "willreturn", 0);
+    if (is_exact)
+        pl_add_attribute(call, LLVMAttributeFunctionIndex, "nobuiltin", 0);
+}
+
+static LLVMTypeRef function_type(const MathFunction *function, LLVMTypeRef type)
+{
+    return LLVMFunctionType(type, (LLVMTypeRef[]){type, type}, function->num_inputs, false);
+}
+
+static const char *plain_name(const MathFunction *function, bool is_double)
+{
+    return pl_scratch_format("%s%s", function->name, is_double ? "" : "f");
+}
+
+/* Whether the module has taken the library's name for something of its own. */
+static bool is_shadowed(PlTranslator *t, const MathFunction *function, bool is_double)
+{
+    const PlOp *own = pl_symbols_find(t->symbols, t->root, pl_str(plain_name(function, is_double)));
+    return own && (own->kind != PL_LLVM_FUNC || pl_symbol_is_defined(own));
+}
+
+/* Floats narrower than f32 are computed in f32. */
+static LLVMValueRef call_scalar(PlTranslator *t, const MathFunction *function, LLVMValueRef *args)
+{
+    LLVMTypeRef given = LLVMTypeOf(args[0]);
+    bool is_double = LLVMGetTypeKind(given) == LLVMDoubleTypeKind;
+    LLVMTypeRef type = is_double ? given : LLVMFloatTypeInContext(t->context);
+    /* glibc has a second name for each function, such as expf64. */
+    const char *name = is_shadowed(t, function, is_double)
+                           ? pl_scratch_format("%sf%d", function->name, is_double ? 64 : 32)
+                           : plain_name(function, is_double);
+    LLVMValueRef widened[2];
+    for (unsigned i = 0; i < function->num_inputs; i++)
+        widened[i] = LLVMBuildFPCast(t->builder, args[i], type, "");
+    LLVMTypeRef signature = function_type(function, type);
+    LLVMValueRef call = LLVMBuildCall2(t->builder, signature, pl_declare_function(t, name, signature),
+                                       widened, function->num_inputs, "");
+    mark_pure(call, true);
+    return LLVMBuildFPCast(t->builder, call, given, "");
+}
+
+static LLVMValueRef call_each_lane(PlTranslator *t, const MathFunction *function, const PlOp *op)
+{
+    PlType *type = pl_op_operand_type(op, 0);
+    LLVMValueRef inputs[] = {pl_translated_operand(t, op, 0),
+                             pl_translated_operand(t, op, function->num_inputs - 1)};
+    if (type->kind != PL_TYPE_VECTOR)
+        return call_scalar(t, function, inputs);
+    LLVMValueRef result = LLVMGetPoison(pl_translate_type(t, type));
+    for (int64_t lane = 0; lane < pl_llvm_lanes(type); lane++) {
+        LLVMValueRef index = pl_const_i32(t, lane), args[2];
+        for (unsigned i = 0; i < function->num_inputs; i++)
+            args[i] = LLVMBuildExtractElement(t->builder, inputs[i], index, "");
+        result =
+            LLVMBuildInsertElement(t->builder, result, call_scalar(t, function, args), index, "");
+    }
+    return result;
+}
+
+LLVMValueRef pl_translate_exact_math(PlTranslator *t, const PlOp *op)
+{
+    bool is_sincos = op->kind == PL_LLVM_INTR_SINCOS;
+    const MathFunction *function = is_sincos ? find_function(pl_str("sin")) : function_of(op);
+    if (!function)
+        return NULL;
+    PlType *type = pl_op_operand_type(op, 0);
+    uint32_t width = pl_type_scalar(type)->width;
+    if (width > 64 || type->scalable ||
+        !(must_be_exact(t, op) || is_shadowed(t, function, width == 64)))
+        return NULL;
+    LLVMValueRef result = call_each_lane(t, function, op);
+    if (!is_sincos)
+        return result;
+    LLVMValueRef pair = LLVMGetPoison(pl_translate_type(t, pl_op_result_type(op, 0)));
+    pair = LLVMBuildInsertValue(t->builder, pair, result, 0, "");
+    return LLVMBuildInsertValue(t->builder, pair,
+                                call_each_lane(t, find_function(pl_str("cos")), op), 1, "");
+}
+
+/* Declares libmvec's version for one vector unit, and appends the words that tell LLVM of it. */
+static void add_variant(PlTranslator *t, const MathFunction *function, LLVMValueRef call,
+                        PlVectorUnit unit, PlBuf *variants)
+{
+    static const struct {
+        char letter;
+        unsigned bits;
+    } units[] = {[PL_SSE] = {'b', 128},
+                 [PL_AVX] = {'c', 256},
+                 [PL_AVX2] = {'d', 256},
+                 [PL_AVX512] = {'e', 512}};
+    bool is_double = LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMDoubleTypeKind;
+    unsigned lanes = units[unit].bits / (is_double ? 64 : 32);
+    const char *shape = pl_scratch_format("N%u%s", lanes, function->num_inputs == 2 ? "vv" : "v");
+    const char *name =
+        pl_scratch_format("_ZGV%c%s_%s", units[unit].letter, shape, plain_name(function, is_double));
+    pl_declare_function(t, name, function_type(function, LLVMVectorType(LLVMTypeOf(call), lanes)));
+    size_t len;
+    pl_buf_printf(variants, "%s_ZGV_LLVM_%s_%s(%s)", variants->len ? "," : "", shape,
+                  LLVMGetValueName2(LLVMGetCalledValue(call), &len), name);
+}
+
+void pl_describe_math_call(PlTranslator *t, const PlOp *op, LLVMValueRef call)
+{
+    const MathFunction *function = function_of(op);
+    if (!function)
+        return;
+    if (op->kind == PL_LLVM_CALL)
+        mark_pure(call, must_be_exact(t, op));
+    PlType *type = pl_op_result_type(op, 0);
+    if (t->machine->options.vector_library != PL_VECLIB_LIBMVEC || type->kind != PL_TYPE_FLOAT ||
+        (type->width != 32 && type->width != 64))
+        return;
+    PL_AUTO_BUF PlBuf variants = {0};
+    for (PlVectorUnit unit = PL_SSE; unit <= t->machine->vectors; unit++)
+        if (unit != PL_AVX || t->machine->vectors == PL_AVX)
+            add_variant(t, function, call, unit, &variants);
+    pl_add_text_attribute(call, "vector-function-abi-variant", pl_buf_cstr(&variants));
+}

@@ -1,0 +1,151 @@
+/* Choosing the target, the CPU and its features. */
+#include "codegen/machine.h"
+
+#include "codegen/codegen.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/ErrorHandling.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* LLVM's C API cannot tell whether it knows a CPU, and aborts on some that it does not. */
+static const char *const cpus_with[] = {
+    [PL_SSE] = "x86-64,x86-64-v2,nocona,core2,penryn,nehalem,westmere,silvermont,goldmont,"
+               "goldmont-plus,tremont,k8,amdfam10,btver1",
+    [PL_AVX] = "sandybridge,ivybridge,btver2,bdver1,bdver2,bdver3",
+    [PL_AVX2] = "x86-64-v3,haswell,broadwell,skylake,alderlake,raptorlake,meteorlake,arrowlake,"
+                "lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest,bdver4,znver1,"
+                "znver2,znver3",
+    [PL_AVX512] = "x86-64-v4,skylake-avx512,cascadelake,cooperlake,cannonlake,icelake-client,"
+                  "icelake-server,rocketlake,tigerlake,sapphirerapids,emeraldrapids,graniterapids,"
+                  "diamondrapids,znver4,znver5",
+    [PL_NEON] = "generic,cortex-a53,cortex-a55,cortex-a57,cortex-a72,cortex-a73,cortex-a75,"
+                "cortex-a76,cortex-a77,cortex-a78,cortex-x1,neoverse-e1,neoverse-n1,ampere1,"
+                "thunderx2t99,apple-m1,apple-m2,apple-m3,apple-m4",
+    [PL_SVE] = "a64fx,cortex-a510,cortex-a520,cortex-a710,cortex-a715,cortex-a720,cortex-x2,"
+               "cortex-x3,cortex-x4,neoverse-n2,neoverse-n3,neoverse-v1,neoverse-v2,neoverse-v3,"
+               "grace",
+};
+
+static void register_targets(void)
+{
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    LLVMInitializeX86AsmParser();
+    LLVMInitializeAArch64TargetInfo();
+    LLVMInitializeAArch64Target();
+    LLVMInitializeAArch64TargetMC();
+    LLVMInitializeAArch64AsmPrinter();
+    LLVMInitializeAArch64AsmParser();
+}
+
+void pl_codegen_initialize(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_targets);
+}
+
+static void exit_with_reason(const char *reason)
+{
+    fprintf(stderr, "error: LLVM cannot compile this module: %s\n", reason);
+    _exit(1);
+}
+
+void pl_codegen_exit_on_fatal_error(void)
+{
+    LLVMInstallFatalErrorHandler(exit_with_reason);
+}
+
+const char *pl_take_message(char *message)
+{
+    const char *copy = pl_scratch_format("%s", message ? message : "");
+    LLVMDisposeMessage(message);
+    return copy;
+}
+
+static bool lists(const char *list, const char *word)
+{
+    for (PlStr rest = pl_str(list); rest.len;)
+        if (pl_str_is(pl_str_split(&rest, ','), word))
+            return true;
+    return false;
+}
+
+static void select_host_cpu(PlMachine *machine, bool is_x86)
+{
+    const char *features = pl_take_message(LLVMGetHostCPUFeatures());
+    machine->cpu = pl_take_message(LLVMGetHostCPUName());
+    machine->features = features;
+    if (!is_x86)
+        machine->vectors = lists(features, "+sve") ? PL_SVE : PL_NEON;
+    else if (lists(features, "+avx512f"))
+        machine->vectors = PL_AVX512;
+    else if (lists(features, "+avx2"))
+        machine->vectors = PL_AVX2;
+    else
+        machine->vectors = lists(features, "+avx") ? PL_AVX : PL_SSE;
+}
+
+static PlStatus select_named_cpu(PlContext *ctx, PlMachine *machine, bool is_x86, const char *cpu)
+{
+    machine->cpu = cpu ? cpu : is_x86 ? "x86-64" : "generic";
+    machine->features = "";
+    const char *known = "";
+    for (PlVectorUnit unit = is_x86 ? PL_SSE : PL_NEON; unit <= (is_x86 ? PL_AVX512 : PL_SVE);
+         unit++) {
+        machine->vectors = unit;
+        if (lists(cpus_with[unit], machine->cpu))
+            return PL_OK;
+        known = pl_scratch_format("%s,%s", known, cpus_with[unit]);
+    }
+    pl_error(ctx, (PlLoc){0}, "unknown CPU '%s' for %s", machine->cpu, machine->triple);
+    pl_report(ctx, PL_NOTE, (PlLoc){0}, "the CPUs are %s", known + 1);
+    return PL_FAILED;
+}
+
+PlStatus pl_machine_select(PlContext *ctx, const PlCompileOptions *options, PlMachine *machine)
+{
+    pl_codegen_initialize();
+    *machine = (PlMachine){.options = options ? *options : (PlCompileOptions){0}};
+    const char *target = machine->options.target, *cpu = machine->options.cpu;
+    const char *host = pl_take_message(LLVMGetDefaultTargetTriple());
+    if (target && !strchr(target, '-'))
+        target = pl_scratch_format("%s-linux-gnu", target);
+    machine->triple = target ? pl_take_message(LLVMNormalizeTargetTriple(target)) : host;
+
+    PlStr rest = pl_str(machine->triple), arch = pl_str_split(&rest, '-');
+    bool is_x86 = pl_str_is(arch, "x86_64");
+    if (!is_x86 && !pl_str_is(arch, "aarch64"))
+        return pl_error(ctx, (PlLoc){0}, "unknown target '%s': Plumb knows x86_64 and aarch64",
+                        machine->options.target);
+    pl_str_split(&rest, '-');
+    if (!pl_str_is(rest, "linux") && !pl_str_is(rest, "linux-gnu") && !pl_str_is(rest, "linux-musl"))
+        return pl_error(ctx, (PlLoc){0}, "unknown target '%s': Plumb compiles for 64-bit Linux",
+                        machine->options.target);
+    machine->target = LLVMGetTargetFromName(is_x86 ? "x86-64" : "aarch64");
+
+    bool is_host_arch = strncmp(host, arch.data, arch.len) == 0;
+    if (cpu ? is_host_arch && strcmp(cpu, "native") == 0 : !target)
+        select_host_cpu(machine, is_x86);
+    else
+        PL_TRY(select_named_cpu(ctx, machine, is_x86, cpu));
+
+    /* These extensions' conversions to bf16 flush subnormal numbers to zero. */
+    if (is_x86 && !machine->options.fast_math)
+        machine->features = pl_scratch_format("%s%s-avx512bf16,-avxneconvert", machine->features,
+                                              *machine->features ? "," : "");
+    if (!is_x86 && machine->options.vector_library == PL_VECLIB_LIBMVEC)
+        return pl_error(ctx, (PlLoc){0}, "libmvec is supported on x86_64 only");
+    return PL_OK;
+}
+
+LLVMTargetMachineRef pl_machine_instantiate(const PlMachine *machine)
+{
+    return LLVMCreateTargetMachine(machine->target, machine->triple, machine->cpu, machine->features,
+                                   machine->options.level ? LLVMCodeGenLevelDefault
+                                                          : LLVMCodeGenLevelNone,
+                                   LLVMRelocPIC, LLVMCodeModelSmall);
+}

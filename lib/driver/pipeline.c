@@ -1,0 +1,67 @@
+/* What each -O level does before LLVM takes over. */
+#include "dialect/func/func.h"
+#include "plumb/compile.h"
+#include "plumb/pass.h"
+
+/* Each pass runs from its level up. */
+static const struct {
+    const char *name;
+    unsigned level;
+} passes[] = {
+    {"canonicalize", 1},
+    {"cse", 1},
+    {"lower-to-llvm", 0},
+};
+
+/* Adds the names that `attr` refers to, as string attributes. */
+static void add_references(PlAttr *attr, PlMap *names)
+{
+    if (pl_attr_is(attr, PL_ATTR_SYMBOL)) {
+        PlAttr *name = attr->items.data[attr->items.len - 1];
+        pl_map_set(names, name, name);
+    }
+}
+
+static void mark_memrefs_apart(PlOp *function)
+{
+    PL_SCRATCH_SCOPE;
+    PlContext *ctx = pl_op_context(function);
+    PlTypes inputs = pl_func_type(function)->inputs;
+    PlAttrs dicts = PL_ZEROS(PlAttrs, inputs.len);
+    PL_EACH(i, inputs) {
+        dicts.data[i] = pl_function_arg_attrs(function, i);
+        if (inputs.data[i]->kind == PL_TYPE_MEMREF)
+            dicts.data[i] =
+                pl_dict_with(ctx, dicts.data[i], pl_str("llvm.noalias"), pl_unit_attr(ctx));
+    }
+    pl_op_set_attr(function, "arg_attrs", pl_function_attr_list(ctx, dicts));
+}
+
+/* The user's promise covers calls from outside. One within the module may pass a buffer twice. */
+static void apply_no_overlap(PlModule *module)
+{
+    PL_AUTO_MAP PlMap referenced = {0};
+    PL_EACH_NESTED_OP(op, pl_module_op(module))
+        for (uint32_t i = 0; i < op->num_props; i++)
+            add_references(pl_op_props(op)[i], &referenced);
+    PL_EACH_OP(op, pl_module_body(module))
+        if (op->kind == PL_FUNC_FUNC && !pl_function_is_declaration(op) &&
+            !pl_map_get(&referenced, pl_op_props(op)[0]))
+            mark_memrefs_apart(op);
+}
+
+PlStatus pl_module_lower(PlModule *module, unsigned level)
+{
+    PlContext *ctx = pl_module_context(module);
+    if (pl_context_settings(ctx)->assume_no_overlap)
+        apply_no_overlap(module);
+    PlPipeline *pipeline = pl_pipeline_create(ctx);
+    PlStatus status = PL_OK;
+    for (size_t i = 0; i < PL_COUNT(passes) && status == PL_OK; i++)
+        if (level >= passes[i].level)
+            status = pl_pipeline_add(pipeline, pl_str(passes[i].name), pl_str(""));
+    if (status == PL_OK)
+        status = pl_pipeline_run(pipeline, module, NULL);
+    pl_pipeline_destroy(pipeline);
+    return status;
+}
