@@ -57,7 +57,7 @@ static void translate_value_attributes(PlTranslator *t, PlAttr *dict, LLVMValueR
                                        unsigned index, LLVMTypeRef type)
 {
     bool is_pointer = LLVMGetTypeKind(type) == LLVMPointerTypeKind;
-    PL_EACH(i, dict->keys) {
+    PL_EACH (i, dict->keys) {
         PlStr key = dict->keys.data[i]->text;
         PlAttr *value = dict->items.data[i];
         for (size_t row = 0; row < PL_COUNT(value_attributes); row++) {
@@ -97,7 +97,7 @@ static void translate_passthrough(PlAttr *list, LLVMValueRef target)
     /* LLVM's other built-in attributes need values of their own kinds. */
     static const char *const flags[] = {"alwaysinline", "cold",     "hot",      "minsize",
                                         "noinline",     "noreturn", "nounwind", "optsize"};
-    PL_EACH(i, list->items) {
+    PL_EACH (i, list->items) {
         PlAttr *item = list->items.data[i];
         if (item->kind == PL_ATTR_ARRAY && item->items.len == 2 &&
             item->items.data[0]->kind == PL_ATTR_STRING &&
@@ -154,7 +154,7 @@ static void set_metadata(PlTranslator *t, LLVMValueRef branch, const char *kind,
 /* Follow-up annotations, which are records inside the parts, are only hints and are left out. */
 static void add_loop_hints(PlTranslator *t, PlAttr *record, Nodes *nodes)
 {
-    PL_EACH(i, record->items) {
+    PL_EACH (i, record->items) {
         const PlLlvmEntry *entry = pl_llvm_record_entry(record, i);
         PlAttr *value = record->items.data[i];
         if (entry->kind == PL_ENTRY_RECORD && entry->record != &pl_llvm_loop_annotation)
@@ -177,7 +177,7 @@ void pl_translate_branch_hints(PlTranslator *t, const PlOp *op, LLVMValueRef bra
     if (weights && weights->ints.len == LLVMGetNumSuccessors(branch)) {
         Nodes nodes = {0};
         PL_PUSH(nodes, text_node(t, "branch_weights"));
-        PL_EACH(i, weights->ints)
+        PL_EACH (i, weights->ints)
             PL_PUSH(nodes, LLVMValueAsMetadata(pl_const_i32(t, weights->ints.data[i])));
         set_metadata(t, branch, "prof", LLVMMDNodeInContext2(t->context, nodes.data, nodes.len));
     }

@@ -15,7 +15,7 @@ static Arguments translate_operands(PlTranslator *t, const PlOp *op, PlSpan span
 static LLVMTypeRef type_for(PlTranslator *t, const PlOp *op, Arguments args)
 {
     LLVMTypeRef *inputs = PL_SCRATCH(LLVMTypeRef, args.len);
-    PL_EACH(i, args)
+    PL_EACH (i, args)
         inputs[i] = LLVMTypeOf(args.data[i]);
     LLVMTypeRef result = op->num_results ? pl_translate_type(t, pl_op_result_type(op, 0))
                                          : LLVMVoidTypeInContext(t->context);
@@ -86,7 +86,7 @@ static Arguments intrinsic_arguments(PlTranslator *t, const PlOp *op)
     if ((op->kind == PL_LLVM_INTR_MASKED_LOAD || op->kind == PL_LLVM_INTR_MASKED_GATHER) &&
         args.len == 2)
         PL_PUSH(args, LLVMGetPoison(pl_translate_type(t, pl_op_result_type(op, 0))));
-    PL_EACH(i, op->info->fields[PL_FIELD_PROPERTY]) {
+    PL_EACH (i, op->info->fields[PL_FIELD_PROPERTY]) {
         PlAttr *value = pl_op_props(op)[i];
         if (pl_attr_is(value, PL_ATTR_INT) &&
             !pl_str_is(op->info->fields[PL_FIELD_PROPERTY].data[i].name, "alignment"))
@@ -183,13 +183,14 @@ LLVMValueRef pl_translate_inline_asm(PlTranslator *t, const PlOp *op)
     /* Only LLVM's parser checks constraints against types. */
     LLVMValueRef call = build_call(t, op, type, code, args);
     const char *operands = "";
-    PL_EACH(i, args)
-        operands = pl_scratch_format("%s%s%s poison", operands, i ? ", " : "",
-                                     pl_take_message(LLVMPrintTypeToString(LLVMTypeOf(args.data[i]))));
-    const char *probe = pl_scratch_format(
-        "define void @f() { call %s %s(%s) ret void }",
-        pl_take_message(LLVMPrintTypeToString(LLVMGetReturnType(type))),
-        strstr(pl_take_message(LLVMPrintValueToString(code)), "asm "), operands);
+    PL_EACH (i, args)
+        operands =
+            pl_scratch_format("%s%s%s poison", operands, i ? ", " : "",
+                              pl_take_message(LLVMPrintTypeToString(LLVMTypeOf(args.data[i]))));
+    const char *probe =
+        pl_scratch_format("define void @f() { call %s %s(%s) ret void }",
+                          pl_take_message(LLVMPrintTypeToString(LLVMGetReturnType(type))),
+                          strstr(pl_take_message(LLVMPrintValueToString(code)), "asm "), operands);
     LLVMModuleRef parsed = pl_parse_llvm_ir(t->context, probe);
     if (!parsed) {
         pl_op_error(op, "has constraints that do not match its operands and result");

@@ -7,7 +7,6 @@
 #include "support/file.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
@@ -38,11 +37,11 @@ typedef struct Compilation {
 
 static const char *pipeline_for(const PlTranslator *t)
 {
-    if (getenv("PL_PASSES")) return getenv("PL_PASSES"); //TUNE
     if (t->machine->options.level == 0)
         return t->uses_matrices ? "function(lower-matrix-intrinsics<minimal>)" : NULL;
     return pl_scratch_format(
-        "function(%s%s),%sfunction(%s)", clean_up, t->uses_matrices ? ",lower-matrix-intrinsics" : "",
+        "function(%s%s),%sfunction(%s)", clean_up,
+        t->uses_matrices ? ",lower-matrix-intrinsics" : "",
         t->has_inlinable_calls
             ? pl_scratch_format("ipsccp,cgscc(inline,function-attrs,function(%s)),", clean_up)
             : "",

@@ -177,10 +177,13 @@ static void read_relocations(Merger *m, const Input *input, const Elf64_Shdr *ta
 static void add_tables(Merger *m)
 {
     uint32_t num_contents = m->sections.len, symbol_table = num_contents + 1;
-    Section symbols = {".symtab", {.sh_type = SHT_SYMTAB, .sh_info = m->locals.len,
-                                   .sh_addralign = 8, .sh_entsize = sizeof(Elf64_Sym)}};
+    Section symbols = {".symtab",
+                       {.sh_type = SHT_SYMTAB,
+                        .sh_info = m->locals.len,
+                        .sh_addralign = 8,
+                        .sh_entsize = sizeof(Elf64_Sym)}};
     add_bytes(&symbols.contents, m->locals.data, m->locals.len * sizeof(Elf64_Sym));
-    PL_EACH(i, m->globals) {
+    PL_EACH (i, m->globals) {
         Global *global = m->globals.data[i];
         global->symbol.st_name = add_name(m, global->name);
         add_bytes(&symbols.contents, &global->symbol, sizeof(Elf64_Sym));
@@ -189,15 +192,19 @@ static void add_tables(Merger *m)
 
     for (uint32_t i = 0; i < num_contents; i++) {
         Section table = {pl_scratch_format(".rela%s", m->sections.data[i].name),
-                         {.sh_type = SHT_RELA, .sh_flags = SHF_INFO_LINK, .sh_link = symbol_table,
-                          .sh_info = i + 1, .sh_addralign = 8, .sh_entsize = sizeof(Elf64_Rela)},
+                         {.sh_type = SHT_RELA,
+                          .sh_flags = SHF_INFO_LINK,
+                          .sh_link = symbol_table,
+                          .sh_info = i + 1,
+                          .sh_addralign = 8,
+                          .sh_entsize = sizeof(Elf64_Rela)},
                          m->sections.data[i].relocations};
         if (table.contents.len)
             PL_PUSH(m->sections, table);
     }
     PL_PUSH(m->sections, (Section){".strtab", {.sh_type = SHT_STRTAB, .sh_addralign = 1}});
     m->sections.data[symbol_table - 1].header.sh_link = m->sections.len;
-    PL_EACH(i, m->sections)
+    PL_EACH (i, m->sections)
         m->sections.data[i].header.sh_name = add_name(m, m->sections.data[i].name);
     m->sections.data[m->sections.len - 1].contents = m->names;
 }
@@ -207,7 +214,7 @@ static void write_object(Merger *m, Elf64_Ehdr file, PlBuf *out)
 {
     size_t start = out->len;
     pad_to(out, start + sizeof file);
-    PL_EACH(i, m->sections) {
+    PL_EACH (i, m->sections) {
         Section *section = &m->sections.data[i];
         section->header.sh_offset = round_up(out->len - start, section->header.sh_addralign);
         if (section->header.sh_type != SHT_NOBITS)
@@ -220,7 +227,7 @@ static void write_object(Merger *m, Elf64_Ehdr file, PlBuf *out)
     file.e_shnum = (Elf64_Half)(m->sections.len + 1);
     file.e_shstrndx = (Elf64_Half)m->sections.len;
     pad_to(out, start + file.e_shoff + sizeof(Elf64_Shdr));
-    PL_EACH(i, m->sections)
+    PL_EACH (i, m->sections)
         add_bytes(out, &m->sections.data[i].header, sizeof(Elf64_Shdr));
     memcpy(out->data + start, &file, sizeof file);
 }
@@ -235,7 +242,7 @@ void pl_merge_objects(const PlObjects *objects, PlBuf *out)
 
     add_name(&m, "");
     PL_PUSH(m.locals, (Elf64_Sym){0});
-    PL_EACH(i, m.sections)
+    PL_EACH (i, m.sections)
         PL_PUSH(m.locals, (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION),
                                       .st_shndx = (Elf64_Section)(i + 1)});
     for (size_t i = 0; i < objects->len; i++)

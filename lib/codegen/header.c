@@ -91,9 +91,10 @@ static const char *results_name(Header *h, const char *function, PlTypes results
     if (results.len == 1)
         return type_name(h, results.data[0]);
     PL_AUTO_BUF PlBuf members = {0};
-    PL_EACH(i, results) {
+    PL_EACH (i, results) {
         pl_buf_text(&members, "    ");
-        add_declarator(&members, type_name(h, results.data[i]), pl_scratch_format("result%u;\n", i));
+        add_declarator(&members, type_name(h, results.data[i]),
+                       pl_scratch_format("result%u;\n", i));
     }
     const char *name = pl_scratch_format("plumb_%s_results", function);
     pl_buf_printf(&h->types, "typedef struct {\n%s} %s;\n\n", pl_buf_cstr(&members), name);
@@ -128,7 +129,7 @@ static void add_prototype(Header *h, PlStr original, const char *name, PlType *s
                    pl_scratch_format("_mlir_ciface_%s(", name));
     if (returns_in_memory)
         pl_buf_printf(out, "%s *result", result);
-    PL_EACH(i, signature->inputs) {
+    PL_EACH (i, signature->inputs) {
         PlType *type = signature->inputs.data[i];
         pl_buf_text(out, i || returns_in_memory ? ", " : "");
         add_declarator(out, type_name(h, type),
@@ -167,7 +168,7 @@ static bool is_exported(const PlOp *op)
 
 static PlStatus check_exports(const PlBlock *body)
 {
-    PL_EACH_OP(op, body) {
+    PL_EACH_OP (op, body) {
         PL_SCRATCH_SCOPE;
         if (op->kind == PL_LLVM_FUNC && !pl_function_is_declaration(op))
             return pl_op_error(op, "is already lowered, so a header cannot describe its arguments");
@@ -185,7 +186,7 @@ PlStatus pl_module_c_header(PlModule *module, PlBuf *out)
 {
     PL_TRY(check_exports(pl_module_body(module)));
     Header h = {.symbols = pl_symbols_create()};
-    PL_EACH_OP(op, pl_module_body(module)) {
+    PL_EACH_OP (op, pl_module_body(module)) {
         PL_SCRATCH_SCOPE;
         if (!is_exported(op))
             continue;

@@ -5,15 +5,37 @@
 
 /* Binary operators and casts. */
 static const LLVMOpcode opcodes[PL_LLVM_END_OF_OPS - PL_BEFORE_LLVM] = {
-    ROW(ADD) = LLVMAdd, ROW(SUB) = LLVMSub, ROW(MUL) = LLVMMul, ROW(SHL) = LLVMShl,
-    ROW(UDIV) = LLVMUDiv, ROW(SDIV) = LLVMSDiv, ROW(LSHR) = LLVMLShr, ROW(ASHR) = LLVMAShr,
-    ROW(UREM) = LLVMURem, ROW(SREM) = LLVMSRem, ROW(AND) = LLVMAnd, ROW(XOR) = LLVMXor,
-    ROW(OR) = LLVMOr, ROW(FADD) = LLVMFAdd, ROW(FSUB) = LLVMFSub, ROW(FMUL) = LLVMFMul,
-    ROW(FDIV) = LLVMFDiv, ROW(FREM) = LLVMFRem, ROW(SEXT) = LLVMSExt, ROW(ZEXT) = LLVMZExt,
-    ROW(TRUNC) = LLVMTrunc, ROW(FPEXT) = LLVMFPExt, ROW(FPTRUNC) = LLVMFPTrunc,
-    ROW(SITOFP) = LLVMSIToFP, ROW(UITOFP) = LLVMUIToFP, ROW(FPTOSI) = LLVMFPToSI,
-    ROW(FPTOUI) = LLVMFPToUI, ROW(PTRTOINT) = LLVMPtrToInt, ROW(INTTOPTR) = LLVMIntToPtr,
-    ROW(ADDRSPACECAST) = LLVMAddrSpaceCast, ROW(BITCAST) = LLVMBitCast,
+    ROW(ADD) = LLVMAdd,
+    ROW(SUB) = LLVMSub,
+    ROW(MUL) = LLVMMul,
+    ROW(SHL) = LLVMShl,
+    ROW(UDIV) = LLVMUDiv,
+    ROW(SDIV) = LLVMSDiv,
+    ROW(LSHR) = LLVMLShr,
+    ROW(ASHR) = LLVMAShr,
+    ROW(UREM) = LLVMURem,
+    ROW(SREM) = LLVMSRem,
+    ROW(AND) = LLVMAnd,
+    ROW(XOR) = LLVMXor,
+    ROW(OR) = LLVMOr,
+    ROW(FADD) = LLVMFAdd,
+    ROW(FSUB) = LLVMFSub,
+    ROW(FMUL) = LLVMFMul,
+    ROW(FDIV) = LLVMFDiv,
+    ROW(FREM) = LLVMFRem,
+    ROW(SEXT) = LLVMSExt,
+    ROW(ZEXT) = LLVMZExt,
+    ROW(TRUNC) = LLVMTrunc,
+    ROW(FPEXT) = LLVMFPExt,
+    ROW(FPTRUNC) = LLVMFPTrunc,
+    ROW(SITOFP) = LLVMSIToFP,
+    ROW(UITOFP) = LLVMUIToFP,
+    ROW(FPTOSI) = LLVMFPToSI,
+    ROW(FPTOUI) = LLVMFPToUI,
+    ROW(PTRTOINT) = LLVMPtrToInt,
+    ROW(INTTOPTR) = LLVMIntToPtr,
+    ROW(ADDRSPACECAST) = LLVMAddrSpaceCast,
+    ROW(BITCAST) = LLVMBitCast,
 };
 
 static const LLVMIntPredicate int_predicates[] = {
@@ -24,9 +46,22 @@ static const LLVMIntPredicate int_predicates[] = {
 };
 
 static const LLVMRealPredicate float_predicates[] = {
-    LLVMRealPredicateFalse, LLVMRealOEQ, LLVMRealOGT, LLVMRealOGE, LLVMRealOLT, LLVMRealOLE,
-    LLVMRealONE, LLVMRealORD, LLVMRealUEQ, LLVMRealUGT, LLVMRealUGE, LLVMRealULT, LLVMRealULE,
-    LLVMRealUNE, LLVMRealUNO, LLVMRealPredicateTrue,
+    LLVMRealPredicateFalse,
+    LLVMRealOEQ,
+    LLVMRealOGT,
+    LLVMRealOGE,
+    LLVMRealOLT,
+    LLVMRealOLE,
+    LLVMRealONE,
+    LLVMRealORD,
+    LLVMRealUEQ,
+    LLVMRealUGT,
+    LLVMRealUGE,
+    LLVMRealULT,
+    LLVMRealULE,
+    LLVMRealUNE,
+    LLVMRealUNO,
+    LLVMRealPredicateTrue,
 };
 
 unsigned pl_fast_math_of(const PlTranslator *t, const PlOp *op)
@@ -34,9 +69,9 @@ unsigned pl_fast_math_of(const PlTranslator *t, const PlOp *op)
     if (t->machine->options.fast_math)
         return PL_LLVM_FAST;
     PlAttr *flags = pl_op_attr(op, "fastmathFlags");
-    bool contracts = t->machine->options.fp_contract &&
-                     (op->kind == PL_LLVM_FADD || op->kind == PL_LLVM_FSUB ||
-                      op->kind == PL_LLVM_FMUL || op->kind == PL_LLVM_FNEG);
+    bool contracts =
+        t->machine->options.fp_contract && (op->kind == PL_LLVM_FADD || op->kind == PL_LLVM_FSUB ||
+                                            op->kind == PL_LLVM_FMUL || op->kind == PL_LLVM_FNEG);
     return (flags ? (unsigned)flags->value : 0) | (contracts ? PL_LLVM_CONTRACT : 0);
 }
 
@@ -75,7 +110,7 @@ static void set_promises(const PlOp *op, LLVMValueRef instruction)
 
 static LLVMValueRef extract_member(PlTranslator *t, LLVMValueRef container, PlInts position)
 {
-    PL_EACH(i, position)
+    PL_EACH (i, position)
         container = LLVMBuildExtractValue(t->builder, container, (unsigned)position.data[i], "");
     return container;
 }
@@ -97,7 +132,7 @@ static LLVMValueRef shuffle_mask(PlTranslator *t, const PlOp *op)
     if (pl_op_result_type(op, 0)->scalable)
         return LLVMConstNull(LLVMScalableVectorType(i32, mask.len));
     LLVMValueRef *lanes = PL_SCRATCH(LLVMValueRef, mask.len);
-    PL_EACH(i, mask)
+    PL_EACH (i, mask)
         lanes[i] = mask.data[i] < 0 ? LLVMGetPoison(i32) : pl_const_i32(t, mask.data[i]);
     return LLVMConstVector(lanes, mask.len);
 }
@@ -110,7 +145,7 @@ static LLVMValueRef translate_gep(PlTranslator *t, const PlOp *op)
     PlInts constants = props[1]->ints;
     LLVMValueRef *indices = PL_SCRATCH(LLVMValueRef, constants.len);
     uint32_t operand = 1;
-    PL_EACH(i, constants)
+    PL_EACH (i, constants)
         indices[i] = constants.data[i] == PL_GEP_DYNAMIC ? pl_translated_operand(t, op, operand++)
                                                          : pl_const_i32(t, constants.data[i]);
     int64_t given = props[2]->value;
@@ -138,7 +173,7 @@ static bool is_single_threaded(const PlOp *op)
 /* Applies the properties that accesses and allocations share. */
 static LLVMValueRef describe_access(PlTranslator *t, const PlOp *op, LLVMValueRef access)
 {
-    PL_EACH(i, op->info->fields[PL_FIELD_PROPERTY]) {
+    PL_EACH (i, op->info->fields[PL_FIELD_PROPERTY]) {
         PlAttr *value = pl_op_props(op)[i];
         PlStr name = op->info->fields[PL_FIELD_PROPERTY].data[i].name;
         if (!value || (value->kind == PL_ATTR_INT && !value->value))
@@ -164,8 +199,9 @@ static LLVMValueRef describe_access(PlTranslator *t, const PlOp *op, LLVMValueRe
 
 static LLVMValueRef translate_alloca(PlTranslator *t, const PlOp *op, LLVMTypeRef pointer)
 {
-    LLVMValueRef slot = LLVMBuildArrayAlloca(
-        t->builder, pl_translate_type(t, pl_op_props(op)[0]->type), pl_translated_operand(t, op, 0), "");
+    LLVMValueRef slot =
+        LLVMBuildArrayAlloca(t->builder, pl_translate_type(t, pl_op_props(op)[0]->type),
+                             pl_translated_operand(t, op, 0), "");
     return LLVMBuildAddrSpaceCast(t->builder, describe_access(t, op, slot), pointer, "");
 }
 

@@ -92,8 +92,9 @@ static LLVMValueRef call_scalar(PlTranslator *t, const MathFunction *function, L
     for (unsigned i = 0; i < function->num_inputs; i++)
         widened[i] = LLVMBuildFPCast(t->builder, args[i], type, "");
     LLVMTypeRef signature = function_type(function, type);
-    LLVMValueRef call = LLVMBuildCall2(t->builder, signature, pl_declare_function(t, name, signature),
-                                       widened, function->num_inputs, "");
+    LLVMValueRef call =
+        LLVMBuildCall2(t->builder, signature, pl_declare_function(t, name, signature), widened,
+                       function->num_inputs, "");
     mark_pure(call, true);
     return LLVMBuildFPCast(t->builder, call, given, "");
 }
@@ -150,8 +151,8 @@ static void add_variant(PlTranslator *t, const MathFunction *function, LLVMValue
     bool is_double = LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMDoubleTypeKind;
     unsigned lanes = units[unit].bits / (is_double ? 64 : 32);
     const char *shape = pl_scratch_format("N%u%s", lanes, function->num_inputs == 2 ? "vv" : "v");
-    const char *name =
-        pl_scratch_format("_ZGV%c%s_%s", units[unit].letter, shape, plain_name(function, is_double));
+    const char *name = pl_scratch_format("_ZGV%c%s_%s", units[unit].letter, shape,
+                                         plain_name(function, is_double));
     pl_declare_function(t, name, function_type(function, LLVMVectorType(LLVMTypeOf(call), lanes)));
     size_t len;
     pl_buf_printf(variants, "%s_ZGV_LLVM_%s_%s(%s)", variants->len ? "," : "", shape,

@@ -39,9 +39,15 @@ static PlStatus link_files(PlContext *ctx, const PlMachine *machine, const Files
                                : pl_scratch_format("%.*s-linux-gnu-gcc", arch_len, machine->triple);
     bool uses_libmvec = machine->options.vector_library == PL_VECLIB_LIBMVEC;
     /* With -Bsymbolic, a kernel named like a function of libc still calls itself and its peers. */
-    const char *const argv[] = {compiler,         "-shared",      "-static-libgcc",
-                                "-o",             files->library, files->object,
-                                "-Wl,-Bsymbolic-functions,--as-needed", "-lm", uses_libmvec ? "-lmvec" : NULL,
+    const char *const argv[] = {compiler,
+                                "-shared",
+                                "-static-libgcc",
+                                "-o",
+                                files->library,
+                                files->object,
+                                "-Wl,-Bsymbolic-functions,--as-needed",
+                                "-lm",
+                                uses_libmvec ? "-lmvec" : NULL,
                                 NULL};
     int status = 0, error = run_with_log(argv, files->log, &status);
     if (error)
@@ -69,7 +75,8 @@ static PlStatus link_in(PlContext *ctx, const PlMachine *machine, const Files *f
 PlStatus pl_link_shared_library(PlContext *ctx, const PlMachine *machine, PlStr object, PlBuf *out)
 {
     const char *parent = getenv("TMPDIR");
-    char *folder = (char *)pl_scratch_format("%s/plumb-XXXXXX", parent && *parent ? parent : "/tmp");
+    char *folder =
+        (char *)pl_scratch_format("%s/plumb-XXXXXX", parent && *parent ? parent : "/tmp");
     if (!mkdtemp(folder))
         return pl_error(ctx, (PlLoc){0}, "cannot create '%s': %s", folder, strerror(errno));
     Files files = {pl_scratch_format("%s/module.o", folder),

@@ -122,7 +122,8 @@ PlStatus pl_machine_select(PlContext *ctx, const PlCompileOptions *options, PlMa
         return pl_error(ctx, (PlLoc){0}, "unknown target '%s': Plumb knows x86_64 and aarch64",
                         machine->options.target);
     pl_str_split(&rest, '-');
-    if (!pl_str_is(rest, "linux") && !pl_str_is(rest, "linux-gnu") && !pl_str_is(rest, "linux-musl"))
+    if (!pl_str_is(rest, "linux") && !pl_str_is(rest, "linux-gnu") &&
+        !pl_str_is(rest, "linux-musl"))
         return pl_error(ctx, (PlLoc){0}, "unknown target '%s': Plumb compiles for 64-bit Linux",
                         machine->options.target);
     machine->target = LLVMGetTargetFromName(is_x86 ? "x86-64" : "aarch64");
@@ -144,8 +145,8 @@ PlStatus pl_machine_select(PlContext *ctx, const PlCompileOptions *options, PlMa
 
 LLVMTargetMachineRef pl_machine_instantiate(const PlMachine *machine)
 {
-    return LLVMCreateTargetMachine(machine->target, machine->triple, machine->cpu, machine->features,
-                                   machine->options.level ? LLVMCodeGenLevelDefault
-                                                          : LLVMCodeGenLevelNone,
-                                   LLVMRelocPIC, LLVMCodeModelSmall);
+    return LLVMCreateTargetMachine(
+        machine->target, machine->triple, machine->cpu, machine->features,
+        machine->options.level ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC,
+        LLVMCodeModelSmall);
 }

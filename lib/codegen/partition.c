@@ -54,7 +54,7 @@ static bool join_references(const PlOp *symbol, PlSymbols *symbols, Group *group
 {
     bool is_irregular = pl_op_attr(symbol, "section");
     bool is_wrapper = pl_str_starts_with(pl_symbol_name(symbol), "_mlir_ciface_");
-    PL_EACH_NESTED_OP(op, symbol) {
+    PL_EACH_NESTED_OP (op, symbol) {
         is_irregular |= op->kind == PL_LLVM_INLINE_ASM;
         if ((op->kind != PL_LLVM_CALL && op->kind != PL_LLVM_MLIR_ADDRESSOF) || !pl_op_props(op)[0])
             continue;
@@ -75,13 +75,13 @@ PlStatus pl_partition(const PlOp *root, PlSymbols *symbols, size_t grain, PlPart
     Group *groups = PL_SCRATCH(Group, pl_store_limits(body->store).ops);
     PlOps defined = {0};
     size_t total_ops = 0;
-    PL_EACH_OP(op, body) {
+    PL_EACH_OP (op, body) {
         PL_TRY(check_symbol(op));
         if (!pl_symbol_is_defined(op))
             continue;
         PL_PUSH(defined, op);
         size_t count = 1;
-        PL_EACH_NESTED_OP(inner, op)
+        PL_EACH_NESTED_OP (inner, op)
             count++;
         groups[op->id] = (Group){.own_ops = count, .total_ops = count};
         total_ops += count;
@@ -97,7 +97,7 @@ PlStatus pl_partition(const PlOp *root, PlSymbols *symbols, size_t grain, PlPart
 
     /* An even number of equal parts suits most core counts. */
     size_t share = total_ops / (PL_MIN(total_ops / grain, MAX_PARTS) & ~(size_t)1), placed = 0;
-    PL_EACH(i, defined) {
+    PL_EACH (i, defined) {
         Group *leader = leader_of(&groups[defined.data[i]->id]);
         if (!leader->part) {
             if (placed >= share * parts->len)

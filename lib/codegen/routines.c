@@ -24,21 +24,21 @@
     "}\n"
 
 /* The result travels as a half, in the same register, since moving a bfloat may call this again. */
-static const char bf16_routines[] = "define weak hidden half @__truncsfbf2(float %x) nounwind {\n"
-                                    "  %bits = bitcast float %x to i32\n"
-                                    "  %high = lshr i32 %bits, 16\n"
-                                    "  %is_odd = and i32 %high, 1\n"
-                                    "  %bias = add i32 %is_odd, 32767\n"
-                                    "  %biased = add i32 %bits, %bias\n"
-                                    "  %rounded = lshr i32 %biased, 16\n"
-                                    "  %quiet = or i32 %high, 64\n"
-                                    "  %is_nan = fcmp uno float %x, %x\n"
-                                    "  %chosen = select i1 %is_nan, i32 %quiet, i32 %rounded\n"
-                                    "  %narrow = trunc i32 %chosen to i16\n"
-                                    "  %result = bitcast i16 %narrow to half\n"
-                                    "  ret half %result\n"
-                                    "}\n" ROUND_TO_BF16("__truncdfbf2", "double")
-                                        ROUND_TO_BF16("__trunctfbf2", "fp128");
+static const char bf16_routines[] =
+    "define weak hidden half @__truncsfbf2(float %x) nounwind {\n"
+    "  %bits = bitcast float %x to i32\n"
+    "  %high = lshr i32 %bits, 16\n"
+    "  %is_odd = and i32 %high, 1\n"
+    "  %bias = add i32 %is_odd, 32767\n"
+    "  %biased = add i32 %bits, %bias\n"
+    "  %rounded = lshr i32 %biased, 16\n"
+    "  %quiet = or i32 %high, 64\n"
+    "  %is_nan = fcmp uno float %x, %x\n"
+    "  %chosen = select i1 %is_nan, i32 %quiet, i32 %rounded\n"
+    "  %narrow = trunc i32 %chosen to i16\n"
+    "  %result = bitcast i16 %narrow to half\n"
+    "  ret half %result\n"
+    "}\n" ROUND_TO_BF16("__truncdfbf2", "double") ROUND_TO_BF16("__trunctfbf2", "fp128");
 static const char x87_bf16_routine[] = ROUND_TO_BF16("__truncxfbf2", "x86_fp80");
 
 /* What vector.print calls. Each has a printf format, and code that makes `%value` from `%x`. */
@@ -64,7 +64,8 @@ static const Printer printers[] = {
 
 LLVMModuleRef pl_parse_llvm_ir(LLVMContextRef context, const char *text)
 {
-    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(text, strlen(text), "", true);
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(text, strlen(text), "", true);
     /* The parser needs values to keep their names. */
     LLVMBool discards_names = LLVMContextShouldDiscardValueNames(context);
     LLVMContextSetDiscardValueNames(context, false);

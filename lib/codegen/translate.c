@@ -138,7 +138,7 @@ static LLVMBasicBlockRef translate_edge(PlTranslator *t, const PlOp *branch, PlT
         from = destination;
     }
     to->entered_from = branch;
-    PL_EACH(i, target.operands)
+    PL_EACH (i, target.operands)
         LLVMAddIncoming(t->values[pl_block_arg(target.block, i)->id],
                         &t->values[target.operands.data[i]->id], &from, 1);
     return destination;
@@ -152,13 +152,14 @@ static LLVMValueRef translate_branch(PlTranslator *t, const PlOp *op)
         return LLVMBuildBr(t->builder, first);
     LLVMValueRef condition = pl_translated_operand(t, op, 0);
     if (op->kind == PL_LLVM_COND_BR)
-        return LLVMBuildCondBr(t->builder, condition, first, translate_edge(t, op, targets.data[1]));
+        return LLVMBuildCondBr(t->builder, condition, first,
+                               translate_edge(t, op, targets.data[1]));
 
     PlAttrs cases = pl_switch_values(op);
     LLVMValueRef branch = LLVMBuildSwitch(t->builder, condition, first, cases.len);
     /* Of equal cases the first counts, and LLVM allows no second. */
     PL_AUTO_MAP PlMap seen = {0};
-    PL_EACH(i, cases) {
+    PL_EACH (i, cases) {
         LLVMValueRef value = pl_translate_constant(t, op, cases.data[i], pl_op_operand_type(op, 0));
         if (!pl_map_get(&seen, value))
             LLVMAddCase(branch, value, translate_edge(t, op, targets.data[i + 1]));
@@ -195,16 +196,16 @@ static PlStatus translate_op(PlTranslator *t, const PlOp *op)
 /* Lays out the reachable blocks in the order written, with a phi node for each argument. */
 static PlStatus create_blocks(PlTranslator *t, PlBlocks reachable, LLVMValueRef function)
 {
-    PL_EACH(i, reachable)
+    PL_EACH (i, reachable)
         t->blocks[reachable.data[i]->id].block = LLVMCreateBasicBlockInContext(t->context, "");
-    PL_EACH_BLOCK(block, pl_op_region(t->function, 0))
+    PL_EACH_BLOCK (block, pl_op_region(t->function, 0))
         if (t->blocks[block->id].block)
             LLVMAppendExistingBasicBlock(function, t->blocks[block->id].block);
 
-    PL_EACH(i, reachable) {
+    PL_EACH (i, reachable) {
         const PlBlock *block = reachable.data[i];
         LLVMPositionBuilderAtEnd(t->builder, t->blocks[block->id].block);
-        PL_EACH(j, block->args) {
+        PL_EACH (j, block->args) {
             const PlValue *arg = pl_block_arg(block, j);
             if (!pl_llvm_is_value_type(arg->type))
                 return pl_op_error(t->function, "has a block argument of a type that LLVM lacks");
@@ -229,9 +230,9 @@ static PlStatus translate_body(PlTranslator *t, const PlOp *op, LLVMValueRef fun
     PlBlocks blocks = pl_region_reachable_blocks(region);
     mark_used_values(t, blocks);
     PL_TRY(create_blocks(t, blocks, function));
-    PL_EACH(i, blocks) {
+    PL_EACH (i, blocks) {
         LLVMPositionBuilderAtEnd(t->builder, t->blocks[blocks.data[i]->id].block);
-        PL_EACH_OP(inner, blocks.data[i])
+        PL_EACH_OP (inner, blocks.data[i])
             if (is_needed(t, inner))
                 PL_TRY(translate_op(t, inner));
     }
@@ -302,11 +303,11 @@ static PlStatus verify_translation(PlTranslator *t, PlOps symbols)
 
 PlStatus pl_translate_symbols(PlTranslator *t, PlOps symbols)
 {
-    PL_EACH(i, symbols) {
+    PL_EACH (i, symbols) {
         PL_TRY(pl_check_type(t, symbols.data[i], symbol_type(symbols.data[i]), false));
         pl_translate_symbol(t, symbols.data[i]);
     }
-    PL_EACH(i, symbols) {
+    PL_EACH (i, symbols) {
         const PlOp *op = symbols.data[i];
         LLVMValueRef global = pl_translate_symbol(t, op);
         PL_TRY((op->kind == PL_LLVM_FUNC ? define_function : define_global)(t, op, global));

@@ -54,7 +54,7 @@ static PlTranslatedType translate_list(PlTranslator *t, PlType *type)
         result = pl_translated_type(t, type->results.data[0]);
     uint32_t count = type->inputs.len;
     LLVMTypeRef *members = PL_SCRATCH(LLVMTypeRef, count);
-    PL_EACH(i, type->inputs) {
+    PL_EACH (i, type->inputs) {
         PlTranslatedType member = pl_translated_type(t, type->inputs.data[i]);
         members[i] = member.type;
         result.pieces = pl_size_add(result.pieces, member.pieces);
@@ -198,7 +198,7 @@ static const char *expand_sparse(PlAttr *sparse)
     char *bytes = pl_scratch_alloc((size_t)pl_shape_count(shape), size);
     for (int64_t n = pl_shape_count(values->type->shape); n-- > 0;) {
         int64_t position = 0;
-        PL_EACH(i, shape)
+        PL_EACH (i, shape)
             position = position * shape.data[i] +
                        pl_wide_to_int(pl_dense_bits(indices, n * shape.len + i));
         size_t from = pl_dense_is_splat(values) ? 0 : (size_t)n * size;
@@ -240,7 +240,7 @@ LLVMValueRef pl_translate_constant(PlTranslator *t, const PlOp *op, PlAttr *valu
         return LLVMConstStringInContext2(t->context, value->text.data, value->text.len, true);
     if (value->kind == PL_ATTR_ARRAY) {
         LLVMValueRef *members = PL_SCRATCH(LLVMValueRef, value->items.len);
-        PL_EACH(i, value->items) {
+        PL_EACH (i, value->items) {
             members[i] = pl_translate_constant(t, op, value->items.data[i],
                                                pl_llvm_member_type(type, PL_INTS(i)));
             if (!members[i])

@@ -28,7 +28,7 @@ static void mark_memrefs_apart(PlOp *function)
     PlContext *ctx = pl_op_context(function);
     PlTypes inputs = pl_func_type(function)->inputs;
     PlAttrs dicts = PL_ZEROS(PlAttrs, inputs.len);
-    PL_EACH(i, inputs) {
+    PL_EACH (i, inputs) {
         dicts.data[i] = pl_function_arg_attrs(function, i);
         if (inputs.data[i]->kind == PL_TYPE_MEMREF)
             dicts.data[i] =
@@ -41,10 +41,10 @@ static void mark_memrefs_apart(PlOp *function)
 static void apply_no_overlap(PlModule *module)
 {
     PL_AUTO_MAP PlMap referenced = {0};
-    PL_EACH_NESTED_OP(op, pl_module_op(module))
+    PL_EACH_NESTED_OP (op, pl_module_op(module))
         for (uint32_t i = 0; i < op->num_props; i++)
             add_references(pl_op_props(op)[i], &referenced);
-    PL_EACH_OP(op, pl_module_body(module))
+    PL_EACH_OP (op, pl_module_body(module))
         if (op->kind == PL_FUNC_FUNC && !pl_function_is_declaration(op) &&
             !pl_map_get(&referenced, pl_op_props(op)[0]))
             mark_memrefs_apart(op);

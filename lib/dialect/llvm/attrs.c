@@ -165,7 +165,7 @@ static void print_record(PlPrinter *printer, PlAttr *attr)
     {                                                                                              \
         return parse_record(parser, &name, true);                                                  \
     }                                                                                              \
-    storage const PlLlvmRecord name = {{"llvm", mnemonic, /*ALIAS*/                                \
+    storage const PlLlvmRecord name = {{"llvm", mnemonic, .alias = alias_name,                     \
                                         .parse_attr = parse_##name, .print_attr = print_record},   \
                                        (const PlLlvmEntry[]){__VA_ARGS__, {0}}}
 #define LOOP_PART(name, ...) RECORD(static, name, "loop_" #name, "loop_" #name, __VA_ARGS__)
