@@ -8,6 +8,8 @@
 
 enum {
     MALLOC_ALIGNMENT = 16,
+    /* Nothing is mapped this close to a null pointer, so a smaller allocation that failed faults. */
+    UNMAPPED_BYTES = 1 << 16,
     /* How far a chain of views is followed to see whether stack memory escapes. */
     MAX_VIEW_DEPTH = 4,
 };
@@ -77,7 +79,7 @@ typedef struct Request {
     /* The sizes and then the layout's symbols, as source values. */
     PlValues symbols;
     PlDescriptor fields;
-    /* Elements, and their bytes with `padding` more. */
+    /* The elements, and their bytes with any padding. */
     PlValue *count, *bytes;
 } Request;
 
@@ -252,7 +254,9 @@ static bool lower_alloc(PlConverter *cv, PlOp *op, PlValues operands)
         options->aligned_alloc
             ? call_aligned_alloc(cv, request.bytes, PL_MAX(alignment, MALLOC_ALIGNMENT))
             : pl_llvm_malloc(cv, request.bytes);
-    require(cv, pl_build_llvm_icmp(cv->builder, PL_ICMP_NE, memory, pl_llvm_zero(cv, memory->type)),
+    int64_t bytes = pl_mixed_of(request.bytes).constant;
+    if (bytes == PL_DYNAMIC || bytes > UNMAPPED_BYTES)
+        require(cv, pl_build_llvm_icmp(cv->builder, PL_ICMP_NE, memory, pl_llvm_zero(cv, memory->type)),
             "out of memory");
     PlValue *aligned = memory;
     if (pads) {

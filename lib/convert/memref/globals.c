@@ -49,7 +49,7 @@ static void place_sparse(const Placing *placing, PlInts shape, PlAttr *sparse)
 }
 
 /* `value` as the `count` elements that lie in memory. NULL after failing the conversion. */
-static PlAttr *placed_value(PlConverter *cv, const PlOp *op, PlType *type, PlAttr *value,
+static PlAttr *placed_value(PlConverter *cv, PlType *type, PlAttr *value,
                             int64_t count)
 {
     PlType *flat = pl_tensor_type(PL_INTS(count), type->element, NULL);
@@ -67,7 +67,7 @@ static PlAttr *placed_value(PlConverter *cv, const PlOp *op, PlType *type, PlAtt
     }
     PlStr elements = value->text;
     if (value->kind == PL_ATTR_DENSE_RESOURCE) {
-        const PlResource *blob = pl_module_resource(pl_op_module(op), value->text);
+        const PlResource *blob = pl_module_resource(cv->module, value->text);
         if (!blob || (int64_t)blob->value.len != logical) {
             pl_convert_fail(cv, "needs a resource with a value for each element");
             return NULL;
@@ -122,7 +122,7 @@ static bool lower_global(PlConverter *cv, PlOp *op)
         (value && !shape.len && !pl_attr_splat_value(value))) {
         shape = (PlInts){0};
         PL_PUSH(shape, count);
-        if (value && !(value = placed_value(cv, op, type, value, count)))
+        if (value && !(value = placed_value(cv, type, value, count)))
             return false;
     } else if (value && !shape.len) {
         value = pl_attr_splat_value(value);

@@ -103,7 +103,8 @@ class Chain:
         texts, (at, stated, by) = zip(*map(self.mixed, (firsts, sizes, steps)), strict=True)
         shifts = [old.stated_offset, *map(times, at, old.stated_strides)]
         strides = list(map(times, by, old.stated_strides))
-        kept = [i for i, size in enumerate(stated) if size != 1 or self.rng.random() < 0.5]
+        keep_from = self.rng.randint(0, len(sizes))
+        kept = [i for i, size in enumerate(stated) if size != 1 or i >= keep_from]
         table = {
             tuple(point[i] for i in kept): old.table[
                 tuple(first + i * step for first, i, step in zip(firsts, point, steps, strict=True))
