@@ -8,7 +8,8 @@
 
 enum {
     MALLOC_ALIGNMENT = 16,
-    /* Nothing is mapped this close to a null pointer, so a smaller allocation that failed faults. */
+    /* Nothing is mapped this close to a null pointer, so a smaller allocation that failed faults.
+     */
     UNMAPPED_BYTES = 1 << 16,
     /* How far a chain of views is followed to see whether stack memory escapes. */
     MAX_VIEW_DEPTH = 4,
@@ -256,8 +257,9 @@ static bool lower_alloc(PlConverter *cv, PlOp *op, PlValues operands)
             : pl_llvm_malloc(cv, request.bytes);
     int64_t bytes = pl_mixed_of(request.bytes).constant;
     if (bytes == PL_DYNAMIC || bytes > UNMAPPED_BYTES)
-        require(cv, pl_build_llvm_icmp(cv->builder, PL_ICMP_NE, memory, pl_llvm_zero(cv, memory->type)),
-            "out of memory");
+        require(cv,
+                pl_build_llvm_icmp(cv->builder, PL_ICMP_NE, memory, pl_llvm_zero(cv, memory->type)),
+                "out of memory");
     PlValue *aligned = memory;
     if (pads) {
         PlValue *address =

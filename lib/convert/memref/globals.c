@@ -49,8 +49,7 @@ static void place_sparse(const Placing *placing, PlInts shape, PlAttr *sparse)
 }
 
 /* `value` as the `count` elements that lie in memory. NULL after failing the conversion. */
-static PlAttr *placed_value(PlConverter *cv, PlType *type, PlAttr *value,
-                            int64_t count)
+static PlAttr *placed_value(PlConverter *cv, PlType *type, PlAttr *value, int64_t count)
 {
     PlType *flat = pl_tensor_type(PL_INTS(count), type->element, NULL);
     if (pl_attr_is(value, PL_ATTR_DENSE) && pl_dense_is_splat(value))

@@ -276,15 +276,8 @@ static void print_transpose(PlPrinter *printer, const PlOp *op)
 {
     pl_print(printer, " ");
     pl_print_value(printer, pl_op_operand(op, 0));
-    PlInts dims = pl_permuted_dims(pl_op_props(op)[0]);
-    PlBuf *out = pl_printer_buffer(printer);
-    pl_print(printer, " (");
-    PL_EACH (i, dims)
-        pl_buf_printf(out, "%sd%u", i ? ", " : "", i);
-    pl_print(printer, ") -> (");
-    PL_EACH (i, dims)
-        pl_buf_printf(out, "%sd%u", i ? ", " : "", (unsigned)dims.data[i]);
-    pl_print(printer, ")");
+    pl_print(printer, " ");
+    pl_print_map(printer, pl_op_props(op)[0]);
     pl_print_attrs(printer, op, "permutation");
     print_conversion(printer, op, " to ");
 }
