@@ -51,8 +51,9 @@ const PlKernel *pl_jit_kernel(const PlJit *jit, size_t index);
 /** A kernel bound to its arguments, which may be run many times. */
 typedef struct PlCall PlCall;
 
-/** Borrows one array for each input. Their numbers may change between runs, and their fields may
- * not. Returns NULL after reporting an array that does not fit its input. */
+/** Borrows one array for each input, which stays valid even if the kernel deallocates it. Their
+ * numbers may change between runs, and their fields may not. Returns NULL after reporting an array
+ * that does not fit its input. */
 PL_NODISCARD PL_OWNED PlCall *pl_call_create(const PlKernel *kernel, PlArray *const *arguments);
 void pl_call_run(PlCall *call);
 /** A result of the latest run. The next run, or the end of the call, frees it, and with it the

@@ -2,7 +2,7 @@
 #include "check/trial.h"
 
 #include "exec/numbers.h"
-#include "runtime/clock.h"
+#include "support/clock.h"
 
 #include <ctype.h>
 

@@ -9,7 +9,7 @@
 
 struct PlCall {
     const PlCompiledKernel *compiled;
-    PlArray **arguments, **results;
+    PlArray **results;
     /* For each parameter of the wrapper: the address that it takes, unless it takes a value, and
      * where libffi reads what it takes. */
     void **addresses, **values;
@@ -56,16 +56,11 @@ static PlRawMemref *allocate_descriptor(PlCall *call, uint32_t rank)
     return allocate_zeroed(call, 1, sizeof(PlRawMemref) + 2 * rank * sizeof(int64_t));
 }
 
-static char *allocation_of(const PlArray *array)
-{
-    return array->allocation ? array->allocation : array->data;
-}
-
+/* `allocated` stays NULL, so a kernel that frees or returns its argument takes nothing away. */
 static void *describe(PlCall *call, const PlArray *array, PlType *type)
 {
     uint32_t rank = array->shape.len;
     PlRawMemref *descriptor = allocate_descriptor(call, rank);
-    descriptor->allocated = allocation_of(array);
     descriptor->aligned = array->data;
     descriptor->offset = array->offset;
     PL_EACH (dim, array->shape) {
@@ -86,7 +81,6 @@ static PlStatus bind_argument(PlCall *call, uint32_t index, PlArray *array, ffi_
                                 "this array of %s with shape %s does not fit %s",
                                 pl_type_text(array->element), pl_shape_text(array->shape),
                                 pl_type_text(type));
-    call->arguments[index] = array;
     call->addresses[index] = pl_type_is_memref(type) ? describe(call, array, type) : array->data;
     if (pl_direct_ffi_type(type)) {
         *passed = pl_direct_ffi_type(type);
@@ -117,7 +111,6 @@ static PlStatus bind(PlCall *call, PlArray *const *arguments)
     PL_SCRATCH_SCOPE;
     const PlKernel *kernel = &call->compiled->kernel;
     uint32_t count = kernel->inputs.len + kernel->results.len;
-    call->arguments = allocate_zeroed(call, kernel->inputs.len, sizeof(PlArray *));
     call->results = allocate_zeroed(call, kernel->results.len, sizeof(PlArray *));
     call->addresses = allocate_zeroed(call, count, sizeof(void *));
     call->values = allocate_zeroed(call, count, sizeof(void *));
@@ -149,9 +142,6 @@ PlCall *pl_call_create(const PlKernel *kernel, PlArray *const *arguments)
 static bool is_fresh(const PlCall *call, const char *allocation)
 {
     const PlKernel *kernel = &call->compiled->kernel;
-    PL_EACH (i, kernel->inputs)
-        if (allocation == allocation_of(call->arguments[i]))
-            return false;
     PL_EACH (i, kernel->results)
         if (call->results[i] && allocation == call->results[i]->allocation)
             return false;

@@ -3,7 +3,7 @@
 #include "plumb/text.h"
 #include "run_arguments.h"
 #include "run_flags.h"
-#include "runtime/clock.h"
+#include "support/clock.h"
 #include "support/file.h"
 
 #include <errno.h>
