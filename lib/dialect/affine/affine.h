@@ -20,6 +20,8 @@ typedef struct PlApplied {
     PlValues operands;
 } PlApplied;
 
+typedef PL_LIST(PlApplied) PlAppliedList;
+
 static inline PlApplied pl_applied_int(PlContext *ctx, int64_t value)
 {
     return (PlApplied){pl_constant_map(ctx, value), {0}};
@@ -63,8 +65,8 @@ PlApplied pl_affine_canonicalize(PlApplied applied);
 PlApplied pl_affine_compose(PlApplied applied);
 /* A composed map with one result for each of `values`. */
 PlApplied pl_affine_compose_values(PlContext *ctx, PlValues values);
-/* The results of `a`, then those of `b`, which is a map too. */
-PlApplied pl_affine_concat(PlApplied a, PlApplied b);
+/* One map with the results of all these maps. */
+PlApplied pl_affine_concat(PlContext *ctx, PlAppliedList parts);
 /* Not result-preserving: drops those that cannot be the greatest, or else the least. */
 PlApplied pl_affine_prune(PlApplied applied, bool is_max);
 

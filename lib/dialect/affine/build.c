@@ -56,14 +56,13 @@ PlOp *pl_build_affine_for(PlBuilder *builder, PlApplied lower, PlApplied upper, 
     return loop;
 }
 
-PlAttr *pl_affine_groups_attr(PlContext *ctx, PlInts sizes)
+PlAttr *pl_affine_groups_attr(PlContext *ctx, PlAppliedList bounds)
 {
     PL_SCRATCH_SCOPE;
-    PlAttrs elements = PL_ZEROS(PlAttrs, sizes.len);
-    PL_EACH (i, sizes)
-        elements.data[i] = pl_i32_attr(ctx, sizes.data[i]);
-    return pl_dense_attr_of(pl_tensor_type(PL_INTS(sizes.len), pl_int_type(ctx, 32), NULL),
-                            elements);
+    PlAttrs sizes = PL_ZEROS(PlAttrs, bounds.len);
+    PL_EACH (i, bounds)
+        sizes.data[i] = pl_i32_attr(ctx, bounds.data[i].map->exprs.len);
+    return pl_dense_attr_of(pl_tensor_type(PL_INTS(sizes.len), pl_int_type(ctx, 32), NULL), sizes);
 }
 
 PlAttr *pl_affine_i64_list_attr(PlContext *ctx, PlInts values)
@@ -80,18 +79,17 @@ PlOp *pl_build_affine_parallel(PlBuilder *builder, PlAffineRanges ranges, PlType
 {
     PL_SCRATCH_SCOPE;
     PlContext *ctx = builder->ctx;
-    PlApplied lower = {pl_identity_map(ctx, 0), {0}}, upper = lower;
-    PlInts lower_groups = {0}, upper_groups = {0}, steps = {0};
+    PlAppliedList lower_groups = {0}, upper_groups = {0};
+    PlInts steps = {0};
     PlTypes arguments = {0};
     PL_EACH (i, ranges) {
-        PlAffineRange range = ranges.data[i];
-        lower = pl_affine_concat(lower, range.lower);
-        upper = pl_affine_concat(upper, range.upper);
-        PL_PUSH(lower_groups, range.lower.map->exprs.len);
-        PL_PUSH(upper_groups, range.upper.map->exprs.len);
-        PL_PUSH(steps, range.step);
+        PL_PUSH(lower_groups, ranges.data[i].lower);
+        PL_PUSH(upper_groups, ranges.data[i].upper);
+        PL_PUSH(steps, ranges.data[i].step);
         PL_PUSH(arguments, pl_index_type(ctx));
     }
+    PlApplied lower = pl_affine_concat(ctx, lower_groups);
+    PlApplied upper = pl_affine_concat(ctx, upper_groups);
     PlValues operands = {0};
     PL_EXTEND(operands, lower.operands);
     PL_EXTEND(operands, upper.operands);

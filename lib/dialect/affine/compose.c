@@ -62,13 +62,13 @@ static void append_applied(PlExprs *results, Inputs *inputs, PlApplied applied)
     append_results(results, applied.map, replacements);
 }
 
-PlApplied pl_affine_concat(PlApplied a, PlApplied b)
+PlApplied pl_affine_concat(PlContext *ctx, PlAppliedList parts)
 {
     Inputs inputs = {0};
     PlExprs results = {0};
-    append_applied(&results, &inputs, a);
-    append_applied(&results, &inputs, b);
-    return finish(&inputs, a.map, results);
+    PL_EACH (i, parts)
+        append_applied(&results, &inputs, parts.data[i]);
+    return finish(&inputs, pl_identity_map(ctx, 0), results);
 }
 
 /* Whether no dimension multiplies another or divides anything, as the text format demands. */

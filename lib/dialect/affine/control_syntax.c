@@ -152,42 +152,40 @@ void pl_affine_print_for(PlPrinter *printer, const PlOp *op)
 
 /* affine.parallel */
 
-typedef struct Bounds {
-    PlExprs exprs;
-    PlOperandRefs dims, symbols;
-} Bounds;
-
 /* expression | (`max` | `min`) `(` expressions `)` */
-static PlStatus parse_group(PlParser *parser, uint32_t side, Bounds *bounds)
+static PlStatus parse_group(PlParser *parser, uint32_t side, PlAttr **map, PlOperandRefs *refs)
 {
-    bool is_combined = pl_accept(parser, combiner(side));
-    if (is_combined)
-        PL_TRY(pl_parse(parser, "("));
-    do {
-        PlExpr *expr;
-        PL_TRY(pl_parse_expr_of_operands(parser, &expr, &bounds->dims, &bounds->symbols));
-        PL_PUSH(bounds->exprs, expr);
-    } while (is_combined && pl_accept(parser, ","));
-    return is_combined ? pl_parse(parser, ")") : PL_OK;
+    if (pl_accept(parser, combiner(side)))
+        return pl_parse_map_of_operands(parser, "()", map, refs);
+    PlExpr *expr;
+    PlOperandRefs symbols = {0};
+    PL_TRY(pl_parse_expr_of_operands(parser, &expr, refs, &symbols));
+    *map = pl_map_attr(pl_parser_context(parser), refs->len, symbols.len, PL_EXPRS(expr));
+    PL_EXTEND(*refs, symbols);
+    return PL_OK;
 }
 
-/* `(` groups `)` */
+/* `(` groups `)`. The groups share one list of operands, in which each value is once. */
 static PlStatus parse_groups(PlParser *parser, PlOpState *state, uint32_t side)
 {
     PlContext *ctx = pl_parser_context(parser);
-    Bounds bounds = {0};
-    PlInts sizes = {0};
+    PlValues earlier = state->operands;
+    PlAppliedList groups = {0};
     PL_TRY(pl_parse(parser, "("));
-    while (sizes.len ? pl_accept(parser, ",") : !pl_parser_at(parser, ")")) {
-        uint32_t start = bounds.exprs.len;
-        PL_TRY(parse_group(parser, side, &bounds));
-        PL_PUSH(sizes, bounds.exprs.len - start);
+    while (groups.len ? pl_accept(parser, ",") : !pl_parser_at(parser, ")")) {
+        PlAttr *map;
+        PlOperandRefs refs = {0};
+        PL_TRY(parse_group(parser, side, &map, &refs));
+        state->operands = (PlValues){0};
+        PL_TRY(pl_resolve_all(parser, state, refs, pl_index_type(ctx)));
+        PL_PUSH(groups, (PlApplied){map, state->operands});
     }
-    PL_TRY(pl_parse(parser, ")"));
-    state->props.data[side] = pl_map_attr(ctx, bounds.dims.len, bounds.symbols.len, bounds.exprs);
-    state->props.data[PL_AFFINE_PARALLEL_GROUPS + side] = pl_affine_groups_attr(ctx, sizes);
-    PL_TRY(pl_resolve_all(parser, state, bounds.dims, pl_index_type(ctx)));
-    return pl_resolve_all(parser, state, bounds.symbols, pl_index_type(ctx));
+    PlApplied all = pl_affine_concat(ctx, groups);
+    state->props.data[side] = all.map;
+    state->props.data[PL_AFFINE_PARALLEL_GROUPS + side] = pl_affine_groups_attr(ctx, groups);
+    state->operands = earlier;
+    PL_EXTEND(state->operands, all.operands);
+    return pl_parse(parser, ")");
 }
 
 static void print_groups(PlPrinter *printer, PlAffineRanges ranges, uint32_t side)

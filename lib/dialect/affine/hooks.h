@@ -12,8 +12,8 @@ enum { PL_AFFINE_PARALLEL_GROUPS = 2, PL_AFFINE_PARALLEL_STEPS = 4, PL_AFFINE_PA
 
 /* The attribute that holds one of a DMA op's maps. */
 const char *pl_affine_dma_map_name(PlOpKind kind, uint32_t index);
-/* A `tensor<Nxi32>` of group sizes. */
-PlAttr *pl_affine_groups_attr(PlContext *ctx, PlInts sizes);
+/* A `tensor<Nxi32>` of how many results each has. */
+PlAttr *pl_affine_groups_attr(PlContext *ctx, PlAppliedList bounds);
 /* `[1, 2]`, as an array of attributes. */
 PlAttr *pl_affine_i64_list_attr(PlContext *ctx, PlInts values);
 int64_t pl_affine_group_size(PlAttr *groups, uint32_t index);

@@ -53,23 +53,23 @@ static PlApplied merge_nested(PlOpKind kind, PlApplied applied)
     enum { MAX_MERGED = 32 };
     PlAttr *map = applied.map;
     PlExprs own = {0};
-    PlApplied nested = {pl_identity_map(map->ctx, 0), {0}};
+    PlAppliedList parts = PL_LITERAL(PlAppliedList, PlApplied, applied);
+    uint32_t total = map->exprs.len;
     PL_EACH (i, map->exprs) {
         PlExpr *expr = map->exprs.data[i];
         const PlOp *inner = NULL;
         if (pl_expr_is_input(expr))
             inner = pl_value_def_if(applied.operands.data[pl_expr_input_index(expr, map->num_dims)],
                                     kind);
-        if (inner && map->exprs.len + nested.map->exprs.len + pl_affine_map(inner, 0)->exprs.len <=
-                         MAX_MERGED)
-            nested = pl_affine_concat(nested, pl_affine_applied(inner, 0));
+        if (inner && (total += pl_affine_map(inner, 0)->exprs.len) <= MAX_MERGED)
+            PL_PUSH(parts, pl_affine_applied(inner, 0));
         else
             PL_PUSH(own, expr);
     }
-    if (own.len == map->exprs.len)
+    if (parts.len == 1)
         return applied;
-    applied.map = pl_system_with(map, map->num_dims, map->num_symbols, own);
-    return pl_affine_concat(applied, nested);
+    parts.data[0].map = pl_system_with(map, map->num_dims, map->num_symbols, own);
+    return pl_affine_concat(map->ctx, parts);
 }
 
 /* Composes an apply, a minimum or a maximum, which becomes an apply if one result remains. */

@@ -143,7 +143,8 @@ static bool trip_count_by_distance(const PlOp *loop, uint64_t *count)
     uint32_t num_lower = view.lower.map->exprs.len;
     if ((uint64_t)num_lower * view.upper.map->exprs.len > MAX_PAIRS)
         return false;
-    PlExprs bounds = pl_affine_concat(view.lower, view.upper).map->exprs;
+    PlAppliedList both = PL_LITERAL(PlAppliedList, PlApplied, view.lower, view.upper);
+    PlExprs bounds = pl_affine_concat(pl_op_context(loop), both).map->exprs;
     int64_t least = INT64_MAX;
     bool all_known = true;
     for (uint32_t lower = 0; lower < num_lower; lower++) {
