@@ -1,5 +1,5 @@
 # ruff: noqa: F821
-"""The lit suite. `plumb`, FileCheck, `not`, `split-file`, clang and MLIR's tools are on the PATH."""
+"""The lit suite. `plumb`, clang, and LLVM's and MLIR's tools are on the PATH."""
 
 import os
 import sys

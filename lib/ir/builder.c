@@ -105,7 +105,7 @@ PlOp *pl_op_create(PlContext *ctx, PlStore *store, PlLoc loc, const PlOpSpec *sp
     PlFields fields = info->fields[PL_FIELD_PROPERTY];
     PL_EACH (i, fields)
         props[i] =
-            (i < spec->props.len ? spec->props.data[i] : NULL) ?: fields.data[i].default_value;
+            (i < spec->props.len ? spec->props.data[i] : NULL) ?: pl_field_filler(&fields.data[i]);
     if (spec->segments.len && info->segments)
         props[info->segments->index] = pl_dense_array_attr(info->segments->type, spec->segments);
 

@@ -153,7 +153,7 @@ void pl_op_set_attr(PlOp *op, const char *name, PlAttr *value)
 {
     const PlField *field = pl_info_field(op->info, PL_FIELD_PROPERTY, pl_str(name));
     if (field)
-        pl_op_props(op)[field->index] = value ?: field->default_value;
+        pl_op_props(op)[field->index] = value ?: pl_field_filler(field);
     else
         op->attrs = pl_dict_with(pl_op_context(op), op->attrs, pl_str(name), value);
 }

@@ -33,3 +33,10 @@ PlType *pl_op_settled_type(const PlOp *op, const PlField *field, uint32_t index)
 PlType *pl_op_field_type(const PlOp *op, const PlField *field, uint32_t index);
 /* How many operands, results, regions or successors the op has. */
 uint32_t pl_op_count(const PlOp *op, PlFieldKind kind);
+
+/* What a property holds when none is given. An optional one stays unset although it has a default.
+ */
+static inline PlAttr *pl_field_filler(const PlField *field)
+{
+    return field->arity == PL_OPTIONAL ? NULL : field->default_value;
+}
