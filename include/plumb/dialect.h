@@ -215,6 +215,8 @@ typedef struct PlDialectDef {
     const PlPatternSet *const *canonical_patterns;
     /** Builds the op for a constant that a fold of this dialect yields, or returns NULL. */
     PlValue *(*build_constant)(PlBuilder *builder, PlAttr *value, PlType *type);
+    /** What --lower-to-llvm adds to its own patterns for a user's dialect: see plumb/convert.h. */
+    const struct PlConvertSet *lowerings;
     /** Checks an attribute `dialect.name` on any op. */
     PlStatus (*verify_attr)(const PlOp *op, PlStr name, PlAttr *value);
     /** The dialect covers part of its namesake in MLIR: other ops, types and attributes with its

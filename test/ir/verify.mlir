@@ -38,9 +38,10 @@ func.func @unordered() {
 
 // -----
 
+// expected-note @+1 {{defined here}}
 %outer = arith.constant 1 : i32
 "func.func"() <{sym_name = "isolated", function_type = () -> ()}> ({
-  // expected-error @+1 {{defined outside the isolated op}}
+  // expected-error @+1 {{across the boundary of an isolated op}}
   "test.use"(%outer) : (i32) -> ()
   "func.return"() : () -> ()
 }) : () -> ()
