@@ -213,20 +213,6 @@ static PlStatus parse_properties(PlParser *parser, PlOpState *state)
     return expect_char(parser, '>');
 }
 
-/* Creating the op would supply what is missing, and so hide it from the verifier. */
-static PlStatus require_fields(PlParser *parser, const PlOpState *state, PlFieldKind kind,
-                               uint32_t written, const char *what)
-{
-    PlFields fields = state->info->fields[kind];
-    uint32_t required = 0;
-    PL_EACH (i, fields)
-        required += fields.data[i].arity == PL_ONE;
-    if (written < required)
-        return pl_parser_error_at(parser, state->loc, "needs %u %s%s but has %u", required, what,
-                                  required == 1 ? "" : "s", written);
-    return PL_OK;
-}
-
 static PlStatus parse_generic_type(PlParser *parser, PlOpState *state, PlOperandRefs refs)
 {
     PL_TRY(expect_char(parser, ':'));
@@ -266,9 +252,7 @@ static PlStatus parse_generic_form(PlParser *parser, PlOpState *state)
         PL_TRY(expect_list_end(parser, ')'));
     }
     PL_TRY(pl_parse_attrs(parser, state));
-    PL_TRY(parse_generic_type(parser, state, refs));
-    PL_TRY(require_fields(parser, state, PL_FIELD_RESULT, state->results.len, "result"));
-    return require_fields(parser, state, PL_FIELD_REGION, state->regions.len, "region");
+    return parse_generic_type(parser, state, refs);
 }
 
 static PlStatus find_generic_op(PlParser *parser, const PlOpInfo **info)
@@ -380,7 +364,7 @@ static PlStatus name_results(PlParser *parser, PlOp *op, ResultGroups groups)
     return PL_OK;
 }
 
-static PlOp *create_op(PlParser *parser, const PlOpState *state)
+static PlOp *create_op(PlParser *parser, const PlOpState *state, bool is_custom)
 {
     PlOpSpec spec = {.info = state->info,
                      .operands = state->operands,
@@ -389,7 +373,8 @@ static PlOp *create_op(PlParser *parser, const PlOpState *state)
                      .props = state->props,
                      .attrs = state->attrs,
                      .successors = state->successors,
-                     .regions = state->regions};
+                     .regions = state->regions,
+                     .is_exact = !is_custom};
     return pl_op_create(parser->ctx, parser->store, state->loc, &spec);
 }
 
@@ -410,7 +395,7 @@ PlStatus pl_parse_op(PlParser *parser, PlBlock *block)
     frame.loc = token_loc(parser);
     advance(parser);
 
-    uint32_t num_props = frame.info->dialect ? frame.info->fields[PL_FIELD_PROPERTY].len : 1;
+    uint32_t num_props = frame.info->fields[PL_FIELD_PROPERTY].len;
     PlOpState state = {.info = frame.info, .loc = frame.loc, .props = PL_ZEROS(PlAttrs, num_props)};
     parser->op = &frame;
     PlStatus status =
@@ -418,7 +403,7 @@ PlStatus pl_parse_op(PlParser *parser, PlBlock *block)
     parser->op = outer;
     PL_TRY(status);
 
-    PlOp *op = create_op(parser, &state);
+    PlOp *op = create_op(parser, &state, is_custom);
     pl_op_move(op, block, NULL);
     if (is_custom && op->num_regions)
         complete_regions(op, state.regions);
