@@ -162,7 +162,11 @@ static void print_float(PlBuf *out, PlFloatKind kind, PlWide bits)
         pl_float_print(out, kind, bits);
         return;
     }
-    /* A double keeps 15 digits, so %.15g repeats a shorter spelling, with no needless exponent. */
+    if (value == trunc(value) && fabs(value) < 1e15) {
+        pl_buf_printf(out, "%.0f", value);
+        return;
+    }
+    /* A double keeps 15 digits, so %.15g repeats a shorter spelling as it is. */
     char text[32];
     for (int digits = 1; digits <= 17; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);

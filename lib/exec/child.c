@@ -131,13 +131,13 @@ static PlEnding classify(const PlChild *child, const siginfo_t *info, const ucon
     case SIGTRAP:
         return PL_END_TRAP;
     case SIGABRT:
-        if (info->si_code == SI_QUEUE)
-            return PL_END_ASSERTION;
-        return errno == ENOMEM ? PL_END_OUT_OF_MEMORY : PL_END_ABORT;
+        if (errno == ENOMEM)
+            return PL_END_OUT_OF_MEMORY;
+        return info->si_code == SI_QUEUE ? PL_END_ASSERTION : PL_END_ABORT;
     default:
         if (address < child->stack_top && address + RED_ZONE_BYTES >= stack_pointer(context))
             return PL_END_STACK_OVERFLOW;
-        /* Compiled code uses the result of malloc without looking at it. */
+        /* Code that MLIR lowered uses the result of malloc without looking at it. */
         return errno == ENOMEM ? PL_END_OUT_OF_MEMORY : PL_END_BAD_ACCESS;
     }
 }

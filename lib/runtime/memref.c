@@ -171,6 +171,15 @@ static int64_t verify_memref(const Element *element, PlRawUnranked actual, PlRaw
     return comparison.mismatches;
 }
 
+/* MLIR's plain verifyMemRef takes one rank and two descriptors, so it crashes when a func.func
+ * declares it with two unranked memrefs. A second rank is smaller than any address. */
+static PlRawUnranked second_memref(int64_t rank, void *third, void *fourth)
+{
+    enum { LEAST_ADDRESS = 4096 };
+    return (uintptr_t)third < LEAST_ADDRESS ? (PlRawUnranked){(int64_t)third, fourth}
+                                            : (PlRawUnranked){rank, third};
+}
+
 static void copy_slice(size_t bytes, PlRawUnranked from, PlRawUnranked to, int64_t dim,
                        int64_t from_offset, int64_t to_offset)
 {
@@ -194,8 +203,8 @@ static void copy_memref(int64_t element_bytes, const PlRawUnranked *from, const 
 #define EACH_RANKED(X)                                                                             \
     X(0, F32)                                                                                      \
     X(1, F32)                                                                                      \
-    X(2, F32) X(3, F32) X(4, F32) X(1, I8) X(1, I32) X(1, I64) X(1, Ind) X(1, F64) X(1, C32)       \
-        X(1, C64)
+    X(2, F32)                                                                                      \
+    X(3, F32) X(4, F32) X(1, I8) X(1, I32) X(1, I64) X(1, Ind) X(1, F64) X(1, C32) X(1, C64)
 #define EACH_SORT(X) X(I64, int64_t) X(F32, float) X(F64, double)
 
 #define DEFINE_UNRANKED(T)                                                                         \
@@ -213,9 +222,10 @@ static void copy_memref(int64_t element_bytes, const PlRawUnranked *from, const 
     {                                                                                              \
         print_##T(&(PlRawUnranked){rank, memref});                                                 \
     }                                                                                              \
-    static int64_t verify_plain_##T(int64_t rank, PlRawMemref *actual, PlRawMemref *expected)      \
+    static int64_t verify_plain_##T(int64_t rank, PlRawMemref *actual, void *third, void *fourth)  \
     {                                                                                              \
-        return verify_##T(&(PlRawUnranked){rank, actual}, &(PlRawUnranked){rank, expected});       \
+        return verify_memref(&T, (PlRawUnranked){rank, actual},                                    \
+                             second_memref(rank, third, fourth));                                  \
     }
 
 #define DEFINE_RANKED(rank, T)                                                                     \
