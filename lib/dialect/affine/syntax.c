@@ -256,6 +256,9 @@ PlStatus pl_affine_parse_dma(PlParser *parser, PlOpState *state)
     }
     PlOperandRefs sizes = {0};
     PL_TRY(pl_parse_operands(parser, &sizes));
+    /* MLIR lets a comma stand where the stride would be. */
+    if (kind == PL_AFFINE_DMA_START && sizes.len == 1)
+        pl_accept(parser, ",");
     for (uint32_t i = 0; i < count; i++) {
         PL_TRY(parse_memref_type(parser, i ? "," : ":", &accesses[i].type));
         PL_TRY(resolve_subscripted(parser, state, &accesses[i]));

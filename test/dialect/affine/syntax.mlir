@@ -55,7 +55,7 @@ func.func @memory(%A: memref<8x8xf32>, %tag: memref<1xi32>, %cell: memref<f32>, 
     %1 = affine.vector_load %A[%i, %i mod 2] : memref<8x8xf32>, vector<4xf32>
     affine.vector_store %1, %A[0, %n] : memref<8x8xf32>, vector<4xf32>
     affine.prefetch %A[%i, 1], write, locality<3>, data {note} : memref<8x8xf32>
-    affine.dma_start %A[%i, 0], %A[0, symbol(%n)], %tag[0], %n : memref<8x8xf32>, memref<8x8xf32>, memref<1xi32>
+    affine.dma_start %A[%i, 0], %A[0, symbol(%n)], %tag[0], %n, : memref<8x8xf32>, memref<8x8xf32>, memref<1xi32>
     affine.dma_start %A[%i, 0], %A[0, 0], %tag[0], %n, %n, %n : memref<8x8xf32>, memref<8x8xf32>, memref<1xi32>
     affine.dma_wait %tag[%i mod 1], %n : memref<1xi32>
   }
