@@ -276,7 +276,8 @@ static PlExpr *remove_factor(PlExpr *product, PlExpr *factor)
     return rest ? pl_expr_mul(rest, product->rhs) : NULL;
 }
 
-/* Only the terms that have the divisor as a factor may leave the division. */
+/* Only the terms that have the divisor as a factor may leave the division. A remainder needs no
+ * inner one by the same divisor. */
 static void add_symbolic_division(Flattener *f, PlLinear *sum, PlExprKind kind,
                                   const PlLinear *dividend, PlExpr *divisor, int64_t scale)
 {
@@ -284,11 +285,14 @@ static void add_symbolic_division(Flattener *f, PlLinear *sum, PlExprKind kind,
     PL_EACH (i, dividend->terms) {
         PlLinearTerm term = dividend->terms.data[i];
         PlExpr *quotient = remove_factor(term.atom, divisor);
-        if (!quotient)
-            PL_PUSH(rest.terms, term);
-        else if (kind != PL_EXPR_MOD)
+        if (quotient && kind != PL_EXPR_MOD)
             add_expr(f, sum, quotient, times(f, term.coefficient, scale));
+        else if (kind == PL_EXPR_MOD && term.atom->kind == kind && term.atom->rhs == divisor)
+            add_expr(f, &rest, term.atom->lhs, term.coefficient);
+        else if (!quotient)
+            PL_PUSH(rest.terms, term);
     }
+    collect_terms(f, &rest);
     if (rest.terms.len || rest.constant)
         add_local(f, sum, kind, &rest, divisor, scale);
 }
@@ -355,8 +359,7 @@ PlExpr *pl_linear_expr(PlContext *ctx, const PlLinear *linear)
 
 static PlExpr *simplify_within(PlExpr *expr, uint32_t num_dims, const PlBounds *inputs)
 {
-    /* Construction has left nothing to do in the commonest subscripts. */
-    if (!expr->lhs || (expr->size == 3 && expr->kind <= PL_EXPR_MUL))
+    if (pl_expr_is_plain(expr))
         return expr;
     PL_SCRATCH_SCOPE;
     PlLinear linear;

@@ -6,6 +6,12 @@
 /* Fills in every other field of a new node from its kind, value and operands. */
 void pl_expr_summarize(struct PlExprStorage *node);
 
+/* A leaf, or a sum or product of two, in which construction has left nothing to simplify. */
+static inline bool pl_expr_is_plain(PlExpr *expr)
+{
+    return !expr->lhs || (expr->size == 3 && expr->kind <= PL_EXPR_MUL);
+}
+
 static inline uint64_t pl_magnitude(int64_t value)
 {
     return value < 0 ? -(uint64_t)value : (uint64_t)value;

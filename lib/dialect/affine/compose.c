@@ -1,5 +1,6 @@
 /* Composing and tidying a map or a set together with its operands. */
 #include "dialect/affine/hooks.h"
+#include "ir/affine_summary.h"
 
 /* Shared applies make an expression grow exponentially. This also keeps within PL_MAX_NESTING. */
 enum { MAX_COMPOSED_SIZE = 1000 };
@@ -163,33 +164,34 @@ PlApplied pl_affine_canonicalize(PlApplied applied)
     return simplify(bound);
 }
 
-/* Substitutes the applies among the operands, one level deep. False if there is none. */
-static bool substitute_applies(PlApplied applied, PlApplied *result)
+/* Gives a value as a map with one result, or as no map. */
+typedef PlApplied Definition(const PlValue *value);
+
+static PlApplied definition_by_apply(const PlValue *value)
 {
-    const bool *used = pl_system_used_inputs(applied.map);
-    bool has_apply = false;
-    PL_EACH (i, applied.operands)
-        has_apply |= used[i] && pl_value_def_if(applied.operands.data[i], PL_AFFINE_APPLY);
-    if (!has_apply)
-        return false;
-    PlExprs replacements = PL_ZEROS(PlExprs, applied.operands.len), results = {0};
-    Inputs inputs = {0};
-    PL_EACH (i, replacements) {
-        PlValue *value = applied.operands.data[i];
-        if (used[i] && !pl_value_def_if(value, PL_AFFINE_APPLY))
-            replacements.data[i] = input_for(&inputs, value, i >= applied.map->num_dims);
+    const PlOp *apply = pl_value_def_if(value, PL_AFFINE_APPLY);
+    return apply ? pl_affine_applied(apply, 0) : (PlApplied){0};
+}
+
+/* The last digit of an affine.delinearize_index is the index less the other digits. */
+static PlApplied definition_of_last_digit(const PlValue *value)
+{
+    const PlOp *split = pl_value_def_if(value, PL_AFFINE_DELINEARIZE_INDEX);
+    if (!split || value->index + 1U != split->num_results)
+        return (PlApplied){0};
+    PlContext *ctx = pl_op_context(split);
+    PlMixedList basis = pl_affine_basis(split);
+    PlValues operands = pl_op_results(split);
+    operands.data[value->index] = pl_op_operand(split, 0);
+    PlExpr *rest = pl_expr_dim(ctx, value->index);
+    int64_t weight = -1;
+    for (uint32_t i = value->index; i > 0; i--) {
+        weight = pl_size_mul(weight, basis.data[i].constant);
+        if (weight == PL_DYNAMIC)
+            return (PlApplied){0};
+        rest = pl_expr_add(rest, pl_expr_binary_int(PL_EXPR_MUL, pl_expr_dim(ctx, i - 1), weight));
     }
-    PL_EACH (i, replacements) {
-        if (!used[i] || replacements.data[i])
-            continue;
-        PlExprs inner = {0};
-        append_applied(&inner, &inputs,
-                       pl_affine_applied(pl_value_def(applied.operands.data[i]), 0));
-        replacements.data[i] = inner.data[0];
-    }
-    append_results(&results, applied.map, replacements);
-    *result = finish(&inputs, applied.map, results);
-    return true;
+    return (PlApplied){pl_map_attr(ctx, operands.len, 0, PL_EXPRS(rest)), operands};
 }
 
 static bool is_too_large(PlAttr *map)
@@ -201,21 +203,86 @@ static bool is_too_large(PlAttr *map)
     return false;
 }
 
+/* Puts definitions in place of the operands that have one, and simplifies. False if none has, or if
+ * the result could not be used. */
+static bool substitute(PlApplied applied, Definition *define, PlApplied *result)
+{
+    const bool *used = pl_system_used_inputs(applied.map);
+    PlApplied *definitions = PL_SCRATCH(PlApplied, applied.operands.len);
+    bool has_any = false;
+    PL_EACH (i, applied.operands) {
+        if (used[i])
+            definitions[i] = define(applied.operands.data[i]);
+        has_any |= definitions[i].map != NULL;
+    }
+    if (!has_any)
+        return false;
+    PlExprs replacements = PL_ZEROS(PlExprs, applied.operands.len), results = {0};
+    Inputs inputs = {0};
+    PL_EACH (i, replacements) {
+        if (used[i] && !definitions[i].map)
+            replacements.data[i] =
+                input_for(&inputs, applied.operands.data[i], i >= applied.map->num_dims);
+    }
+    PL_EACH (i, replacements) {
+        if (!definitions[i].map)
+            continue;
+        PlExprs inner = {0};
+        append_applied(&inner, &inputs, definitions[i]);
+        replacements.data[i] = inner.data[0];
+    }
+    append_results(&results, applied.map, replacements);
+    *result = finish(&inputs, applied.map, results);
+    if (is_too_large(result->map))
+        return false;
+    *result = rebind(*result, true);
+    if (!results_are_well_formed(result->map))
+        return false;
+    *result = simplify(*result);
+    return true;
+}
+
+/* Whether the map is one of the common ones in which there is plainly nothing to do: its operands
+ * are distinct induction variables that all occur, and each result is at most one sum or product. */
+static bool is_plain(PlApplied applied)
+{
+    enum { MAX_OPERANDS = 8 };
+    PlAttr *map = applied.map;
+    if (map->kind != PL_ATTR_AFFINE_MAP || map->num_symbols || map->num_dims > MAX_OPERANDS)
+        return false;
+    bool used[MAX_OPERANDS] = {0};
+    PL_EACH (i, map->exprs) {
+        if (!pl_expr_is_plain(map->exprs.data[i]))
+            return false;
+        pl_expr_mark_inputs(map->exprs.data[i], map->num_dims, used);
+    }
+    PL_EACH (i, applied.operands) {
+        if (!used[i] || !pl_affine_loop_of(applied.operands.data[i]))
+            return false;
+        for (uint32_t j = 0; j < i; j++) {
+            if (applied.operands.data[j] == applied.operands.data[i])
+                return false;
+        }
+    }
+    return true;
+}
+
 PlApplied pl_affine_compose(PlApplied applied)
 {
+    if (is_plain(applied))
+        return applied;
     PlApplied current = applied, next;
-    uint32_t rounds = 0;
-    while (substitute_applies(current, &next) && !is_too_large(next.map)) {
-        next = rebind(next, true);
-        if (!results_are_well_formed(next.map))
-            break;
-        current = simplify(next);
+    for (uint32_t rounds = 0; substitute(current, definition_by_apply, &next); rounds++) {
         /* Only a cycle, which a graph region allows, is longer than there are ops. */
-        if (current.operands.len &&
-            ++rounds > pl_store_limits(pl_value_block(current.operands.data[0])->store).ops)
+        if (next.operands.len &&
+            rounds > pl_store_limits(pl_value_block(next.operands.data[0])->store).ops)
             return pl_affine_canonicalize(applied);
+        current = next;
     }
-    return pl_affine_canonicalize(current);
+    current = pl_affine_canonicalize(current);
+    bool rejoins_digits = substitute(current, definition_of_last_digit, &next) &&
+                          next.operands.len < current.operands.len;
+    return rejoins_digits ? next : current;
 }
 
 PlApplied pl_affine_compose_values(PlContext *ctx, PlValues values)

@@ -2,6 +2,8 @@
 #include "dialect/affine/hooks.h"
 #include "dialect/memref/memref.h"
 
+#include <stdlib.h>
+
 bool pl_affine_fold_arithmetic(const PlOp *op, PlAttr *const *constants, PlFolded *results)
 {
     PlAttr *map = pl_affine_map(op, 0);
@@ -72,12 +74,55 @@ static PlApplied merge_nested(PlOpKind kind, PlApplied applied)
     return pl_affine_concat(map->ctx, parts);
 }
 
+typedef struct FlatResult {
+    PlExpr *expr;
+    PlLinear linear;
+} FlatResult;
+
+/* Compares coefficients input by input, then the constants. */
+static int compare_results(const void *left, const void *right)
+{
+    const PlLinear *a = &((const FlatResult *)left)->linear;
+    const PlLinear *b = &((const FlatResult *)right)->linear;
+    static const PlLinearTerm none = {.rank = UINT64_MAX};
+    for (uint32_t i = 0; i < a->terms.len || i < b->terms.len; i++) {
+        const PlLinearTerm *x = i < a->terms.len ? &a->terms.data[i] : &none;
+        const PlLinearTerm *y = i < b->terms.len ? &b->terms.data[i] : &none;
+        int64_t p = x->rank <= y->rank ? x->coefficient : 0;
+        int64_t q = y->rank <= x->rank ? y->coefficient : 0;
+        if (p != q)
+            return p < q ? -1 : 1;
+    }
+    return (a->constant > b->constant) - (a->constant < b->constant);
+}
+
+/* Puts linear results in a fixed order, so that equal minima and maxima look alike. */
+static PlAttr *sort_results(PlAttr *map)
+{
+    if (map->exprs.len < 2)
+        return map;
+    FlatResult *results = PL_SCRATCH(FlatResult, map->exprs.len);
+    PL_EACH (i, map->exprs) {
+        PlLinear *linear = &results[i].linear;
+        results[i].expr = map->exprs.data[i];
+        if (!pl_expr_flatten(results[i].expr, linear) ||
+            (linear->terms.len && linear->terms.data[linear->terms.len - 1].atom->lhs))
+            return map;
+    }
+    qsort(results, map->exprs.len, sizeof *results, compare_results);
+    PlExprs sorted = {0};
+    PL_EACH (i, map->exprs)
+        PL_PUSH(sorted, results[i].expr);
+    return pl_system_with(map, map->num_dims, map->num_symbols, sorted);
+}
+
 /* Composes an apply, a minimum or a maximum, which becomes an apply if one result remains. */
 static bool compose_arithmetic(PlRewriter *rw, PlOp *op)
 {
     PlApplied before = pl_affine_applied(op, 0);
     PlApplied after = op->kind == PL_AFFINE_APPLY ? before : merge_nested(op->kind, before);
     after = pl_affine_prune(pl_affine_compose(after), op->kind == PL_AFFINE_MAX);
+    after.map = sort_results(after.map);
     PlOpKind kind = pl_affine_arithmetic_kind(op->kind, after, op->block);
     if (kind == op->kind)
         return update_map(rw, op, 0, before, after);

@@ -47,9 +47,9 @@ func.func @not_a_remainder(%x: i16, %y: i8) -> index {
 }
 
 // CHECK-LABEL: func.func @extremes(
-// CHECK:         %[[MIN:.*]] = affine.min affine_map<()[s0] -> (s0 * 2, s0 + 3, 7)>
+// CHECK:         %[[MIN:.*]] = affine.min affine_map<()[s0] -> (7, s0 + 3, s0 * 2)>
 // CHECK-NEXT:    %[[MAX:.*]] = affine.apply affine_map<()[s0] -> (s0 + 2)>
-// CHECK-NEXT:    %[[MIXED:.*]] = affine.max affine_map<()[s0] -> (s0, 0)>()[%[[MIN]]]
+// CHECK-NEXT:    %[[MIXED:.*]] = affine.max affine_map<()[s0] -> (0, s0)>()[%[[MIN]]]
 // CHECK-NEXT:    return %[[MIN]], %[[MAX]], %[[MIXED]], %c-4
 func.func @extremes(%x: i8) -> (index, index, index, index) {
   %i = arith.index_cast %x : i8 to index
@@ -158,6 +158,19 @@ func.func @split_then_join(%x: i16) -> (index, index, index, index) {
   %tail = affine.linearize_index [%0#1, %0#2, %0#3] by (3, 4) : index
   %other = affine.linearize_index [%0#2, %0#3] by (5) : index
   return %all, %tail, %other, %0#1 : index, index, index, index
+}
+
+// CHECK-LABEL: func.func @digits_in_maps(
+// CHECK:         %[[X:.*]] = arith.index_cast
+// CHECK-NEXT:    %[[D:.*]]:2 = affine.delinearize_index
+// CHECK-NEXT:    affine.apply affine_map<()[s0] -> (s0 * 2 + 1)>()[%[[X]]]
+// CHECK-NEXT:    affine.apply {{.*}}()[%[[D]]#0, %[[D]]#1]
+func.func @digits_in_maps(%x: i16) -> (index, index) {
+  %i = arith.index_cast %x : i16 to index
+  %0:2 = affine.delinearize_index %i into (5) : index, index
+  %1 = affine.apply affine_map<(d0, d1) -> (d0 * 10 + d1 * 2 + 1)>(%0#0, %0#1)
+  %2 = affine.apply affine_map<(d0, d1) -> (d0 * 6 + d1)>(%0#0, %0#1)
+  return %1, %2 : index, index
 }
 
 // Only a disjoint join can be undone.
