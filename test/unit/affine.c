@@ -3,6 +3,7 @@
 
 #include "plumb/affine.h"
 #include "plumb/context.h"
+#include "plumb/text.h"
 #include "support/random.h"
 
 enum { NUM_DIMS = 2, NUM_INPUTS = 4 };
@@ -77,10 +78,21 @@ static PlInts random_point(const PlBounds *bounds)
     return point;
 }
 
-static bool has_extreme_constant(PlExpr *expr)
+static const char *text_of(PlExpr *expr)
 {
-    return expr->lhs ? has_extreme_constant(expr->lhs) || has_extreme_constant(expr->rhs)
-                     : expr->value < -100 || expr->value > 100;
+    return pl_attr_text(pl_map_attr(ctx, NUM_DIMS, NUM_INPUTS - NUM_DIMS, PL_EXPRS(expr)));
+}
+
+/* Regrouping may move an overflow, and make a remainder of a quotient by a negative number. */
+static bool may_become_undefined(PlExpr *expr, PlInts point)
+{
+    int64_t divisor;
+    if (!expr->lhs)
+        return expr->value < -100 || expr->value > 100;
+    if (expr->kind > PL_EXPR_MUL && pl_expr_evaluate(expr->rhs, NUM_DIMS, point, &divisor) &&
+        divisor < 0)
+        return true;
+    return may_become_undefined(expr->lhs, point) || may_become_undefined(expr->rhs, point);
 }
 
 static void test_simplification_keeps_the_value(void)
@@ -104,10 +116,9 @@ static void test_simplification_keeps_the_value(void)
             EXPECT_THAT(range.divisor ? expected % (__int128)range.divisor == 0 : expected == 0,
                         "round %d", round);
             for (size_t i = 0; i < PL_COUNT(forms); i++) {
-                /* Regrouping may move an overflow, but never adds a division by zero. */
                 bool is_defined = pl_expr_evaluate(forms[i], NUM_DIMS, point, &actual);
-                EXPECT_THAT(is_defined ? actual == expected : has_extreme_constant(drawn),
-                            "form %zu of round %d", i, round);
+                EXPECT_THAT(is_defined ? actual == expected : may_become_undefined(drawn, point),
+                            "%s became %s", text_of(drawn), text_of(forms[i]));
             }
             compared++;
         }

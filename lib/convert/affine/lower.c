@@ -138,30 +138,51 @@ static bool lower_parallel(PlConverter *cv, PlOp *op)
     return pl_convert_replace(cv, pl_op_results(lowered));
 }
 
-/* Memory. Each memref op takes the same operands in the same order, once the maps are applied. */
+/* Memory */
 
 static bool lower_access(PlConverter *cv, PlOp *op)
 {
-    PlValues operands = {0};
-    uint32_t next = 0;
-    for (uint32_t i = 0; i < pl_affine_num_maps(op); i++) {
-        PlSpan span = pl_affine_map_span(op, i);
-        PlAttr *map = pl_affine_map(op, i);
-        uint32_t rank = pl_op_operand_type(op, span.start - 1)->shape.len;
-        if (map->exprs.len != rank)
-            return pl_convert_fail(cv, "has %u subscripts for a memref of rank %u", map->exprs.len,
-                                   rank);
-        for (; next < span.start; next++)
-            PL_PUSH(operands, pl_op_operand(op, next));
-        PL_EXTEND(operands, pl_expand_subscripts(cv->builder, map, pl_op_operands_in(op, span)));
-        next += span.len;
-    }
-    for (; next < op->num_operands; next++)
-        PL_PUSH(operands, pl_op_operand(op, next));
-    PlAttrs props = {pl_op_props(op), op->num_props, 0};
-    PlOp *lowered = PL_BUILD(cv->builder, *(const PlOpKind *)cv->data, .operands = operands,
-                             .props = PL_SLICE(props, 1, props.len ? props.len - 1 : 0));
+    PlSpan span = pl_affine_map_span(op, 0);
+    PlValues operands = pl_op_operands_in(op, (PlSpan){0, span.start});
+    PL_EXTEND(operands,
+              pl_expand_subscripts(cv->builder, pl_affine_map(op, 0), pl_op_operands_in(op, span)));
+    /* Only a prefetch has properties besides its map. */
+    PlAttrs hints = {pl_op_props(op) + 1, op->num_props - 1U, 0};
+    PlOp *lowered =
+        PL_BUILD(cv->builder, *(const PlOpKind *)cv->data, .operands = operands, .props = hints);
     return pl_convert_replace(cv, pl_op_results(lowered));
+}
+
+static bool lower_dma(PlConverter *cv, PlOp *op)
+{
+    PlDma dma = {0};
+    __typeof__(dma.tag) *ends[] = {&dma.source, &dma.target, &dma.tag};
+    uint32_t count = pl_affine_num_maps(op);
+    for (uint32_t i = 0; i < count; i++) {
+        PlAffineAccess access = pl_affine_access(op, i);
+        PlAttr *map = access.subscripts.map;
+        if (map->exprs.len != access.memref->type->shape.len)
+            return pl_convert_fail(cv, "has %u subscripts for a memref of rank %u", map->exprs.len,
+                                   access.memref->type->shape.len);
+        __typeof__(dma.tag) *end = ends[PL_COUNT(ends) - count + i];
+        end->memref = access.memref;
+        end->indices = pl_expand_subscripts(cv->builder, map, access.subscripts.operands);
+    }
+    PlValues sizes = pl_affine_dma_sizes(op);
+    if (op->kind == PL_AFFINE_DMA_WAIT) {
+        PlValues operands = PL_VALUES(dma.tag.memref);
+        PL_EXTEND(operands, dma.tag.indices);
+        PL_EXTEND(operands, sizes);
+        PL_BUILD(cv->builder, PL_MEMREF_DMA_WAIT, .operands = operands);
+        return true;
+    }
+    dma.count = sizes.data[0];
+    if (sizes.len > 1) {
+        dma.stride = sizes.data[1];
+        dma.per_stride = sizes.data[2];
+    }
+    pl_build_dma_start(cv->builder, &dma);
+    return true;
 }
 
 #define ACCESS(from, to)                                                                           \
@@ -184,8 +205,8 @@ static const PlConvertPattern patterns[] = {
     ACCESS(PL_AFFINE_LOAD, PL_MEMREF_LOAD),
     ACCESS(PL_AFFINE_STORE, PL_MEMREF_STORE),
     ACCESS(PL_AFFINE_PREFETCH, PL_MEMREF_PREFETCH),
-    ACCESS(PL_AFFINE_DMA_START, PL_MEMREF_DMA_START),
-    ACCESS(PL_AFFINE_DMA_WAIT, PL_MEMREF_DMA_WAIT),
+    {.root = PL_AFFINE_DMA_START, .expand = lower_dma},
+    {.root = PL_AFFINE_DMA_WAIT, .expand = lower_dma},
 };
 
 const PlConvertSet pl_lower_affine_patterns = {PL_PATTERNS(patterns)};
