@@ -325,6 +325,8 @@ uint64_t pl_op_shape_hash(const PlOp *op);
 
 /** The PlEffect bits of `op` and, where they count, of the ops that it holds. */
 uint32_t pl_op_effects(const PlOp *op);
+/** The same without the ops that it holds. */
+uint32_t pl_op_own_effects(const PlOp *op);
 /** Whether erasing `op` would change nothing but its results. */
 bool pl_op_is_removable(const PlOp *op);
 /** Whether `op` touches no memory and may run where it otherwise would not. */

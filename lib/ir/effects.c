@@ -1,7 +1,7 @@
 /* What an op may do besides yielding its results, as its row states it. */
 #include "plumb/ir.h"
 
-static uint32_t own_effects(const PlOp *op)
+uint32_t pl_op_own_effects(const PlOp *op)
 {
     uint32_t stated = op->info->effects;
     if (!stated && !pl_op_has(op, PL_PURE | PL_MAY_TRAP | PL_NESTED_EFFECTS | PL_RETURN_LIKE))
@@ -20,7 +20,7 @@ uint32_t pl_op_effects(const PlOp *op)
 {
     uint32_t effects = 0;
     for (const PlOp *at = op; at; at = next_contributor(at, op))
-        effects |= own_effects(at);
+        effects |= pl_op_own_effects(at);
     return effects;
 }
 
@@ -29,7 +29,7 @@ bool pl_op_is_removable(const PlOp *op)
     if (pl_op_has(op, PL_TERMINATOR | PL_SYMBOL))
         return false;
     for (const PlOp *at = op; at; at = next_contributor(at, op))
-        if (own_effects(at) & ~(uint32_t)(PL_READS | PL_ALLOCATES))
+        if (pl_op_own_effects(at) & ~(uint32_t)(PL_READS | PL_ALLOCATES))
             return false;
     return true;
 }
@@ -41,7 +41,7 @@ bool pl_op_is_speculatable(const PlOp *op)
         /* A loop with no hook to vouch for it might never end. */
         bool is_safe =
             def->is_speculatable ? def->is_speculatable(at) : !pl_op_has(at, PL_MAY_TRAP | PL_LOOP);
-        if (own_effects(at) || !is_safe)
+        if (pl_op_own_effects(at) || !is_safe)
             return false;
     }
     return true;

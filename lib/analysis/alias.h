@@ -1,0 +1,29 @@
+/* The inside of the effect and alias analysis. */
+#pragma once
+
+#include "plumb/alias.h"
+#include "support/vec.h"
+
+/* What a function does, as its callers see it. */
+typedef struct PlCallee {
+    /* The PlEffect bits on memory other than its arguments and its own buffers. */
+    uint32_t other_effects;
+    uint32_t num_args;
+    struct PlCalleeArgument {
+        uint32_t effects;
+        bool escapes;
+    } args[];
+} PlCallee;
+
+struct PlAliases {
+    const PlCallEffects *calls;
+    /* By the id of a base: 0 if not yet asked, else 1 plus whether it escapes. */
+    PL_VEC(uint8_t) escapes;
+};
+
+/* NULL unless `op` is a direct call, with the arguments as its operands, to a known function. */
+const PlCallee *pl_callee_of(const PlCallEffects *calls, const PlOp *op);
+/* Whether `base` can come to be reached other than through its views. */
+bool pl_base_escapes(PlAliases *aliases, const PlValue *base);
+bool pl_base_is_fresh(const PlValue *base);
+bool pl_is_function_argument(const PlValue *value);
