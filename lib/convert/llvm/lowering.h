@@ -18,8 +18,6 @@ typedef struct PlLLVMOptions {
     bool aligned_alloc;
     /* Allocate with _mlir_memref_to_llvm_alloc and its kin. */
     bool generic_alloc;
-    /* Leave math.log1p alone, as log(1 + x) loses precision. */
-    bool exact_log1p;
 } PlLLVMOptions;
 
 static inline const PlLLVMOptions *pl_llvm_options(const PlConverter *cv)

@@ -60,7 +60,6 @@ PlLLVMOptions pl_calling_convention_of(const PlPassRun *run)
 static PlPassResult lower(PlOp *root, const PlConvertSet *more, PlLLVMOptions options)
 {
     PlConvertSet patterns = {PL_INCLUDES(more, &all_patterns)};
-    options.exact_log1p = true;
     return convert(root,
                    (PlConversion){.patterns = &patterns, .is_full = true, .erase_dead_ops = true},
                    options);
