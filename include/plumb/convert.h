@@ -51,7 +51,7 @@ typedef struct PlConvertPattern {
     const void *data;
 } PlConvertPattern;
 
-/** Its own patterns, then those of the sets that it includes. Either part may be empty. */
+/** Its own patterns, then those of the sets that it includes, of which any may be NULL. */
 typedef struct PlConvertSet {
     const PlConvertPattern *patterns;
     size_t count;
@@ -166,7 +166,7 @@ bool pl_retype_function(PlConverter *cv, PlOp *op, PlValues operands);
 extern const PlConvertSet pl_retype_patterns;
 
 /** Lowers all that the module `root` holds to the llvm dialect, as --lower-to-llvm does. `more` may
- * be NULL; its patterns are listed before Plumb's own. */
+ * be NULL; its patterns are listed first, then each dialect's `lowerings`, then Plumb's own. */
 PlPassResult pl_lower_to_llvm(PlOp *root, const PlConvertSet *more);
 
 PL_END_API

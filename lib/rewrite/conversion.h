@@ -42,6 +42,7 @@ typedef struct PlConvertScope {
     /* Replaced ops and dropped blocks wait here until the end, because their values live on as
      * names for what replaced them. The first block holds the ops. */
     PlRegion *retired;
+    uint32_t num_retired;
     /* The shared constants, which join the entry block at the end, and a chain of them for each
      * attribute or type. */
     PlBlock *constants;

@@ -138,6 +138,7 @@ static PlStatus convert_block(PlConvertTask *task, PlBlock *block)
             set_rest_aside(scope, block, op);
         forget(scope, op);
         pl_op_move(op, scope->retired->first, NULL);
+        scope->num_retired++;
         task->has_changed = true;
     }
 }
@@ -261,6 +262,16 @@ static PlStatus convert_contents(PlConvertTask *task, PlOp *op)
     return has_casts && task->conversion->is_full ? refuse_casts(task, op) : PL_OK;
 }
 
+/* Moves what `op` holds into a fresh store, with no gaps and in the order of the text. While all of
+ * it is in the cache this is cheap, and every later walk is several times quicker for it. */
+static void compact(PlOp *op)
+{
+    PlBuilder builder = pl_builder_before(op);
+    PlOp *copy = pl_build_clone(&builder, op, NULL);
+    pl_op_swap_bodies(op, copy);
+    pl_op_erase(copy);
+}
+
 PlStatus pl_task_convert_scope(PlConvertTask *task, PlOp *op, bool is_emitted)
 {
     if (op->num_regions == 0)
@@ -280,6 +291,10 @@ PlStatus pl_task_convert_scope(PlConvertTask *task, PlOp *op, bool is_emitted)
     task->scope = &scope;
     PlStatus status = convert_contents(task, op);
     task->scope = outer;
+
+    bool is_sparse = scope.num_retired > pl_store_limits(scope.store).ops / 4;
+    if (status == PL_OK && is_sparse && !pl_op_has(op, PL_SYMBOL_TABLE))
+        compact(op);
 
     pl_vec_free(&scope.values);
     pl_vec_free(&scope.ops);

@@ -299,7 +299,7 @@ static void test_graph_regions(void)
                 "%v:2 = \"pair.stuck\"() : () -> (i32, f32)\n"
                 "%p = \"pair.make\"(%v#0, %v#1) : (i32, f32) -> " P "\n",
                 partial, PL_CHANGED, "\"pair.stuck\"(%1)",
-                "%1 = builtin.unrealized_conversion_cast %0#0, %0#1");
+                "%1 = unrealized_conversion_cast %0#0, %0#1");
     EXPECT_TEXT("%a = \"pair.get\"(%p) <{at = 0}> : (tuple<i32>) -> i32\n"
                 "%p = \"pair.make\"(%a) : (i32) -> tuple<i32>\n",
                 partial, PL_PASS_FAILED, "its own result");
@@ -313,8 +313,8 @@ static void test_declarations(void)
                 "module {\n  func.func @f", "func.func private @logger(i32)");
     EXPECT_TEXT(LOGS "func.func private @logger(f32)", full, PL_PASS_FAILED,
                 "2: converting this op needs the symbol 'logger'", "5: here");
-    EXPECT_TEXT("module @a {}\nmodule @b {\n" LOGS "}", full, PL_CHANGED,
-                "module {\n  module @a {", "module @b {\n    func.func private @logger");
+    EXPECT_TEXT("module @a {}\nmodule @b {\n" LOGS "}", full, PL_CHANGED, "module {\n  module @a {",
+                "module @b {\n    func.func private @logger");
 }
 
 static void test_threads(void)

@@ -117,17 +117,26 @@ void pl_build_c_interface(PlConverter *cv, const PlConvention *convention, PlOp 
     }
 }
 
-static PlPassResult request_wrapper(const PlPassRun *run, PlOp *function)
+/* It finds the functions itself, as a pass anchored on them would not be shown declarations. */
+static PlPassResult request_wrappers(const PlPassRun *run, PlOp *root)
 {
-    if (pl_op_attr(function, "llvm.emit_c_interface"))
-        return PL_UNCHANGED;
-    pl_op_set_attr(function, "llvm.emit_c_interface", pl_unit_attr(pl_op_context(function)));
-    return PL_CHANGED;
+    PlPassResult result = PL_UNCHANGED;
+    for (PlOp *op = root; op;) {
+        if (op->kind != PL_FUNC_FUNC) {
+            op = pl_op_next_nested(op, root);
+            continue;
+        }
+        if (!pl_op_attr(op, "llvm.emit_c_interface")) {
+            pl_op_set_attr(op, "llvm.emit_c_interface", pl_unit_attr(pl_op_context(op)));
+            result = PL_CHANGED;
+        }
+        op = pl_op_next_outside(op, root);
+    }
+    return result;
 }
 
 const PlPassDef pl_llvm_request_c_wrappers_pass = {
     .name = "llvm-request-c-wrappers",
     .summary = "Ask for a _mlir_ciface_ wrapper for every function.",
-    .anchor = "func.func",
-    .run = request_wrapper,
+    .run = request_wrappers,
 };

@@ -59,7 +59,13 @@ PlLLVMOptions pl_calling_convention_of(const PlPassRun *run)
 
 static PlPassResult lower(PlOp *root, const PlConvertSet *more, PlLLVMOptions options)
 {
-    PlConvertSet patterns = {PL_INCLUDES(more, &all_patterns)};
+    const PlConvertSet *sets[PL_MAX_DIALECTS + 2] = {more};
+    for (uint32_t id = 0; id < PL_MAX_DIALECTS; id++) {
+        const PlDialectDef *dialect = pl_context_dialect(pl_op_context(root), id);
+        sets[id + 1] = dialect ? dialect->lowerings : NULL;
+    }
+    sets[PL_COUNT(sets) - 1] = &all_patterns;
+    PlConvertSet patterns = {.includes = sets, .num_includes = PL_COUNT(sets)};
     return convert(root,
                    (PlConversion){.patterns = &patterns, .is_full = true, .erase_dead_ops = true},
                    options);

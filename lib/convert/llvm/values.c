@@ -7,6 +7,9 @@
 
 PlValue *pl_llvm_constant(PlConverter *cv, PlAttr *value, PlType *type)
 {
+    /* One spelling for each number, so that all its users share it. */
+    if (value->kind == PL_ATTR_INT && value->type->kind == PL_TYPE_INDEX)
+        value = pl_int_attr(type, value->value);
     return pl_convert_constant(cv, PL_LLVM_MLIR_CONSTANT, value, type);
 }
 
