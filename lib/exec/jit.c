@@ -2,6 +2,7 @@
 #include "plumb/jit.h"
 
 #include "codegen/codegen.h"
+#include "codegen/machine.h"
 #include "dialect/llvm/llvm.h"
 #include "exec/libraries.h"
 #include "exec/reach.h"
@@ -149,8 +150,15 @@ static LLVMErrorRef define_externals(LLVMOrcDefinitionGeneratorRef generator, vo
 
 static PlStatus start_orc(PlJit *jit)
 {
-    pl_codegen_initialize();
-    PL_TRY(check_orc(jit->ctx, LLVMOrcCreateLLJIT(&jit->orc, NULL)));
+    /* ORC only links here, so the baseline CPU will do, and is much quicker to set up. */
+    PlCompileOptions baseline = {.target = pl_take_message(LLVMGetDefaultTargetTriple())};
+    PlMachine machine;
+    PL_TRY(pl_machine_select(jit->ctx, &baseline, &machine));
+    LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
+    LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(
+        builder,
+        LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine(pl_machine_instantiate(&machine)));
+    PL_TRY(check_orc(jit->ctx, LLVMOrcCreateLLJIT(&jit->orc, builder)));
     LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(jit->orc),
                                             report_session_error, jit->ctx);
     LLVMOrcJITDylibAddGenerator(

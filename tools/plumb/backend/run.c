@@ -1,4 +1,5 @@
 /* plumb run: calls one function, and prints or saves what it produced. */
+#include "codegen/codegen.h"
 #include "plumb/symbol.h"
 #include "plumb/text.h"
 #include "run_arguments.h"
@@ -327,6 +328,7 @@ int command_run(Command *command)
     Parsed parsed = command_parse(command, &spec);
     if (parsed != PARSED)
         return parsed == PARSE_FAILED;
+    pl_codegen_exit_on_fatal_error();
     PlStatus status = execute(&run);
     release(&run);
     return status != PL_OK;
