@@ -146,11 +146,10 @@ static bool dim_of_reshape(PlRewriter *rw, PlOp *op)
     return pl_rewriter_replace_with(rw, op, pl_build_int_cast(builder, size, index->type, true));
 }
 
-/* Users of a number that the source's type states get a constant. */
+/* Users of a number that the source's type states get a constant. A cast then adds nothing. */
 static bool publish_static_metadata(PlRewriter *rw, PlOp *op)
 {
-    PlValue *source = pl_memref_uncast(pl_op_operand(op, 0));
-    bool changed = pl_type_is_strided(source->type) && change_operand(rw, op, 0, source);
+    bool changed = false;
     PlMixedList numbers = pl_layout_numbers(pl_type_layout(pl_op_operand_type(op, 0)));
     PL_EACH (i, numbers) {
         PlValue *result = pl_op_result(op, 1 + i);
@@ -160,6 +159,9 @@ static bool publish_static_metadata(PlRewriter *rw, PlOp *op)
             changed = true;
         }
     }
+    const PlOp *cast = pl_value_def_if(pl_op_operand(op, 0), PL_MEMREF_CAST);
+    if (cast && pl_type_is_strided(pl_op_operand_type(cast, 0)))
+        changed |= change_operand(rw, op, 0, pl_op_operand(cast, 0));
     return changed;
 }
 

@@ -105,18 +105,23 @@ static bool collapse_instead(PlRewriter *rw, PlOp *op, PlValue *source, PlGroups
     return pl_memref_replace_with_cast(rw, op, view);
 }
 
-/* Replaces `op` by an expansion of `source`, if that is valid. */
-static bool expand_instead(PlRewriter *rw, PlOp *op, PlValue *source, PlGroups groups,
-                           PlMixedList sizes)
+/* The type of an expansion of `source`, if that is valid and can stand for `op`. */
+static PlType *expansion_type(const PlOp *op, const PlValue *source, PlGroups groups, PlInts shape)
 {
-    PlInts shape = pl_op_result_type(op, 0)->shape;
     PL_EACH (i, groups) {
         PlInts part = PL_SLICE(shape, groups.data[i].start, groups.data[i].len);
         if (pl_shape_count(part) != source->type->shape.data[i])
-            return false;
+            return NULL;
     }
     PlType *type = pl_expanded_type(source->type, groups, shape);
-    if (!can_stand_for(type, op) || (!groups.len && pl_shape_count(shape) != 1))
+    return can_stand_for(type, op) && (groups.len || pl_shape_count(shape) == 1) ? type : NULL;
+}
+
+/* Replaces `op` by an expansion of `source`, unless `type` is NULL. */
+static bool expand_instead(PlRewriter *rw, PlOp *op, PlValue *source, PlGroups groups,
+                           PlMixedList sizes, PlType *type)
+{
+    if (!type)
         return false;
     PlValues operands = PL_VALUES(source);
     PL_EXTEND(operands, pl_mixed_dynamics(sizes));
@@ -135,11 +140,24 @@ static bool collapse_of_cast(PlRewriter *rw, PlOp *op)
            collapse_instead(rw, op, source, groups_of(op));
 }
 
+static bool expansion_of_cast(PlRewriter *rw, PlOp *op)
+{
+    PlValue *source = pl_memref_uncast(pl_op_operand(op, 0));
+    if (source == pl_op_operand(op, 0) || !pl_type_is_strided(source->type))
+        return false;
+    PlGroups groups = groups_of(op);
+    PlMixedList sizes = output_shape(op);
+    pl_mixed_absorb_constants(sizes, 0);
+    PlInts shape = pl_mixed_statics(sizes);
+    PlType *type = expansion_type(op, source, groups, shape);
+    return expand_instead(rw, op, source, groups, sizes, type);
+}
+
 /* The op of this kind that yields `op`'s source, if all three memrefs are plainly row-major. */
 static const PlOp *row_major_producer(const PlOp *op, PlOpKind kind)
 {
     const PlOp *inner = pl_value_def_if(pl_op_operand(op, 0), kind);
-    return inner && !pl_op_operand_type(inner, 0)->layout ? inner : NULL;
+    return inner && pl_memref_has_identity_layout(pl_op_operand_type(inner, 0)) ? inner : NULL;
 }
 
 static bool merge_collapses(PlRewriter *rw, PlOp *op)
@@ -152,9 +170,12 @@ static bool merge_collapses(PlRewriter *rw, PlOp *op)
 static bool merge_expansions(PlRewriter *rw, PlOp *op)
 {
     const PlOp *inner = row_major_producer(op, op->kind);
-    return inner &&
-           expand_instead(rw, op, pl_op_operand(inner, 0),
-                          pl_groups_compose(groups_of(inner), groups_of(op)), output_shape(op));
+    if (!inner)
+        return false;
+    PlValue *source = pl_op_operand(inner, 0);
+    PlGroups groups = pl_groups_compose(groups_of(inner), groups_of(op));
+    PlType *type = expansion_type(op, source, groups, pl_op_result_type(op, 0)->shape);
+    return expand_instead(rw, op, source, groups, output_shape(op), type);
 }
 
 /* One step does, if the groups of one op only join those of the other. */
@@ -167,19 +188,21 @@ static bool collapse_of_expansion(PlRewriter *rw, PlOp *op)
     PlGroups split = groups_of(expand), joined = groups_of(op), groups;
     if (split.len > joined.len)
         return pl_groups_factor(joined, split, &groups) && collapse_instead(rw, op, source, groups);
-    if (split.len == joined.len || !pl_groups_factor(split, joined, &groups))
+    if (!pl_groups_factor(split, joined, &groups))
+        return false;
+    if (split.len == joined.len)
+        return can_stand_for(source->type, op) && pl_memref_replace_with_cast(rw, op, source);
+    PlType *type = expansion_type(op, source, groups, pl_op_result_type(op, 0)->shape);
+    if (!type)
         return false;
 
-    PlMixedList parts = output_shape(expand);
-    PlMixedList sizes = pl_mixed_list(pl_op_result_type(op, 0)->shape, (PlValues){0});
-    PL_EACH (i, sizes) {
-        if (pl_mixed_is_known(sizes.data[i]))
-            continue;
-        if (joined.data[i].len != 1)
-            return false;
-        sizes.data[i] = parts.data[joined.data[i].start];
+    PlIndexMath math = pl_arith_index_math(pl_rewriter_builder(rw));
+    PlMixedList parts = output_shape(expand), sizes = {0};
+    PL_EACH (i, joined) {
+        PlMixedList factors = PL_SLICE(parts, joined.data[i].start, joined.data[i].len);
+        PL_PUSH(sizes, pl_mixed_product(&math, factors));
     }
-    return expand_instead(rw, op, source, groups, sizes);
+    return expand_instead(rw, op, source, groups, sizes, type);
 }
 
 /* Groups `many` so that the groups' products are `few`. Both shapes are static and not empty. */
@@ -212,7 +235,7 @@ static bool expansion_of_collapse(PlRewriter *rw, PlOp *op)
     if (from.len > to.len)
         return find_groups(from, to, &groups) && collapse_instead(rw, op, source, groups);
     return find_groups(to, from, &groups) &&
-           expand_instead(rw, op, source, groups, output_shape(op));
+           expand_instead(rw, op, source, groups, output_shape(op), expansion_type(op, source, groups, to));
 }
 
 static bool merge_transposes(PlRewriter *rw, PlOp *op)
@@ -244,6 +267,7 @@ static const PlPattern patterns[] = {
     {"collapse-of-cast", PL_MEMREF_COLLAPSE_SHAPE, 0, collapse_of_cast},
     {"merge-collapses", PL_MEMREF_COLLAPSE_SHAPE, 0, merge_collapses},
     {"collapse-of-expansion", PL_MEMREF_COLLAPSE_SHAPE, 0, collapse_of_expansion},
+    {"expansion-of-cast", PL_MEMREF_EXPAND_SHAPE, 0, expansion_of_cast},
     {"merge-expansions", PL_MEMREF_EXPAND_SHAPE, 0, merge_expansions},
     {"expansion-of-collapse", PL_MEMREF_EXPAND_SHAPE, 0, expansion_of_collapse},
     {"merge-transposes", PL_MEMREF_TRANSPOSE, 0, merge_transposes},
