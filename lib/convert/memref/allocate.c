@@ -4,6 +4,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/cf/cf.h"
 #include "dialect/memref/storage.h"
+#include "dialect/scf/scf.h"
 #include "plumb/affine.h"
 
 enum {
@@ -313,16 +314,29 @@ static bool may_escape(const PlValue *memref, unsigned depth)
     return false;
 }
 
+/* The entry block of the function around `block`, if only sequential control flow lies between. */
+static PlBlock *function_entry(const PlBlock *block)
+{
+    for (const PlOp *op = pl_block_parent(block); op; op = pl_op_parent(op)) {
+        if (pl_op_has(op, PL_FUNCTION))
+            return pl_op_body(op, 0);
+        if (op->kind != PL_SCF_FOR && op->kind != PL_SCF_WHILE && op->kind != PL_SCF_IF &&
+            op->kind != PL_AFFINE_FOR && op->kind != PL_AFFINE_IF)
+            break;
+    }
+    return NULL;
+}
+
 PlValue *pl_memref_stack_slot(PlConverter *cv, const PlValue *owner, PlType *element,
                               PlValue *count, int64_t alignment)
 {
-    PlBlock *block = cv->builder->block;
+    PlBlock *start = function_entry(cv->builder->block);
     int64_t constant;
-    if (pl_block_is_entry(block) || !pl_op_has(pl_block_parent(block), PL_FUNCTION) ||
+    if (!start || start == cv->builder->block ||
         !pl_value_int(count, &constant) || may_escape(owner, 0))
         return pl_build_llvm_alloca(cv->builder, element, count, alignment);
     PlBuilder entry = *cv->builder;
-    pl_builder_set_start(&entry, block->region->first);
+    pl_builder_set_start(&entry, start);
     return pl_build_llvm_alloca(&entry, element, pl_build_llvm_int(&entry, count->type, constant),
                                 alignment);
 }

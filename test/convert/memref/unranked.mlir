@@ -3,7 +3,7 @@
 // RUN: plumb opt %s --memref-expand --expand-strided-metadata -o %t
 // RUN: FileCheck %s --check-prefix=EXPANDED < %t
 // RUN: plumb run %t | FileCheck %s
-// RUN: mlir-opt %s --convert-to-llvm --convert-vector-to-llvm --reconcile-unrealized-casts \
+// RUN: mlir-opt %s --memref-expand --convert-to-llvm --convert-vector-to-llvm --reconcile-unrealized-casts \
 // RUN:   | %mlir-runner --entry-point-result=void | FileCheck %s
 
 memref.global "private" @numbers : memref<2x3xi32> = dense<[[1, 2, 3], [4, 5, 6]]>
