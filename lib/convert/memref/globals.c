@@ -16,16 +16,21 @@ typedef struct Placing {
     PlInts inputs;
     size_t element_bytes;
     char *bytes;
+    /* The layout is undefined for some element. */
+    bool is_undefined;
 } Placing;
 
-static void place(const Placing *placing, PlStr elements, int64_t which)
+static void place(Placing *placing, PlStr elements, int64_t which)
 {
     size_t size = placing->element_bytes, from = elements.len == size ? 0 : (size_t)which * size;
-    size_t to = (size_t)pl_storage_position(placing->storage, placing->inputs) * size;
-    memcpy(placing->bytes + to, elements.data + from, size);
+    int64_t position = pl_storage_position(placing->storage, placing->inputs);
+    if (position == PL_DYNAMIC)
+        placing->is_undefined = true;
+    else
+        memcpy(placing->bytes + (size_t)position * size, elements.data + from, size);
 }
 
-static void place_dense(const Placing *placing, PlInts shape, PlStr elements)
+static void place_dense(Placing *placing, PlInts shape, PlStr elements)
 {
     int64_t count = pl_shape_count(shape), *indices = placing->inputs.data;
     for (int64_t which = 0; which < count; which++) {
@@ -36,7 +41,7 @@ static void place_dense(const Placing *placing, PlInts shape, PlStr elements)
     }
 }
 
-static void place_sparse(const Placing *placing, PlInts shape, PlAttr *sparse)
+static void place_sparse(Placing *placing, PlInts shape, PlAttr *sparse)
 {
     PlAttr *indices = sparse->items.data[0], *values = sparse->items.data[1];
     /* Of two values for one element, the first counts. */
@@ -80,7 +85,10 @@ static PlAttr *placed_value(PlConverter *cv, PlType *type, PlAttr *value, int64_
         place_dense(&placing, type->shape, elements);
     PlAttr *dense = pl_dense_attr(flat, pl_str_of(placing.bytes, (size_t)size));
     free(placing.bytes);
-    return dense;
+    if (!placing.is_undefined)
+        return dense;
+    pl_convert_fail(cv, "has a layout that is undefined for some of its elements");
+    return NULL;
 }
 
 /* How many elements a global takes; PL_DYNAMIC after failing the conversion. */
@@ -93,7 +101,7 @@ static int64_t stored_count(PlConverter *cv, PlType *type)
     PlAttr *storage = pl_llvm_storage_map(cv, type);
     int64_t count = storage ? pl_storage_count(storage, type->shape) : PL_DYNAMIC;
     if (storage && count == PL_DYNAMIC)
-        pl_convert_fail(cv, "has more elements than an index can count");
+        pl_convert_fail(cv, "has more elements than an index can count, or divides by zero");
     return count;
 }
 

@@ -25,3 +25,8 @@ memref.global @g : memref<2xf32, strided<[?]>> = uninitialized
 
 // expected-error @+1 {{more elements than an index can count}}
 memref.global @g : memref<4294967296x4294967296xf32> = uninitialized
+
+// -----
+
+// expected-error @+1 {{undefined for some of its elements}}
+memref.global @g : memref<2xi8, affine_map<(i) -> (i mod -3 + 10, i)>> = dense<[1, 2]>
