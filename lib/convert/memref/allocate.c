@@ -332,8 +332,8 @@ PlValue *pl_memref_stack_slot(PlConverter *cv, const PlValue *owner, PlType *ele
 {
     PlBlock *start = function_entry(cv->builder->block);
     int64_t constant;
-    if (!start || start == cv->builder->block ||
-        !pl_value_int(count, &constant) || may_escape(owner, 0))
+    if (!start || start == cv->builder->block || !pl_value_int(count, &constant) ||
+        may_escape(owner, 0))
         return pl_build_llvm_alloca(cv->builder, element, count, alignment);
     PlBuilder entry = *cv->builder;
     pl_builder_set_start(&entry, start);

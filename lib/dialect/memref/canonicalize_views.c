@@ -235,7 +235,8 @@ static bool expansion_of_collapse(PlRewriter *rw, PlOp *op)
     if (from.len > to.len)
         return find_groups(from, to, &groups) && collapse_instead(rw, op, source, groups);
     return find_groups(to, from, &groups) &&
-           expand_instead(rw, op, source, groups, output_shape(op), expansion_type(op, source, groups, to));
+           expand_instead(rw, op, source, groups, output_shape(op),
+                          expansion_type(op, source, groups, to));
 }
 
 static bool merge_transposes(PlRewriter *rw, PlOp *op)

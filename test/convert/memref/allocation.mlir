@@ -9,10 +9,10 @@
 // RUN: plumb opt %s --finalize-memref-to-llvm=use-generic-functions | FileCheck %s --check-prefix=GENERIC
 // RUN: plumb opt %s --expand-realloc=emit-deallocs=false | FileCheck %s --check-prefix=KEEP
 
-// RUN: not plumb run %s -e sized 4294967296 4294967296 2>&1 | FileCheck %s --check-prefix=SIZE
-// RUN: not plumb run %s -e sized 2305843009213693952 2 2>&1 | FileCheck %s --check-prefix=SIZE
-// RUN: not plumb run %s -e sized -1 2 2>&1 | FileCheck %s --check-prefix=SIZE
-// RUN: not plumb run %s -e spread 17179869185 2>&1 | FileCheck %s --check-prefix=SIZE
+// RUN: not plumb run -O0 %s -e sized 4294967296 4294967296 2>&1 | FileCheck %s --check-prefix=SIZE
+// RUN: not plumb run -O0 %s -e sized 2305843009213693952 2 2>&1 | FileCheck %s --check-prefix=SIZE
+// RUN: not plumb run -O0 %s -e sized -1 2 2>&1 | FileCheck %s --check-prefix=SIZE
+// RUN: not plumb run -O0 %s -e spread 17179869185 2>&1 | FileCheck %s --check-prefix=SIZE
 // SIZE: the size of an allocation is negative or too large
 
 // CHECK-LABEL: llvm.func @sized(
