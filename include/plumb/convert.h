@@ -86,7 +86,8 @@ typedef struct PlConversion {
     bool (*is_legal)(PlConverter *cv, const PlOp *op);
     /** An illegal op that no pattern matches is an error. Otherwise it is kept. */
     bool is_full;
-    /** Erase every op that ends up unused and has no effect, and not only casts and constants. */
+    /** Erase every op that ends up unused and has no effect, legal or not, and not only casts and
+     * shared constants. */
     bool erase_dead_ops;
     const void *options;
 } PlConversion;

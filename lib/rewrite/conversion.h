@@ -19,7 +19,15 @@ typedef struct PlConvertedOp {
     uint32_t generation;
     /* From 1, its place in the scope's `kept`. */
     uint32_t kept_at;
+    bool is_erased;
 } PlConvertedOp;
+
+/* An error that counts only if its op is still there at the end. */
+typedef struct PlRefusal {
+    uint32_t op_id;
+    PlLoc loc;
+    const char *message;
+} PlRefusal;
 
 typedef struct PlBlockState {
     /* Holds ops that belong at its end and have yet to be visited. */
@@ -39,6 +47,7 @@ typedef struct PlConvertScope {
     PL_VEC(PlBlock *) work;
     /* The ops that might be erased if unused, definitions first, with gaps. */
     PL_VEC(PlOp *) kept;
+    PL_VEC(PlRefusal) refusals;
     /* Replaced ops and dropped blocks wait here until the end, because their values live on as
      * names for what replaced them. The first block holds the ops. */
     PlRegion *retired;
@@ -101,6 +110,12 @@ static inline PlConvertTask *pl_task_of(PlConverter *cv)
 static inline bool pl_task_is_legal(PlConvertTask *task, const PlOp *op)
 {
     return task->conversion->is_legal && task->conversion->is_legal(&task->api, op);
+}
+
+static inline bool pl_task_erases_if_dead(const PlConvertTask *task, const PlOp *op)
+{
+    return op->num_results && !op->num_regions &&
+           (task->conversion->erase_dead_ops || op->kind == task->cast_kind);
 }
 
 static inline bool pl_scope_is_emitted(PlConvertScope *scope, const PlOp *op)

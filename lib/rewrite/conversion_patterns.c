@@ -242,7 +242,16 @@ static void refuse(PlConvertTask *task)
     const char *reason = task->reason;
     if (!reason && task->refused_type)
         reason = pl_scratch_format("type '%s' does not convert", pl_type_text(task->refused_type));
-    pl_convert_fail(&task->api, "cannot be lowered%s%s", reason ? ": " : "", reason ? reason : "");
+    const char *message =
+        pl_scratch_format("cannot be lowered%s%s", reason ? ": " : "", reason ? reason : "");
+    const PlOp *op = task->root;
+    if (!pl_task_erases_if_dead(task, op) || !pl_op_is_removable(op)) {
+        pl_convert_fail(&task->api, "%s", message);
+        return;
+    }
+    message = pl_scratch_format("%s %s", describe_root(task), message);
+    message = pl_arena_copy(&task->scope->arena, message, strlen(message));
+    PL_VEC_PUSH(task->scope->refusals, (PlRefusal){op->id, op->loc, message});
 }
 
 /* Records the descent of the ops that were created since the id `first`. */
@@ -280,7 +289,7 @@ bool pl_task_rewrite(PlConvertTask *task, PlOp *op)
             return true;
         }
     }
-    /* A cast may yet lose its users. */
+    /* The driver's own casts come and go, so all casts are judged at the end. */
     if (task->conversion->is_full && op->kind != task->cast_kind)
         refuse(task);
     return false;

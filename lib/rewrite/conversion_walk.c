@@ -66,12 +66,6 @@ static PlStatus convert_regions(PlConvertTask *task, PlOp *op)
     return PL_OK;
 }
 
-static bool is_erased_if_dead(const PlConvertTask *task, const PlOp *op)
-{
-    return op->num_results && !op->num_regions &&
-           (task->conversion->erase_dead_ops || op->kind == task->cast_kind);
-}
-
 static PlStatus keep(PlConvertTask *task, PlOp *op)
 {
     for (uint32_t i = 0; i < op->num_operands; i++)
@@ -79,7 +73,7 @@ static PlStatus keep(PlConvertTask *task, PlOp *op)
     /* Last first, so that the first is visited next. */
     for (uint32_t i = op->num_successors; i-- > 0;)
         PL_TRY(keep_edge(task, op, i));
-    if (is_erased_if_dead(task, op))
+    if (pl_task_erases_if_dead(task, op))
         pl_scope_keep(task->scope, op);
     return op->num_regions ? convert_regions(task, op) : PL_OK;
 }
@@ -226,9 +220,10 @@ static bool erase_dead_ops(PlConvertTask *task)
         }
         for (uint32_t i = 0; i < op->num_operands; i++) {
             PlOp *def = pl_value_def(pl_op_operand(op, i));
-            if (def && is_erased_if_dead(task, def) && !PL_VEC_AT(scope->ops, def->id).kept_at)
+            if (def && pl_task_erases_if_dead(task, def) && !PL_VEC_AT(scope->ops, def->id).kept_at)
                 pl_scope_keep(scope, def);
         }
+        scope->ops.items[op->id].is_erased = true;
         pl_op_erase(op);
         task->has_changed = true;
     }
@@ -259,6 +254,11 @@ static PlStatus convert_contents(PlConvertTask *task, PlOp *op)
         pl_block_splice(scope->constants, pl_op_body(op, 0), pl_op_body(op, 0)->first);
     erase_retired(task);
     bool has_casts = erase_dead_ops(task);
+    for (size_t i = 0; i < scope->refusals.len; i++) {
+        const PlRefusal *refusal = &scope->refusals.items[i];
+        if (!scope->ops.items[refusal->op_id].is_erased)
+            return pl_error(task->api.ctx, refusal->loc, "%s", refusal->message);
+    }
     return has_casts && task->conversion->is_full ? refuse_casts(task, op) : PL_OK;
 }
 
@@ -301,6 +301,7 @@ PlStatus pl_task_convert_scope(PlConvertTask *task, PlOp *op, bool is_emitted)
     pl_vec_free(&scope.blocks);
     pl_vec_free(&scope.work);
     pl_vec_free(&scope.kept);
+    pl_vec_free(&scope.refusals);
     pl_map_free(&scope.shared);
     pl_arena_free(&scope.arena);
     return status;

@@ -300,8 +300,8 @@ static void test_graph_regions(void)
                 "%p = \"pair.make\"(%v#0, %v#1) : (i32, f32) -> " P "\n",
                 partial, PL_CHANGED, "\"pair.stuck\"(%1)",
                 "%1 = unrealized_conversion_cast %0#0, %0#1");
-    EXPECT_TEXT("%a = \"pair.get\"(%p) <{at = 0}> : (tuple<i32>) -> i32\n"
-                "%p = \"pair.make\"(%a) : (i32) -> tuple<i32>\n",
+    EXPECT_TEXT("%a = \"pair.make\"(%b) : (i32) -> i32\n"
+                "%b = \"pair.make\"(%a) : (i32) -> i32\n",
                 partial, PL_PASS_FAILED, "its own result");
 }
 

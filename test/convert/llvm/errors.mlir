@@ -20,6 +20,17 @@ func.func private @space(memref<f32, "far">)
 
 // -----
 
+func.func @only_unused_ones_are_dropped() -> f32 {
+  %unused = arith.constant dense<1.0> : tensor<4xf32>
+  %also_unused = arith.addf %unused, %unused : tensor<4xf32>
+  // expected-error @below {{'arith.constant' op cannot be lowered: type 'tensor<2xf32>' does not convert}}
+  %used = arith.constant dense<1.0> : tensor<2xf32>
+  %x = builtin.unrealized_conversion_cast %used : tensor<2xf32> to f32
+  return %x : f32
+}
+
+// -----
+
 func.func @cast(%x: i32) -> f32 {
   // expected-error @below {{nothing turns 'i32' into 'f32'}}
   %y = builtin.unrealized_conversion_cast %x : i32 to f32
