@@ -107,27 +107,21 @@ static PlValue *build_power_loop(PlBuilder *outer, const PlOp *op, PlValue *base
                              ? pl_build_int(outer, exponent->type->element, -1)
                              : exponent;
     PlValues inits = PL_VALUES(build_one(outer, op), base, exponent, bits_left);
-    PlTypes types = pl_value_types(inits);
-    PlOp *loop = PL_BUILD(outer, PL_SCF_WHILE, .operands = inits, .results = types);
+    PlOp *loop = pl_build_scf_while(outer, inits, pl_value_types(inits));
 
-    PlBuilder b = *outer;
-    PlBlock *test = pl_region_add_block(pl_op_region(loop, 0), types, b.loc);
-    pl_builder_set_end(&b, test);
-    PlValues passed = {0};
-    PL_PUSH(passed, pl_build_cmpi_with_int(&b, PL_CMPI_NE, pl_block_arg(test, BITS_LEFT), 0));
-    PL_EXTEND(passed, test->args);
-    PL_BUILD(&b, PL_SCF_CONDITION, .operands = passed);
+    PlBuilder b = pl_builder_inside(outer, loop, 0);
+    PlValue *goes_on = pl_build_cmpi_with_int(&b, PL_CMPI_NE, pl_block_arg(b.block, BITS_LEFT), 0);
+    pl_build_scf_condition(&b, goes_on, b.block->args);
 
-    PlBlock *body = pl_region_add_block(pl_op_region(loop, 1), types, b.loc);
-    pl_builder_set_end(&b, body);
-    PlValue *const *now = body->args.data;
+    b = pl_builder_inside(outer, loop, 1);
+    PlValue *const *now = b.block->args.data;
     PlValues next = PL_ZEROS(PlValues, inits.len);
     PlValue *product = multiply(&b, op, now[RESULT], now[BASE]);
     next.data[RESULT] = pl_build_select(&b, build_is_odd(&b, now[EXPONENT]), product, now[RESULT]);
     next.data[BASE] = multiply(&b, op, now[BASE], now[BASE]);
     next.data[EXPONENT] = halve(&b, now[EXPONENT]);
     next.data[BITS_LEFT] = halve(&b, now[BITS_LEFT]);
-    PL_BUILD(&b, PL_SCF_YIELD, .operands = next);
+    pl_build_scf_yield(&b, next);
     return pl_op_result(loop, RESULT);
 }
 
