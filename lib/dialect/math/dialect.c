@@ -102,7 +102,11 @@ static PlWide evaluate_float(PlOpKind op, PlFloatKind kind, const PlWide *in)
 static bool float_lane(PlLane *lane)
 {
     PlOpKind op = lane->op->kind;
-    lane->out[0] = evaluate_float(op, lane->from->float_kind, lane->in);
+    PlFloatKind kind = lane->from->float_kind;
+    /* These have no fused instruction, and kernels round twice. */
+    if (op == PL_MATH_FMA && (kind == PL_BF16 || kind == PL_TF32 || kind == PL_F8E8M0FNU))
+        return false;
+    lane->out[0] = evaluate_float(op, kind, lane->in);
     return (op != PL_MATH_SQRT && op != PL_MATH_RSQRT) || is_in_domain(lane, lane->out[0]);
 }
 
