@@ -18,12 +18,7 @@ bool pl_lower_rows(PlConverter *cv, const PlOp *op, PlValues operands, PlRowLowe
 /* A `rewrite` hook for an op that is one op of the llvm dialect, with the same properties. */
 bool pl_lower_directly(PlConverter *cv, PlOp *op, PlValues operands);
 #define PL_DIRECT(source, target)                                                                  \
-    {                                                                                              \
-        .root = (source), .rewrite = pl_lower_directly, .data = &(const PlOpKind)                  \
-        {                                                                                          \
-            target                                                                                 \
-        }                                                                                          \
-    }
+    {.root = (source), .rewrite = pl_lower_directly, .data = (&(const PlOpKind){target})}
 
 /* Sets of float formats, with one bit for each PlFloatKind. */
 enum {
@@ -35,12 +30,7 @@ enum {
 /* An `expand` hook that computes in f32 or f64 where `op` has a float of the set in `data`. */
 bool pl_promote_floats(PlConverter *cv, PlOp *op);
 #define PL_PROMOTE(source, floats)                                                                 \
-    {                                                                                              \
-        .root = (source), .expand = pl_promote_floats, .data = &(const uint32_t)                   \
-        {                                                                                          \
-            floats                                                                                 \
-        }                                                                                          \
-    }
+    {.root = (source), .expand = pl_promote_floats, .data = (&(const uint32_t){floats})}
 #define PL_DIRECT_FLOAT(source, target)                                                            \
     PL_PROMOTE(source, PL_SMALL_FLOATS), PL_DIRECT(source, target)
 
@@ -54,7 +44,7 @@ typedef struct PlSoftCasts {
 /* An `expand` hook for extf and truncf, whose `data` is a PlSoftCasts. */
 bool pl_expand_float_cast(PlConverter *cv, PlOp *op);
 
-/* Rounded divisions and scaling casts, in terms of other arith ops. */
+/* The ops that LLVM lacks, such as rounded divisions, in terms of other arith ops. */
 extern const PlConvertSet pl_arith_expansions;
 
 /* The op of `kind` with the fastmath flags of `like`, which is any arith or math op. */

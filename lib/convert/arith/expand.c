@@ -43,16 +43,6 @@ static bool expand_scaling(PlConverter *cv, PlOp *op)
     return pl_convert_replace_with(cv, value);
 }
 
-static const PlConvertPattern expansions[] = {
-    {.root = PL_ARITH_CEILDIVUI, .expand = expand_rounded_division},
-    {.root = PL_ARITH_CEILDIVSI, .expand = expand_rounded_division},
-    {.root = PL_ARITH_FLOORDIVSI, .expand = expand_rounded_division},
-    {.root = PL_ARITH_SCALING_EXTF, .expand = expand_scaling},
-    {.root = PL_ARITH_SCALING_TRUNCF, .expand = expand_scaling},
-};
-
-const PlConvertSet pl_arith_expansions = {PL_PATTERNS(expansions)};
-
 /* Minimum and maximum. A pattern's `data` is the predicate under which the left operand wins. */
 
 static unsigned left_wins(const PlConverter *cv)
@@ -94,13 +84,26 @@ static bool expand_float_extreme(PlConverter *cv, PlOp *op)
     return pl_convert_replace_with(cv, pl_build_select(b, is_nan, rhs, result));
 }
 
+/* LLVM 22 aborts on its own intrinsics for these in f80 and f128. */
+static bool expand_wide_extreme(PlConverter *cv, PlOp *op)
+{
+    return pl_type_scalar(pl_op_result_type(op, 0))->width > 64 && expand_float_extreme(cv, op);
+}
+
 #define EXTREME(kind, hook, predicate)                                                             \
-    {                                                                                              \
-        .root = (kind), .expand = (hook), .data = &(const unsigned)                                \
-        {                                                                                          \
-            predicate                                                                              \
-        }                                                                                          \
-    }
+    {.root = (kind), .benefit = 1, .expand = (hook), .data = (&(const unsigned){predicate})}
+
+static const PlConvertPattern expansions[] = {
+    {.root = PL_ARITH_CEILDIVUI, .expand = expand_rounded_division},
+    {.root = PL_ARITH_CEILDIVSI, .expand = expand_rounded_division},
+    {.root = PL_ARITH_FLOORDIVSI, .expand = expand_rounded_division},
+    {.root = PL_ARITH_SCALING_EXTF, .expand = expand_scaling},
+    {.root = PL_ARITH_SCALING_TRUNCF, .expand = expand_scaling},
+    EXTREME(PL_ARITH_MAXIMUMF, expand_wide_extreme, PL_CMPF_UGT),
+    EXTREME(PL_ARITH_MINIMUMF, expand_wide_extreme, PL_CMPF_ULT),
+};
+
+const PlConvertSet pl_arith_expansions = {PL_PATTERNS(expansions)};
 
 static const PlConvertPattern extremes[] = {
     EXTREME(PL_ARITH_MAXSI, expand_int_extreme, PL_CMPI_SGT),

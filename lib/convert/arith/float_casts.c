@@ -98,6 +98,8 @@ typedef struct Encoder {
     PlRounding mode;
     /* The source's bits without the sign, and the sign as an i1. */
     PlValue *magnitude, *is_negative;
+    /* The magnitude of an infinite source. */
+    PlValue *infinity;
 } Encoder;
 
 /* `toward` where a directed mode rounds toward zero, and `away` elsewhere. */
@@ -166,22 +168,19 @@ static PlValue *round_magnitude(const Encoder *e)
                            pl_build_with_int(b, PL_ARITH_SHLI, field, 63));
 }
 
-/* Replaces what is too great for the target, and what was no finite number to begin with. */
+/* Replaces what is too great for the target. An infinity never rounds to a finite number. */
 static PlValue *limit_magnitude(const Encoder *e, PlValue *rounded)
 {
     PlBuilder *b = e->b;
     PlType *type = rounded->type;
-    PlValue *infinity = build_pattern(b, type, pl_float_from_double(e->from, INFINITY));
     PlValue *beyond = build_pattern(b, type, pl_float_from_double(e->to, INFINITY)),
             *limit = beyond;
     if (e->mode != PL_ROUND_NEAREST_EVEN && e->mode != PL_ROUND_NEAREST_AWAY) {
         limit = by_direction(e, build_pattern(b, type, pl_float_largest(e->to)), beyond);
-        limit =
-            pl_build_select(b, pl_build_cmpi(b, PL_CMPI_EQ, e->magnitude, infinity), beyond, limit);
+        limit = pl_build_select(b, pl_build_cmpi(b, PL_CMPI_EQ, e->magnitude, e->infinity), beyond,
+                                limit);
     }
-    rounded = pl_build_binary(b, PL_ARITH_MINUI, rounded, limit);
-    PlValue *nan = build_pattern(b, type, pl_float_from_double(e->to, NAN));
-    return pl_build_select(b, pl_build_cmpi(b, PL_CMPI_UGT, e->magnitude, infinity), nan, rounded);
+    return pl_build_binary(b, PL_ARITH_MINUI, rounded, limit);
 }
 
 static PlValue *add_sign(const Encoder *e, PlValue *magnitude)
@@ -211,9 +210,12 @@ static PlValue *encode(PlBuilder *b, PlValue *value, PlType *type, PlRounding mo
     PlValue *mask = pl_build_bits(b, bits->type, pl_wide_max_value(pl_float_width(e.from), true));
     e.magnitude = pl_build_binary(b, PL_ARITH_ANDI, bits, mask);
     e.is_negative = pl_build_cmpi_with_int(b, PL_CMPI_SLT, bits, 0);
+    e.infinity = build_pattern(b, bits->type, pl_float_from_double(e.from, INFINITY));
 
     bits = limit_magnitude(&e, round_magnitude(&e));
     bits = add_sign(&e, pl_build_int_cast(b, bits, ints_like(type, pl_float_width(e.to)), false));
+    PlValue *nan = build_pattern(b, bits->type, pl_float_from_double(e.to, NAN));
+    bits = pl_build_select(b, pl_build_cmpi(b, PL_CMPI_UGT, e.magnitude, e.infinity), nan, bits);
     return pl_build_cast(b, PL_ARITH_BITCAST, bits, type);
 }
 

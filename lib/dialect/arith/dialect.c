@@ -8,11 +8,7 @@
 
 /* Enums */
 
-#define CASES(...)                                                                                 \
-    .cases = (const PlEnumCase[])                                                                  \
-    {                                                                                              \
-        __VA_ARGS__, {0}                                                                           \
-    }
+#define CASES(...) .cases = ((const PlEnumCase[]){__VA_ARGS__, {0}})
 
 const PlEnumCase pl_int_predicate_cases[] = {
     {"eq", PL_CMPI_EQ},

@@ -128,12 +128,10 @@ static bool compare_lane(PlLane *lane)
 
 bool pl_fold_cmpf(const PlOp *op, PlAttr *const *constants, PlFolded *results)
 {
-    bool is_settled = pl_op_predicate(op) == PL_CMPF_FALSE || pl_op_predicate(op) == PL_CMPF_TRUE;
     for (uint32_t side = 0; side < 2; side++) {
         PlAttr *known = pl_attr_splat_value(constants[side]);
-        is_settled |= known && is_exactly(known, NAN);
+        if (known && is_exactly(known, NAN))
+            return pl_fold_to_int(results, pl_op_result_type(op, 0), holds_for(op, PL_FLOAT_UNORDERED));
     }
-    if (is_settled)
-        return pl_fold_to_int(results, pl_op_result_type(op, 0), holds_for(op, PL_FLOAT_UNORDERED));
     return pl_fold_lanes(op, constants, results, compare_lane);
 }

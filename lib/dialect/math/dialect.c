@@ -171,21 +171,14 @@ static bool fold_int(const PlOp *op, PlAttr *const *constants, PlFolded *results
 
 /* The table */
 
+#define LIBM(...) .data = (&(const Libm){__VA_ARGS__})
 #define LIBM_UNARY(function)                                                                       \
-    PL_FLOAT_UNARY_ROW, .fold = fold_libm, .data = &(const Libm)                                   \
-    {                                                                                              \
-        #function, .unary_f32 = function##f, .unary_f64 = function                                 \
-    }
+    PL_FLOAT_UNARY_ROW, .fold = fold_libm,                                                         \
+        LIBM(#function, .unary_f32 = function##f, .unary_f64 = function)
 #define LIBM_BINARY(function)                                                                      \
-    PL_FLOAT_BINARY_ROW(0), .fold = fold_libm, .data = &(const Libm)                               \
-    {                                                                                              \
-        #function, .binary_f32 = function##f, .binary_f64 = function                               \
-    }
-#define EXACT_IN_LIBM(function)                                                                    \
-    .fold = fold_float, .data = &(const Libm)                                                      \
-    {                                                                                              \
-        #function                                                                                  \
-    }
+    PL_FLOAT_BINARY_ROW(0), .fold = fold_libm,                                                     \
+        LIBM(#function, .binary_f32 = function##f, .binary_f64 = function)
+#define EXACT_IN_LIBM(function) .fold = fold_float, LIBM(#function)
 #define CLASSIFY                                                                                   \
     .signature = "(operand: float_like) " PL_FASTMATH " -> (result: bool(operand))",               \
     .traits = PL_PURE_LANES, .format = "{operand} {attrs} : {operand.type}", .fold = fold_classify
