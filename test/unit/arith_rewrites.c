@@ -19,7 +19,8 @@ static uint32_t below(Program *p, size_t limit)
     return (uint32_t)pl_random_below(&p->random, limit);
 }
 
-#define PICK(p, ...) ((const char *[]){__VA_ARGS__}[below(p, PL_COUNT(((const char *[]){__VA_ARGS__})))])
+#define PICK(p, ...)                                                                               \
+    ((const char *[]){__VA_ARGS__}[below(p, PL_COUNT(((const char *[]){__VA_ARGS__})))])
 
 static uint32_t define(Program *p, uint32_t width, const char *op)
 {
@@ -119,7 +120,8 @@ int main(void)
     pl_context_set_handler(ctx, (PlHandler){pl_diagnostic_print, stderr});
     PlPipeline *pipeline = pl_pipeline_create(ctx);
     EXPECT(pl_pipeline_parse(pipeline, pl_str("builtin.module(canonicalize{test-convergence}, "
-                                              "arith-expand, canonicalize{test-convergence})")) == PL_OK);
+                                              "arith-expand, canonicalize{test-convergence})")) ==
+           PL_OK);
     int compared = 0;
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         PL_SCRATCH_SCOPE;
@@ -128,12 +130,14 @@ int main(void)
         PlModule *before = pl_module_parse(ctx, pl_str("program"), pl_buf_str(&program.text));
         EXPECT(before);
         PlModule *after = pl_module_clone(before);
-        EXPECT_THAT(pl_pipeline_run(pipeline, after, NULL) == PL_OK, "%s", pl_buf_cstr(&program.text));
+        EXPECT_THAT(pl_pipeline_run(pipeline, after, NULL) == PL_OK, "%s",
+                    pl_buf_cstr(&program.text));
         for (uint64_t input = 0, expected, actual; input < 64; input++) {
             if (interpret(before, input, &expected) != DEFINED)
                 continue;
             EXPECT_THAT(interpret(after, input, &actual) == DEFINED && actual == expected,
-                        "input %d, %d to %s", (int)input % 8, (int)input / 8, pl_buf_cstr(&program.text));
+                        "input %d, %d to %s", (int)input % 8, (int)input / 8,
+                        pl_buf_cstr(&program.text));
             compared++;
         }
         pl_module_destroy(before);

@@ -11,12 +11,23 @@
         pl_wide_to_bytes(a, &x);                                                                   \
         pl_wide_to_bytes(b, &y);                                                                   \
         pl_wide_to_bytes(c, &z);                                                                   \
-        const Type expected[] = {x + y, x - y, x * y, x / y, fmod##suffix(x, y), sqrt##suffix(x),  \
-                                 fma##suffix(x, y, z), ceil##suffix(x), floor##suffix(x),          \
-                                 round##suffix(x), rint##suffix(x), (float)x};                     \
+        const Type expected[] = {x + y,                                                            \
+                                 x - y,                                                            \
+                                 x * y,                                                            \
+                                 x / y,                                                            \
+                                 fmod##suffix(x, y),                                               \
+                                 sqrt##suffix(x),                                                  \
+                                 fma##suffix(x, y, z),                                             \
+                                 ceil##suffix(x),                                                  \
+                                 floor##suffix(x),                                                 \
+                                 round##suffix(x),                                                 \
+                                 rint##suffix(x),                                                  \
+                                 (float)x};                                                        \
         check_results(kind, a, b, c, (const char *)expected, sizeof(Type));                        \
-        EXPECT(pl_float_compare(kind, a, b) ==                                                     \
-               (x == y ? PL_FLOAT_EQUAL : x < y ? PL_FLOAT_LESS : x > y ? PL_FLOAT_GREATER : PL_FLOAT_UNORDERED)); \
+        EXPECT(pl_float_compare(kind, a, b) == (x == y  ? PL_FLOAT_EQUAL                           \
+                                                : x < y ? PL_FLOAT_LESS                            \
+                                                : x > y ? PL_FLOAT_GREATER                         \
+                                                        : PL_FLOAT_UNORDERED));                    \
     } while (0)
 
 static void check_results(PlFloatKind kind, PlWide a, PlWide b, PlWide c, const char *expected,
@@ -131,7 +142,8 @@ static void test_spelling(void)
     };
     for (size_t i = 0; i < PL_COUNT(cases); i++) {
         PL_AUTO_BUF PlBuf text = {0};
-        pl_float_print(&text, cases[i].kind, pl_float_parse(cases[i].kind, pl_str(cases[i].written)));
+        pl_float_print(&text, cases[i].kind,
+                       pl_float_parse(cases[i].kind, pl_str(cases[i].written)));
         EXPECT_THAT(pl_str_is(pl_buf_str(&text), cases[i].printed), "%s printed as %s",
                     cases[i].written, pl_buf_cstr(&text));
     }

@@ -37,7 +37,8 @@ static inline Exact reference_power(Exact base, Exact exponent)
 
 static inline bool reference_compare(unsigned predicate, Exact a, Exact b, Exact x, Exact y)
 {
-    return (bool[]){a == b, a != b, (a < b), a <= b, (a > b), a >= b, (x < y), x <= y, (x > y), x >= y}[predicate];
+    return (bool[]){a == b, a != b,  (a < b), a <= b,  (a > b),
+                    a >= b, (x < y), x <= y,  (x > y), x >= y}[predicate];
 }
 
 /* Signed operands are a and b, and the same read as unsigned are x and y. */
@@ -77,13 +78,15 @@ static inline Exact reference_value(PlOpKind kind, uint32_t width, Exact a, Exac
     }
 }
 
-static inline Outcome reference_outcome(const PlOp *op, PlOpKind kind, uint32_t width, Exact a, Exact b)
+static inline Outcome reference_outcome(const PlOp *op, PlOpKind kind, uint32_t width, Exact a,
+                                        Exact b)
 {
     Exact x = as_unsigned(a, width), y = as_unsigned(b, width);
     bool is_signed = kind == PL_ARITH_DIVSI || kind == PL_ARITH_REMSI ||
                      kind == PL_ARITH_FLOORDIVSI || kind == PL_ARITH_CEILDIVSI;
     if (kind >= PL_ARITH_DIVUI && kind <= PL_ARITH_REMSI)
-        return b == 0 || (is_signed && b == -1 && as_signed(-a, width) == a && a) ? UNDEFINED : DEFINED;
+        return b == 0 || (is_signed && b == -1 && as_signed(-a, width) == a && a) ? UNDEFINED
+                                                                                  : DEFINED;
     if (kind >= PL_ARITH_SHLI && kind <= PL_ARITH_SHRSI)
         return y < width ? DEFINED : POISON;
     if (kind == PL_MATH_IPOWI)
@@ -115,10 +118,12 @@ static inline Outcome reference_evaluate(const PlOp *op, const uint64_t *in, uin
     if (kind == PL_ARITH_CMPI || kind == PL_INDEX_CMP)
         out[0] = reference_compare(pl_op_predicate(op), a, b, x, y);
     else
-        out[0] = kind == PL_ARITH_SELECT ? in[a ? 1 : 2] : (uint64_t)reference_value(kind, width, a, b);
+        out[0] =
+            kind == PL_ARITH_SELECT ? in[a ? 1 : 2] : (uint64_t)reference_value(kind, width, a, b);
     if (kind == PL_ARITH_ADDUI_EXTENDED)
         out[1] = (uint64_t)((x + y) >> width);
     else if (op->num_results > 1)
-        out[1] = (uint64_t)(kind == PL_ARITH_MULSI_EXTENDED ? (__uint128_t)(a * b) >> width : (__uint128_t)x * y >> width);
+        out[1] = (uint64_t)(kind == PL_ARITH_MULSI_EXTENDED ? (__uint128_t)(a * b) >> width
+                                                            : (__uint128_t)x * y >> width);
     return DEFINED;
 }

@@ -21,7 +21,9 @@ static U128 native(PlWide value, bool is_signed)
 {
     U128 bits = 0;
     for (uint32_t i = 0; i < 128; i++)
-        bits |= (U128)(i < value.width ? pl_wide_bit(value, i) : is_signed && pl_wide_is_negative(value)) << i;
+        bits |= (U128)(i < value.width ? pl_wide_bit(value, i)
+                                       : is_signed && pl_wide_is_negative(value))
+                << i;
     return bits;
 }
 

@@ -1,8 +1,6 @@
 /* Unrolling n-D vectors, one-to-one lowering, and computing in wider floats. */
 #include "convert/arith/elementwise.h"
 
-#include "support/float.h"
-
 /* Unrolling */
 
 enum { MAX_RESULTS = 2 };
@@ -102,9 +100,6 @@ bool pl_lower_directly(PlConverter *cv, PlOp *op, PlValues operands)
 static PlFloatKind roomy_kind(const PlOp *op, PlFloatKind kind)
 {
     bool has_wide_range = kind == PL_TF32 || kind == PL_F8E8M0FNU;
-    PlType *input = pl_type_scalar(pl_op_operand_type(op, 0));
-    if (has_wide_range && input->kind == PL_TYPE_INT && input->width > 53)
-        return PL_F128;
     return has_wide_range || op->num_operands == 3 ? PL_F64 : PL_F32;
 }
 
@@ -128,13 +123,7 @@ bool pl_promote_floats(PlConverter *cv, PlOp *op)
     if (yields_float)
         spec.results.data[0] = pl_type_with_element(result, wide);
     PlValue *value = pl_build_folded(b, &spec);
-    if (!yields_float)
-        return pl_convert_replace_with(cv, value);
-    PlAttr *mode =
-        narrow->float_kind == PL_F8E8M0FNU ? pl_i32_attr(cv->ctx, PL_ROUND_NEAREST_EVEN) : NULL;
-    return pl_convert_replace_with(
-        cv, PL_BUILD_FOLDED(b, PL_ARITH_TRUNCF, .operands = PL_VALUES(value),
-                            .results = PL_TYPES(result), .props = PL_ATTRS(mode)));
+    return pl_convert_replace_with(cv, yields_float ? pl_build_nearest(b, value, result) : value);
 }
 
 /* Builders for expansions */

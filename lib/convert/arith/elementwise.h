@@ -44,6 +44,11 @@ typedef struct PlSoftCasts {
 /* An `expand` hook for extf and truncf, whose `data` is a PlSoftCasts. */
 bool pl_expand_float_cast(PlConverter *cv, PlOp *op);
 
+/* An `expand` hook for sitofp and uitofp that goes by way of f32, and still rounds only once. */
+bool pl_expand_int_to_narrow_float(PlConverter *cv, PlOp *op);
+/* A truncf with ties to even, even to f8E8M0FNU. */
+PlValue *pl_build_nearest(PlBuilder *builder, PlValue *value, PlType *type);
+
 /* The ops that LLVM lacks, such as rounded divisions, in terms of other arith ops. */
 extern const PlConvertSet pl_arith_expansions;
 

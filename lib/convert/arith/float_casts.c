@@ -1,6 +1,7 @@
-/* extf and truncf as integer ops, for formats and rounding modes that machines lack. */
+/* Float conversions as integer ops, for formats and rounding modes that machines lack. */
 #include "convert/arith/elementwise.h"
 #include "dialect/arith/fold.h"
+#include "dialect/math/math.h"
 #include "support/float.h"
 #include "support/wide.h"
 
@@ -240,4 +241,46 @@ bool pl_expand_float_cast(PlConverter *cv, PlOp *op)
     PlRounding usual = kind_of(type) == PL_F8E8M0FNU ? PL_ROUND_TOWARD_ZERO : PL_ROUND_NEAREST_EVEN;
     return pl_convert_replace_with(
         cv, encode(cv->builder, value, type, stated ? (PlRounding)stated->value : usual));
+}
+
+PlValue *pl_build_nearest(PlBuilder *builder, PlValue *value, PlType *type)
+{
+    PlAttr *mode =
+        kind_of(type) == PL_F8E8M0FNU ? pl_i32_attr(builder->ctx, PL_ROUND_NEAREST_EVEN) : NULL;
+    return PL_BUILD_FOLDED(builder, PL_ARITH_TRUNCF, .operands = PL_VALUES(value),
+                           .results = PL_TYPES(type), .props = PL_ATTRS(mode));
+}
+
+/* From an integer */
+
+/* Keeps the digits that f32 can, with the last one set if any that followed it was. */
+static PlValue *round_to_odd(PlBuilder *b, PlValue *value, bool is_signed)
+{
+    PlValue *size = is_signed ? pl_build_unary(b, PL_MATH_ABSI, value) : value;
+    PlValue *excess = pl_build_with_int(b, PL_ARITH_SHRUI, size, F32_FRACTION_BITS + 1);
+    PlValue *zeros = pl_build_unary(b, PL_MATH_CTLZ, pl_build_with_int(b, PL_ARITH_ORI, excess, 1));
+    PlValue *dropped = pl_build_binary(b, PL_ARITH_SHRUI, pl_build_int(b, value->type, -1), zeros);
+    dropped = pl_build_select(b, pl_build_cmpi_with_int(b, PL_CMPI_EQ, excess, 0), excess, dropped);
+    PlValue *carried = pl_build_binary(b, PL_ARITH_ADDI,
+                                       pl_build_binary(b, PL_ARITH_ANDI, value, dropped), dropped);
+    value = pl_build_binary(b, PL_ARITH_ORI, value, carried);
+    return pl_build_binary(b, PL_ARITH_ANDI, value,
+                           pl_build_with_int(b, PL_ARITH_XORI, dropped, -1));
+}
+
+bool pl_expand_int_to_narrow_float(PlConverter *cv, PlOp *op)
+{
+    PlValue *value = pl_op_operand(op, 0);
+    PlType *type = pl_op_result_type(op, 0);
+    PlFloatKind kind = kind_of(type);
+    /* The other narrow formats overflow before f32 has to round. LLVM's own bf16 rounds twice. */
+    bool would_round_twice = kind < PL_F32 && pl_float_format(kind)->exponent_bits == 8 &&
+                             pl_type_scalar(value->type)->width > F32_FRACTION_BITS + 1;
+    if ((!would_round_twice && !(PL_SMALL_FLOATS >> kind & 1)) || !pl_type_can_be_constant(type))
+        return false;
+    PlBuilder *b = cv->builder;
+    if (would_round_twice)
+        value = round_to_odd(b, value, op->kind == PL_ARITH_SITOFP);
+    value = pl_build_cast(b, op->kind, value, floats_like(type, PL_F32));
+    return pl_convert_replace_with(cv, pl_build_nearest(b, value, type));
 }

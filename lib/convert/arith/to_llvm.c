@@ -2,6 +2,8 @@
 #include "convert/arith/elementwise.h"
 #include "dialect/index/index.h"
 #include "dialect/ub/ub.h"
+#include "support/float.h"
+#include "support/wide.h"
 
 /* arith */
 
@@ -80,6 +82,34 @@ static bool lower_extended(PlConverter *cv, PlOp *op, PlValues operands)
     return pl_lower_rows(cv, op, operands, multiply_wide);
 }
 
+/* LLVM's own code for an integer of more than 128 bits lets the float's exponent wrap. So the
+ * integer is first limited to the least power of two that overflows. */
+static void convert_int_row(PlConverter *cv, const PlOp *op, PlValues operands, PlTypes types,
+                            PlValue **results)
+{
+    PlBuilder *b = cv->builder;
+    PlValue *value = operands.data[0];
+    PlType *element = pl_type_scalar(value->type);
+    bool is_signed = op->kind == PL_ARITH_SITOFP;
+    PlFloatKind kind = PL_MAX(pl_type_scalar(types.data[0])->float_kind, PL_F32);
+    uint32_t overflows = pl_float_format(kind)->bias + 1;
+    if (element->width > overflows + is_signed) {
+        PlWide limit = pl_wide_shl(pl_wide_from_uint(element->width, 1), overflows);
+        value = pl_build_binary(b, is_signed ? PL_ARITH_MINSI : PL_ARITH_MINUI, value,
+                                pl_build_bits(b, value->type, limit));
+        if (is_signed)
+            value = pl_build_binary(b, PL_ARITH_MAXSI, value,
+                                    pl_build_bits(b, value->type, pl_wide_neg(limit)));
+    }
+    results[0] = PL_BUILD_VALUE(b, is_signed ? PL_LLVM_SITOFP : PL_LLVM_UITOFP,
+                                .operands = PL_VALUES(value), .results = types);
+}
+
+static bool lower_int_to_float(PlConverter *cv, PlOp *op, PlValues operands)
+{
+    return pl_lower_rows(cv, op, operands, convert_int_row);
+}
+
 static const PlSoftCasts soft_casts = {.floats = PL_SMALL_FLOATS, .directed_rounding = true};
 
 static const PlConvertPattern arith_patterns[] = {
@@ -123,8 +153,10 @@ static const PlConvertPattern arith_patterns[] = {
     {.root = PL_ARITH_TRUNCF, .expand = pl_expand_float_cast, .data = &soft_casts},
     PL_DIRECT(PL_ARITH_EXTF, PL_LLVM_FPEXT),
     PL_DIRECT(PL_ARITH_TRUNCF, PL_LLVM_FPTRUNC),
-    PL_DIRECT_FLOAT(PL_ARITH_UITOFP, PL_LLVM_UITOFP),
-    PL_DIRECT_FLOAT(PL_ARITH_SITOFP, PL_LLVM_SITOFP),
+    {.root = PL_ARITH_UITOFP, .expand = pl_expand_int_to_narrow_float},
+    {.root = PL_ARITH_UITOFP, .rewrite = lower_int_to_float},
+    {.root = PL_ARITH_SITOFP, .expand = pl_expand_int_to_narrow_float},
+    {.root = PL_ARITH_SITOFP, .rewrite = lower_int_to_float},
     PL_DIRECT_FLOAT(PL_ARITH_FPTOUI, PL_LLVM_FPTOUI),
     PL_DIRECT_FLOAT(PL_ARITH_FPTOSI, PL_LLVM_FPTOSI),
     {.root = PL_ARITH_INDEX_CAST, .rewrite = lower_reinterpretation},

@@ -131,7 +131,8 @@ bool pl_fold_cmpf(const PlOp *op, PlAttr *const *constants, PlFolded *results)
     for (uint32_t side = 0; side < 2; side++) {
         PlAttr *known = pl_attr_splat_value(constants[side]);
         if (known && is_exactly(known, NAN))
-            return pl_fold_to_int(results, pl_op_result_type(op, 0), holds_for(op, PL_FLOAT_UNORDERED));
+            return pl_fold_to_int(results, pl_op_result_type(op, 0),
+                                  holds_for(op, PL_FLOAT_UNORDERED));
     }
     return pl_fold_lanes(op, constants, results, compare_lane);
 }

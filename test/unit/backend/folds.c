@@ -23,7 +23,8 @@ static const char *shaped(const Suite *suite, const char *element)
 
 /* `op` is the generic form up to its attributes, with operands %0, %1... `types` are element types
  * with spaces between, first those of `inputs` operands and then those of the results. */
-static void add_case(Suite *suite, const char *op, const char *props, uint32_t inputs, const char *types)
+static void add_case(Suite *suite, const char *op, const char *props, uint32_t inputs,
+                     const char *types)
 {
     const char *list[5];
     uint32_t count = 0;
@@ -45,7 +46,8 @@ static void add_case(Suite *suite, const char *op, const char *props, uint32_t i
         pl_buf_printf(out, "%s%s", i == inputs ? ") -> (" : i ? ", " : "", list[i]);
     pl_buf_text(out, ")\n");
     for (uint32_t i = inputs; i < count; i++)
-        pl_buf_printf(out, "memref.store %%r#%u, %%m%u[%%i] : memref<?x%s>\n", i - inputs, i, list[i]);
+        pl_buf_printf(out, "memref.store %%r#%u, %%m%u[%%i] : memref<?x%s>\n", i - inputs, i,
+                      list[i]);
     pl_buf_text(out, "}\nreturn\n}\n");
 }
 
@@ -57,7 +59,8 @@ static void add_cases(Suite *suite, const char *ops, const char *props, uint32_t
     for (; *types; types++)
         *types == 'T' ? pl_buf_text(&spelt, type) : pl_buf_char(&spelt, *types);
     for (PlStr rest = pl_str(ops); rest.len;)
-        add_case(suite, pl_scratch_cstr(pl_str_split(&rest, ' ')), props, inputs, pl_buf_cstr(&spelt));
+        add_case(suite, pl_scratch_cstr(pl_str_split(&rest, ' ')), props, inputs,
+                 pl_buf_cstr(&spelt));
 }
 
 static void add_int_cases(Suite *suite, const char *type)
@@ -144,10 +147,12 @@ static PlWide int_sample(uint32_t width, uint64_t index)
     if (index < 16)
         return pl_wide_from_int(width, (int64_t)index - 7);
     if (index < 20)
-        return pl_wide_add(pl_wide_min_value(width, true), pl_wide_from_int(width, (int64_t)index - 18));
+        return pl_wide_add(pl_wide_min_value(width, true),
+                           pl_wide_from_int(width, (int64_t)index - 18));
     /* Just past a tie of bf16 and of tf32, where rounding in two steps goes wrong. */
     if (index < 23)
-        return pl_wide_from_int(width, (int64_t[]){0x40400001, 0x4040000000000001, 0x4008000000000001}[index - 20]);
+        return pl_wide_from_int(
+            width, (int64_t[]){0x40400001, 0x4040000000000001, 0x4008000000000001}[index - 20]);
     uint64_t words[] = {pl_random_next(&random), pl_random_next(&random)};
     return pl_wide_shr(pl_wide_from_words(width, words, 2), pl_random_below(&random, width), true);
 }
@@ -164,7 +169,9 @@ static void choose_operands(const PlOp *op, uint64_t position, PlWide *in)
         else if (type->kind != PL_TYPE_FLOAT)
             in[i] = int_sample(type->width, index);
         else
-            in[i] = float_sample(type->float_kind, count == 8 ? pl_random_next(&(PlRandom){salt * 3 + i}) % 64 : index);
+            in[i] =
+                float_sample(type->float_kind,
+                             count == 8 ? pl_random_next(&(PlRandom){salt * 3 + i}) % 64 : index);
     }
 }
 
@@ -204,7 +211,8 @@ static bool predict(const PlOp *op, Lane *lane)
                                         (PlRounding)pl_op_props(op)[0]->value, NULL);
         return true;
     }
-    if (from->kind == PL_TYPE_FLOAT || to->kind == PL_TYPE_FLOAT || from->width > 64 || to->width > 64)
+    if (from->kind == PL_TYPE_FLOAT || to->kind == PL_TYPE_FLOAT || from->width > 64 ||
+        to->width > 64)
         return folded;
 
     uint64_t in[3] = {lane->in[0].word, lane->in[1].word, lane->in[2].word}, out[2];
@@ -213,7 +221,8 @@ static bool predict(const PlOp *op, Lane *lane)
     EXPECT_THAT(folded == is_defined || (is_defined && pl_op_dialect(op) == PL_DIALECT_INDEX),
                 "whether %s folds on %lx, %lx", pl_op_name(op), in[0], in[1]);
     for (uint32_t i = 0; is_defined && i < op->num_results; i++) {
-        PlWide expected = pl_wide_from_uint(pl_type_scalar(pl_op_result_type(op, i))->width, out[i]);
+        PlWide expected =
+            pl_wide_from_uint(pl_type_scalar(pl_op_result_type(op, i))->width, out[i]);
         EXPECT_THAT(!folded || pl_wide_eq(lane->out[i], expected), "%s folds wrongly on %lx, %lx",
                     pl_op_name(op), in[0], in[1]);
         lane->out[i] = expected;
@@ -240,7 +249,9 @@ static const char *describe(const PlOp *op, const Lane *lane, uint32_t result, P
     for (uint32_t i = 0; i < op->num_operands + 2; i++) {
         bool is_last = i > op->num_operands;
         pl_buf_text(&text, i < op->num_operands ? " 0x" : is_last ? " and not 0x" : " gives 0x");
-        pl_wide_print_hex(&text, i < op->num_operands ? lane->in[i] : is_last ? lane->out[result] : actual);
+        pl_wide_print_hex(&text, i < op->num_operands ? lane->in[i]
+                                 : is_last            ? lane->out[result]
+                                                      : actual);
     }
     return pl_scratch_cstr(pl_buf_str(&text));
 }
@@ -276,7 +287,8 @@ static void check_case(const PlOp *op, const PlKernel *kernel)
     for (uint32_t i = 0; i < op->num_results; i++)
         PL_EACH (at, lanes) {
             PlWide actual = pl_array_get(outputs[i], at);
-            EXPECT_THAT(agrees(op, &lanes.data[at], i, actual), "%s", describe(op, &lanes.data[at], i, actual));
+            EXPECT_THAT(agrees(op, &lanes.data[at], i, actual), "%s",
+                        describe(op, &lanes.data[at], i, actual));
         }
     pl_call_destroy(call);
     PL_EACH (i, kernel->inputs)
@@ -324,8 +336,12 @@ static void test_integers(Suite *suite)
 
 static void test_floats(Suite *suite)
 {
-    for (PlStr types = pl_str("f4E2M1FN f8E4M3FNUZ f8E8M0FNU bf16 f16 tf32 f32 f64 f128"); types.len;)
+    for (PlStr types = pl_str("f4E2M1FN f8E4M3FNUZ f8E8M0FNU bf16 f16 tf32 f32 f64 f128");
+         types.len;)
         add_float_cases(suite, pl_scratch_cstr(pl_str_split(&types, ' ')));
+    for (PlStr types = pl_str("bf16 f16 f32 f64"); types.len;)
+        add_cases(suite, "arith.sitofp arith.uitofp", "", 1, "i200 T",
+                  pl_scratch_cstr(pl_str_split(&types, ' ')));
     add_libm_cases(suite, "f32");
     add_libm_cases(suite, "f64");
     for (PlFloatKind kind = 0; kind < PL_F32; kind++)
