@@ -242,4 +242,5 @@ const PlDialectDef pl_cf_dialect = {
     .id = PL_DIALECT_CF,
     .ops = ops,
     .num_ops = PL_COUNT(ops),
+    .canonical_patterns = (const PlPatternSet *const[]){&pl_cf_patterns, NULL},
 };

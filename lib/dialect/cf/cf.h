@@ -43,4 +43,8 @@ PlStatus pl_verify_switch(const PlOp *op);
  * default's operands are resolved; it sets the segment sizes. */
 PlStatus pl_parse_switch_cases(PlParser *parser, PlOpState *state, bool any);
 
+/* Makes the ops in `block`, at any depth, use a constant for `condition`. It is built at the
+ * rewriter's builder. Returns whether any did use `condition`. */
+bool pl_assume_in_block(PlRewriter *rw, PlBlock *block, PlValue *condition, bool holds);
+
 extern const PlPatternSet pl_cf_patterns;

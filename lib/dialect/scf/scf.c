@@ -1,5 +1,4 @@
 /* The scf dialect's checks, accessors and builders. */
-#include "dialect/arith/arith.h"
 #include "dialect/func/function_like.h"
 #include "dialect/scf/private.h"
 #include "plumb/text.h"
@@ -288,4 +287,6 @@ const PlDialectDef pl_scf_dialect = {
     .id = PL_DIALECT_SCF,
     .ops = ops,
     .num_ops = PL_COUNT(ops),
+    .canonical_patterns =
+        (const PlPatternSet *const[]){&pl_scf_choice_patterns, &pl_scf_loop_patterns, NULL},
 };

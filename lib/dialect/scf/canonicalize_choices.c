@@ -1,0 +1,288 @@
+/* Simplifying the ops that run one region once: scf.if, scf.index_switch and scf.execute_region. */
+#include "dialect/arith/arith.h"
+#include "dialect/cf/cf.h"
+#include "dialect/scf/private.h"
+#include "plumb/rewrite.h"
+
+enum { THEN, ELSE };
+
+void pl_drop_operands(PlRewriter *rw, PlOp *op, uint32_t first, const bool *is_dropped)
+{
+    PlValues kept = {0};
+    for (uint32_t i = 0; i < op->num_operands; i++)
+        if (i < first || !is_dropped[i - first])
+            PL_PUSH(kept, pl_op_operand(op, i));
+    pl_rewriter_will_change(rw, op);
+    pl_op_set_operands(op, kept);
+}
+
+/* An op like `op` with other result types, which takes its regions' blocks. */
+static PlOp *rebuild(PlRewriter *rw, PlOp *op, PlTypes results)
+{
+    PlOpSpec spec = pl_op_spec(op);
+    spec.results = results;
+    PL_EACH (i, spec.regions)
+        spec.regions.data[i] = pl_op_region(op, i);
+    return pl_build(pl_rewriter_builder(rw), &spec);
+}
+
+void pl_drop_results(PlRewriter *rw, PlOp *op, const bool *is_dropped)
+{
+    PlTypes types = {0};
+    for (uint32_t i = 0; i < op->num_results; i++)
+        if (!is_dropped[i])
+            PL_PUSH(types, pl_op_result_type(op, i));
+    PlOp *smaller = rebuild(rw, op, types);
+    PlValues values = PL_ZEROS(PlValues, op->num_results);
+    for (uint32_t i = 0, next = 0; i < values.len; i++)
+        values.data[i] = is_dropped[i] ? NULL : pl_op_result(smaller, next++);
+    pl_rewriter_replace(rw, op, values);
+}
+
+static PlOps yields_of(const PlOp *op)
+{
+    PlOps yields = {0};
+    PL_EACH_REGION (region, op)
+        PL_EACH_BLOCK (block, region)
+            if (pl_op_is(block->last, PL_SCF_YIELD))
+                PL_PUSH(yields, block->last);
+    return yields;
+}
+
+/* The value from outside `op` that every one of `yields` has at `index`, or NULL. */
+static PlValue *common_yield(const PlOp *op, PlOps yields, uint32_t index)
+{
+    PlValue *value = yields.len ? pl_op_operand(yields.data[0], index) : NULL;
+    PL_EACH (i, yields)
+        if (pl_op_operand(yields.data[i], index) != value)
+            return NULL;
+    return value && !pl_value_is_inside(value, op) ? value : NULL;
+}
+
+/* Drops the results that are unused, or the same on every path. */
+static bool prune_results(PlRewriter *rw, PlOp *op)
+{
+    if (!op->num_results)
+        return false;
+    PlOps yields = yields_of(op);
+    bool *is_dropped = PL_SCRATCH(bool, op->num_results), any = false;
+    for (uint32_t i = 0; i < op->num_results; i++) {
+        PlValue *common = common_yield(op, yields, i);
+        if (common)
+            pl_rewriter_replace_uses(rw, pl_op_result(op, i), common);
+        any |= is_dropped[i] = !pl_op_result(op, i)->uses;
+    }
+    if (!any)
+        return false;
+    PL_EACH (i, yields)
+        pl_drop_operands(rw, yields.data[i], 0, is_dropped);
+    pl_drop_results(rw, op, is_dropped);
+    return true;
+}
+
+static bool replace_with_region(PlRewriter *rw, PlOp *op, uint32_t region)
+{
+    if (pl_op_body(op, region))
+        pl_rewriter_replace_with_block(rw, op, pl_op_body(op, region), (PlValues){0});
+    else
+        pl_rewriter_erase(rw, op);
+    return true;
+}
+
+/* scf.if */
+
+static bool does_nothing(const PlBlock *block)
+{
+    return !block || block->first == block->last;
+}
+
+/* x, if `condition` is `not x`; otherwise NULL. */
+static PlValue *negated(const PlValue *condition)
+{
+    const PlOp *def = pl_value_def_if(condition, PL_ARITH_XORI);
+    return def && pl_value_is_int(pl_op_operand(def, 1), -1) ? pl_op_operand(def, 0) : NULL;
+}
+
+static bool take_known_branch(PlRewriter *rw, PlOp *op)
+{
+    int64_t condition;
+    return pl_value_int(pl_op_operand(op, 0), &condition) &&
+           replace_with_region(rw, op, condition ? THEN : ELSE);
+}
+
+static bool swap_negated_branches(PlRewriter *rw, PlOp *op)
+{
+    PlValue *positive = negated(pl_op_operand(op, 0));
+    PlBlock *then = pl_op_body(op, THEN), *otherwise = pl_op_body(op, ELSE);
+    if (!positive || !otherwise)
+        return false;
+    pl_rewriter_set_operand(rw, op, 0, positive);
+    pl_block_move(then, pl_op_region(op, ELSE), NULL);
+    pl_block_move(otherwise, pl_op_region(op, THEN), NULL);
+    return true;
+}
+
+static bool drop_empty_else(PlRewriter *rw, PlOp *op)
+{
+    PlBlock *otherwise = pl_op_body(op, ELSE);
+    if (op->num_results || !otherwise || !does_nothing(otherwise))
+        return false;
+    pl_rewriter_will_change(rw, op);
+    pl_rewriter_erase_block(rw, otherwise);
+    return true;
+}
+
+static bool select_outer_values(PlRewriter *rw, PlOp *op)
+{
+    bool changed = false;
+    for (uint32_t i = 0; i < op->num_results; i++) {
+        PlValue *result = pl_op_result(op, i);
+        PlValue *if_true = pl_op_operand(pl_op_body(op, THEN)->last, i);
+        PlValue *if_false = pl_op_operand(pl_op_body(op, ELSE)->last, i);
+        if (!result->uses || pl_value_is_inside(if_true, op) || pl_value_is_inside(if_false, op))
+            continue;
+        pl_rewriter_replace_uses(
+            rw, result,
+            pl_build_select(pl_rewriter_builder(rw), pl_op_operand(op, 0), if_true, if_false));
+        changed = true;
+    }
+    return changed;
+}
+
+static bool propagate_condition(PlRewriter *rw, PlOp *op)
+{
+    PlValue *condition = pl_op_operand(op, 0);
+    if (pl_value_has_one_use(condition) || pl_value_constant(condition))
+        return false;
+    bool changed = false;
+    for (uint32_t side = THEN; side <= ELSE; side++)
+        if (pl_op_body(op, side))
+            changed |= pl_assume_in_block(rw, pl_op_body(op, side), condition, side == THEN);
+    return changed;
+}
+
+/* Moves `later` to the end of one side of `first`, where the results of `first` are what that side
+ * yields. The side then yields the values of both. */
+static void append_side(PlRewriter *rw, PlOp *first, uint32_t side, PlBlock *later)
+{
+    PlBlock *block = pl_op_body(first, side);
+    if (!block) {
+        pl_block_move(later, pl_op_region(first, side), NULL);
+        return;
+    }
+    PlValues yielded = pl_op_operands(block->last);
+    PL_EACH_OP (top, later)
+        for (PlOp *user = top; user && yielded.len; user = pl_op_next_nested(user, top))
+            for (uint32_t i = 0; i < user->num_operands; i++)
+                if (pl_value_def(pl_op_operand(user, i)) == first)
+                    pl_rewriter_set_operand(rw, user, i,
+                                            yielded.data[pl_op_operand(user, i)->index]);
+    PL_EXTEND(yielded, pl_op_operands(later->last));
+    pl_rewriter_will_change(rw, later->last);
+    pl_op_set_operands(later->last, yielded);
+    pl_rewriter_erase(rw, block->last);
+    pl_rewriter_inline_block(rw, later, block, NULL, (PlValues){0});
+}
+
+/* Joins an scf.if with the one before it, if they test the same or opposite conditions. */
+static bool join_adjacent_ifs(PlRewriter *rw, PlOp *op)
+{
+    PlOp *first = op->prev;
+    if (!pl_op_is(first, PL_SCF_IF) || first->attrs != op->attrs)
+        return false;
+    PlValue *earlier = pl_op_operand(first, 0), *later = pl_op_operand(op, 0);
+    bool is_opposite = negated(later) == earlier || negated(earlier) == later;
+    if (earlier != later && !is_opposite)
+        return false;
+    for (uint32_t side = THEN; side <= ELSE; side++)
+        if (pl_op_body(op, side ^ is_opposite))
+            append_side(rw, first, side, pl_op_body(op, side ^ is_opposite));
+    PlTypes types = pl_op_result_types(first);
+    PL_EXTEND(types, pl_op_result_types(op));
+    PlValues results = pl_op_results(rebuild(rw, first, types));
+    uint32_t count = first->num_results;
+    pl_rewriter_replace(rw, op, PL_SLICE(results, count, results.len - count));
+    pl_rewriter_replace(rw, first, PL_SLICE(results, 0, count));
+    return true;
+}
+
+/* `if a { if b { ... } }` needs one test. That is a select and not an `and`, because `b` may be
+ * poison when `a` is false. */
+static bool join_nested_ifs(PlRewriter *rw, PlOp *op)
+{
+    PlOp *inner = pl_op_body(op, THEN)->first;
+    if (op->num_results || pl_op_body(op, ELSE) || !pl_op_is(inner, PL_SCF_IF) ||
+        inner->next->next || inner->num_results || pl_op_body(inner, ELSE))
+        return false;
+    PlBuilder *builder = pl_rewriter_builder(rw);
+    PlValue *outer = pl_op_operand(op, 0);
+    pl_rewriter_set_operand(rw, op, 0,
+                            pl_build_select(builder, outer, pl_op_operand(inner, 0),
+                                            pl_build_int(builder, outer->type, 0)));
+    return replace_with_region(rw, inner, THEN);
+}
+
+/* scf.index_switch */
+
+static bool take_known_case(PlRewriter *rw, PlOp *op)
+{
+    int64_t value;
+    if (!pl_value_int(pl_op_operand(op, 0), &value))
+        return false;
+    PlInts cases = pl_scf_switch_cases(op);
+    PL_EACH (i, cases)
+        if (cases.data[i] == value)
+            return replace_with_region(rw, op, i + 1);
+    return replace_with_region(rw, op, 0);
+}
+
+/* scf.execute_region */
+
+static void inline_as_blocks(PlRewriter *rw, PlOp *op)
+{
+    PlBlock *head = op->block, *entry = pl_op_body(op, 0);
+    PlBlock *tail = pl_block_split(head, op->next);
+    for (uint32_t i = 0; i < op->num_results; i++)
+        pl_block_add_arg(tail, pl_op_result_type(op, i), op->loc);
+    PlBuilder builder = *pl_rewriter_builder(rw);
+    PlOps yields = yields_of(op);
+    PL_EACH (i, yields) {
+        pl_builder_set_before(&builder, yields.data[i]);
+        pl_build_br(&builder, tail, pl_op_operands(yields.data[i]));
+        pl_rewriter_erase(rw, yields.data[i]);
+    }
+    pl_region_splice(pl_op_region(op, 0), head->region, tail);
+    pl_build_br(pl_rewriter_builder(rw), entry, (PlValues){0});
+    pl_rewriter_replace(rw, op, tail->args);
+}
+
+static bool inline_region(PlRewriter *rw, PlOp *op)
+{
+    const PlRegion *region = pl_op_region(op, 0);
+    if (pl_op_attr(op, "no_inline"))
+        return false;
+    if (pl_region_has_one_block(region) && pl_op_is(region->first->last, PL_SCF_YIELD))
+        return replace_with_region(rw, op, 0);
+    const PlOp *parent = pl_op_parent(op);
+    if (!pl_op_has(parent, PL_FUNCTION) && parent->kind != PL_SCF_EXECUTE_REGION)
+        return false;
+    inline_as_blocks(rw, op);
+    return true;
+}
+
+static const PlPattern patterns[] = {
+    {.name = "take-known-branch", .root = PL_SCF_IF, .apply = take_known_branch},
+    {.name = "drop-empty-else", .root = PL_SCF_IF, .apply = drop_empty_else},
+    {.name = "swap-negated-branches", .root = PL_SCF_IF, .apply = swap_negated_branches},
+    {.name = "propagate-if-condition", .root = PL_SCF_IF, .apply = propagate_condition},
+    {.name = "prune-if-results", .root = PL_SCF_IF, .apply = prune_results},
+    {.name = "select-outer-values", .root = PL_SCF_IF, .apply = select_outer_values},
+    {.name = "join-adjacent-ifs", .root = PL_SCF_IF, .apply = join_adjacent_ifs},
+    {.name = "join-nested-ifs", .root = PL_SCF_IF, .apply = join_nested_ifs},
+    {.name = "take-known-index-case", .root = PL_SCF_INDEX_SWITCH, .apply = take_known_case},
+    {.name = "prune-switch-results", .root = PL_SCF_INDEX_SWITCH, .apply = prune_results},
+    {.name = "inline-region", .root = PL_SCF_EXECUTE_REGION, .apply = inline_region},
+    {.name = "prune-region-results", .root = PL_SCF_EXECUTE_REGION, .apply = prune_results},
+};
+
+const PlPatternSet pl_scf_choice_patterns = PL_PATTERN_SET(patterns);
