@@ -8,10 +8,10 @@ func.func @f(%m: memref<4xi32>) -> memref<4xindex> {
 
 // -----
 
-func.func @f(%v: vector<100000x100000x2xf32>) {
+func.func @f(%v: vector<100000x100000x2xf32>) -> vector<100000x100000x2xf32> {
   // expected-error @below {{too many rows}}
   %r = arith.negf %v : vector<100000x100000x2xf32>
-  return
+  return %r : vector<100000x100000x2xf32>
 }
 
 // -----
