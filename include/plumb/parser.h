@@ -3,6 +3,9 @@
  * A pl_parse_ function requires its construct, and reports an error if it is absent. A pl_accept_
  * function consumes it only if it comes next. Lists that they fill are in scratch memory, which
  * lasts until the op is complete.
+ *
+ * Hooks may run on several threads at once, and more than once for the same text. In a large file,
+ * the body of a PL_FUNCTION op may be filled in only after its hook has returned.
  */
 #pragma once
 

@@ -27,6 +27,8 @@ typedef struct PlBinding {
 typedef struct PlName {
     PlStr text;
     PlNameSpace space;
+    /* The first and the last 8 bytes of the text, which are all of most names. */
+    uint64_t head, tail;
     /* What the name stands for in the affine map with this serial number. */
     uint32_t map;
     PlExpr *expr;
@@ -40,6 +42,7 @@ typedef struct PlName {
             PlType *type;
             PlAttr *attr;
             uint32_t depth;
+            const char *defined_at;
         };
         /* An op's name, and the default dialect that completed it. */
         struct {
@@ -78,6 +81,8 @@ typedef struct PlOpFrame {
     PlStore *store;
 } PlOpFrame;
 
+enum { PL_RECENT_NAMES = 1024, PL_RECENT_MAPS = 64, PL_KNOWN_DIMS = 8 };
+
 struct PlParser {
     PlLexer lexer;
     PlContext *ctx;
@@ -99,7 +104,27 @@ struct PlParser {
     PL_VEC(PlDeferredLoc) deferred_locs;
     /* From 1 + the number in `distinct[...]`. */
     PlMap distinct;
+
+    /* See parse_parallel.c. A parser either `postpones` bodies or works for a `main` that did. */
+    bool postpones;
+    PL_VEC(struct PlPostponedBody) postponed;
+    const PlParser *main;
+
+    /* Caches in front of `names` and of the context's tables. */
+    PlName *recent_names[PL_RECENT_NAMES];
+    PlAttr *recent_maps[PL_RECENT_MAPS];
+    PlExpr *dims[PL_KNOWN_DIMS];
 };
+
+PlParser pl_parser_open(PlContext *ctx, const PlSource *source);
+void pl_parser_close(PlParser *parser);
+
+#define AUTO_PARSER __attribute__((cleanup(pl_parser_close)))
+
+enum { USUAL_LIST_LENGTH = 6 };
+
+/* An empty list that keeps its first items in an array. */
+#define LIST_IN(array) {array, 0, PL_COUNT(array)}
 
 /* Tokens */
 
@@ -214,7 +239,9 @@ uint32_t pl_depth_end(PlParser *parser, uint32_t outer_deepest);
 
 /* The entry for `text`, which must be part of the source. */
 PlName *pl_name(PlParser *parser, PlNameSpace space, PlStr text);
-/* Binds `name`, which is part of the source, to `count` adjacent values. */
+/* The entry for the next token, an alias. */
+PlName *pl_alias(PlParser *parser);
+/* Binds `name` to `count` adjacent values. */
 PlStatus pl_define_values(PlParser *parser, PlName *name, PlLoc loc, PlValue *first,
                           uint32_t count);
 /* The block of the present region that the next token names. With `defines`, it must be new or only
@@ -275,5 +302,11 @@ PlStatus pl_resolve_deferred_locs(PlParser *parser);
 
 /* Appends an op to `block`. */
 PlStatus pl_parse_op(PlParser *parser, PlBlock *block);
+/* The rest of a region, with its closing brace. */
+PlStatus pl_parse_blocks(PlParser *parser, PlRegion *region);
+/* Skips that instead, if the region is a function's body that another thread may read later. */
+bool pl_postpone_body(PlParser *parser, PlScope scope, PlBlock *entry, PlArguments arguments);
+/* May fail without an error. */
+PlStatus pl_parse_postponed_bodies(const PlParser *parser);
 /* `{-# ... #-}`. */
 PlStatus pl_parse_metadata(PlParser *parser);

@@ -21,12 +21,20 @@ static Space open_space(PlParser *parser, PlOperandRefs *dims, PlOperandRefs *sy
                    .symbols = symbols};
 }
 
+static PlExpr *dim(PlParser *parser, uint32_t position)
+{
+    if (position >= PL_KNOWN_DIMS)
+        return pl_expr_dim(parser->ctx, position);
+    if (!parser->dims[position])
+        parser->dims[position] = pl_expr_dim(parser->ctx, position);
+    return parser->dims[position];
+}
+
 static void declare(Space *space, PlName *name, bool is_symbol)
 {
-    PlContext *ctx = space->parser->ctx;
     name->map = space->serial;
-    name->expr =
-        is_symbol ? pl_expr_symbol(ctx, space->num_symbols++) : pl_expr_dim(ctx, space->num_dims++);
+    name->expr = is_symbol ? pl_expr_symbol(space->parser->ctx, space->num_symbols++)
+                           : dim(space->parser, space->num_dims++);
 }
 
 /* An operand that comes again is the same leaf again. */
@@ -160,15 +168,29 @@ static PlStatus parse_sum(Space *space, PlExpr **expr)
     }
 }
 
+/* Most loads and stores use one of a few maps. */
+static PlAttr *map_of(const Space *space, PlExprs results)
+{
+    uint64_t hash = space->num_dims;
+    PL_EACH (i, results)
+        hash = pl_hash_pointer(hash, results.data[i]);
+    PlAttr **recent = &space->parser->recent_maps[hash % PL_RECENT_MAPS], *map = *recent;
+    if (map && map->num_dims == space->num_dims && map->num_symbols == space->num_symbols &&
+        PL_LIST_EQ(map->exprs, results))
+        return map;
+    return *recent = pl_map_attr(space->parser->ctx, space->num_dims, space->num_symbols, results);
+}
+
 static PlStatus parse_results(Space *space, const char *brackets, PlAttr **map)
 {
-    PlExprs results = {0};
+    PlExpr *first_results[USUAL_LIST_LENGTH];
+    PlExprs results = LIST_IN(first_results);
     EACH_ITEM (space->parser, brackets[0], brackets[1]) {
         PlExpr *expr;
         PL_TRY(parse_sum(space, &expr));
         PL_PUSH(results, expr);
     }
-    *map = pl_map_attr(space->parser->ctx, space->num_dims, space->num_symbols, results);
+    *map = map_of(space, results);
     return PL_OK;
 }
 

@@ -210,6 +210,9 @@ static PlStatus parse_strided(PlParser *parser, PlType *type, PlAttr **attr)
 /* distinct ::= `distinct[` integer `]<` attribute? `>` */
 static PlStatus parse_distinct(PlParser *parser, PlType *type, PlAttr **attr)
 {
+    /* Identities hold for the whole file, so one parser must see them all. */
+    if (parser->main)
+        return PL_FAILED;
     PL_TRY(enter(parser));
     PL_TRY(expect_char(parser, '['));
     PlLoc loc = token_loc(parser);

@@ -25,8 +25,8 @@ bool pl_parser_sees_alias(const PlParser *parser)
 
 static PlStatus parse_alias(PlParser *parser, const PlName **alias)
 {
-    const PlName *name = *alias = pl_name(parser, NAME_ALIAS_OR_TYPE, token_text(parser));
-    if (!name->type && !name->attr)
+    const PlName *name = *alias = pl_alias(parser);
+    if (!name->defined_at || name->defined_at > parser->lexer.start)
         return pl_parser_fail(parser, token_loc(parser), "use of undefined alias '%.*s'",
                               PL_FMT(name->text));
     PL_TRY(pl_depth_reach(parser, name->depth));

@@ -2,9 +2,10 @@
 #include "plumb/text.h"
 #include "text/parse.h"
 
-#define AUTO_PARSER __attribute__((cleanup(close_parser)))
+/* Less text does not repay starting a thread. */
+enum { LEAST_PARALLEL_BYTES = 320 * 1024 };
 
-static PlParser open_parser(PlContext *ctx, const PlSource *source)
+PlParser pl_parser_open(PlContext *ctx, const PlSource *source)
 {
     PlParser parser = {.ctx = ctx, .source = source, .default_dialect = "builtin"};
     parser.lexer.limit = source->text.data + source->text.len;
@@ -12,13 +13,14 @@ static PlParser open_parser(PlContext *ctx, const PlSource *source)
     return parser;
 }
 
-static void close_parser(PlParser *parser)
+void pl_parser_close(PlParser *parser)
 {
     pl_arena_free(&parser->arena);
     pl_table_free(&parser->names);
     pl_vec_free(&parser->shadowed);
     pl_vec_free(&parser->forward_uses);
     pl_vec_free(&parser->deferred_locs);
+    pl_vec_free(&parser->postponed);
     pl_map_free(&parser->distinct);
 }
 
@@ -27,8 +29,8 @@ static PlStatus parse_alias_definition(PlParser *parser)
 {
     PL_SCRATCH_SCOPE;
     bool is_type = at_token(parser, TOKEN_BANG);
-    PlName *alias = pl_name(parser, NAME_ALIAS_OR_TYPE, token_text(parser));
-    if (alias->type || alias->attr)
+    PlName *alias = pl_alias(parser);
+    if (alias->defined_at)
         return pl_parser_error(parser, "redefinition of '%.*s'", PL_FMT(alias->text));
     if (memchr(alias->text.data, '.', alias->text.len))
         return pl_parser_error(parser, "an alias cannot have a '.': such names belong to dialects");
@@ -42,6 +44,7 @@ static PlStatus parse_alias_definition(PlParser *parser)
     alias->depth = pl_depth_end(parser, outer);
     alias->type = type;
     alias->attr = attr;
+    alias->defined_at = parser->lexer.previous_end;
     return PL_OK;
 }
 
@@ -61,6 +64,7 @@ static PlStatus parse_file(PlParser *parser)
     }
     PL_TRY(pl_check_forward_uses(parser));
     PL_TRY(pl_resolve_deferred_locs(parser));
+    PL_TRY(pl_parse_postponed_bodies(parser));
     return pl_scope_close(parser, scope);
 }
 
@@ -78,21 +82,45 @@ static void settle_root(PlModule *module, const PlSource *source)
     root->loc = pl_loc_from_attr(pl_attr_get(pl_module_context(module), &start));
 }
 
-static PlStatus read_into(PlModule *module, const PlSource *source)
+static PlModule *read_module(PlContext *ctx, const PlSource *source, bool in_parallel)
 {
     PL_SCRATCH_SCOPE;
-    AUTO_PARSER PlParser parser = open_parser(pl_module_context(module), source);
-    parser.module = module;
-    PL_TRY(parse_file(&parser));
-    settle_root(module, source);
-    return PL_OK;
+    AUTO_PARSER PlParser parser = pl_parser_open(ctx, source);
+    parser.module = pl_module_create(ctx);
+    parser.postpones = in_parallel;
+    if (parse_file(&parser) != PL_OK) {
+        pl_module_destroy(parser.module); /* Half-built IR goes with its stores. */
+        return NULL;
+    }
+    settle_root(parser.module, source);
+    return parser.module;
+}
+
+static void note_diagnostic(void *has_any, const PlDiagnostic *diagnostic)
+{
+    *(bool *)has_any = true;
+}
+
+/* Reports nothing, and returns NULL if there is anything to report. */
+static PlModule *try_in_parallel(PlContext *ctx, const PlSource *source)
+{
+    if (source->text.len < LEAST_PARALLEL_BYTES || pl_context_settings(ctx)->threads == 1)
+        return NULL;
+    bool has_diagnostics = false;
+    PlHandler handler = pl_context_set_handler(ctx, (PlHandler){note_diagnostic, &has_diagnostics});
+    PlModule *module = read_module(ctx, source, true);
+    pl_context_set_handler(ctx, handler);
+    if (!has_diagnostics)
+        return module;
+    pl_module_destroy(module);
+    return NULL;
 }
 
 PlModule *pl_module_parse_source(PlContext *ctx, const PlSource *source)
 {
-    PlModule *module = pl_module_create(ctx);
-    if (read_into(module, source) != PL_OK || pl_verify(pl_module_op(module)) != PL_OK) {
-        pl_module_destroy(module); /* Half-built IR goes with its stores. */
+    PlModule *module = try_in_parallel(ctx, source) ?: read_module(ctx, source, false);
+    if (module && pl_verify(pl_module_op(module)) != PL_OK) {
+        pl_module_destroy(module);
         return NULL;
     }
     return module;
@@ -118,7 +146,7 @@ static PlStatus parse_whole(PlContext *ctx, PlStr text, PlType **type, PlAttr **
         pl_source_create(ctx, pl_str(type ? "<type>" : "<attribute>"), text, 1);
     if (!source)
         return PL_FAILED;
-    AUTO_PARSER PlParser parser = open_parser(ctx, source);
+    AUTO_PARSER PlParser parser = pl_parser_open(ctx, source);
     PL_TRY(type ? pl_parse_type(&parser, type) : pl_parse_attr(&parser, NULL, attr));
     return at_token(&parser, TOKEN_END) ? PL_OK : pl_parser_expected(&parser, "the end");
 }

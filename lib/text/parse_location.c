@@ -158,7 +158,7 @@ PlStatus pl_parse_trailing_loc(PlParser *parser, const PlWrittenLoc **written)
     *written = result;
     PL_TRY(expect_char(parser, '('));
     if (at_token(parser, TOKEN_HASH) && pl_parser_sees_alias(parser)) {
-        result->alias = pl_name(parser, NAME_ALIAS_OR_TYPE, token_text(parser));
+        result->alias = pl_alias(parser);
         result->loc = token_loc(parser);
         advance(parser);
     } else {

@@ -5,6 +5,8 @@
 #include "plumb/text.h"
 #include "text/parse.h"
 
+#include <endian.h>
+
 /* A use of a value that is not defined yet. The op holds `stand_in` until it is. */
 typedef struct PlForwardUse {
     PlValue stand_in;
@@ -16,22 +18,66 @@ typedef struct PlForwardUse {
     struct PlForwardUse *next;
 } PlForwardUse;
 
-static bool name_matches(const void *item, const void *key)
+static uint64_t load_word(const char *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
+}
+
+static inline bool name_matches(const void *item, const void *key)
 {
     const PlName *a = item, *b = key;
-    return a->space == b->space && pl_str_eq(a->text, b->text);
+    return a->head == b->head && a->tail == b->tail && a->text.len == b->text.len &&
+           a->space == b->space && (a->text.len <= 16 || pl_str_eq(a->text, b->text));
+}
+
+static uint64_t hash_name(const PlName *key)
+{
+    return pl_hash_bytes(key->space, key->text.data, key->text.len);
+}
+
+__attribute__((noinline)) static PlName *find_or_add(PlParser *parser, PlNameSpace space,
+                                                     PlStr text, uint64_t head, uint64_t tail)
+{
+    PlName key;
+    memset(&key, 0, sizeof key);
+    key.text = text;
+    key.space = space;
+    key.head = head;
+    key.tail = tail;
+    uint64_t hash = hash_name(&key);
+    PlName *name = pl_table_find(&parser->names, hash, name_matches, &key);
+    if (!name) {
+        name = pl_arena_copy(&parser->arena, &key, sizeof key);
+        pl_table_insert(&parser->names, hash, name);
+    }
+    return name;
 }
 
 PlName *pl_name(PlParser *parser, PlNameSpace space, PlStr text)
 {
-    PlName key = {.text = text, .space = space};
-    uint64_t hash = pl_hash_bytes(space, text.data, text.len);
-    PlName *name = pl_table_find(&parser->names, hash, name_matches, &key);
-    if (!name) {
-        name = memset(pl_arena_alloc(&parser->arena, sizeof *name), 0, sizeof *name);
-        name->text = text;
-        name->space = space;
-        pl_table_insert(&parser->names, hash, name);
+    /* The source's padding allows reading past a short name. */
+    uint64_t head = load_word(text.data), tail = 0;
+    if (text.len < 8)
+        head = le64toh(head) << (64 - 8 * text.len);
+    else
+        tail = load_word(text.data + text.len - 8);
+    PlName **recent = &parser->recent_names[pl_hash_mix(head, tail * 3) % PL_RECENT_NAMES];
+    PlName key = {.text = text, .space = space, .head = head, .tail = tail};
+    if (!*recent || !name_matches(*recent, &key))
+        *recent = find_or_add(parser, space, text, head, tail);
+    return *recent;
+}
+
+PlName *pl_alias(PlParser *parser)
+{
+    PlName *name = pl_name(parser, NAME_ALIAS_OR_TYPE, token_text(parser));
+    if (parser->main && !name->defined_at) {
+        const PlName *known =
+            pl_table_find(&parser->main->names, hash_name(name), name_matches, name);
+        if (known)
+            *name = *known;
     }
     return name;
 }

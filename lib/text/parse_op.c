@@ -164,6 +164,18 @@ static PlStatus open_entry_block(PlParser *parser, PlRegion *region, PlArguments
     return PL_OK;
 }
 
+PlStatus pl_parse_blocks(PlParser *parser, PlRegion *region)
+{
+    while (!accept_token(parser, '}')) {
+        if (at_token(parser, TOKEN_END))
+            return pl_parser_expected(parser, "'}' to close a region of '%s'",
+                                      parser->op->info->name.data);
+        PL_TRY(at_token(parser, TOKEN_BLOCK) ? parse_label(parser, region)
+                                             : pl_parse_op(parser, region->last));
+    }
+    return PL_OK;
+}
+
 /* region ::= `{` (label | op)* `}` */
 PlStatus pl_parse_region(PlParser *parser, PlOpState *state, PlArguments arguments)
 {
@@ -180,13 +192,8 @@ PlStatus pl_parse_region(PlParser *parser, PlOpState *state, PlArguments argumen
 
     PlScope scope = pl_scope_open(parser);
     PL_TRY(open_entry_block(parser, region, arguments));
-    while (!accept_token(parser, '}')) {
-        if (at_token(parser, TOKEN_END))
-            return pl_parser_expected(parser, "'}' to close a region of '%s'",
-                                      state->info->name.data);
-        PL_TRY(at_token(parser, TOKEN_BLOCK) ? parse_label(parser, region)
-                                             : pl_parse_op(parser, region->last));
-    }
+    if (!pl_postpone_body(parser, scope, region->first, arguments))
+        PL_TRY(pl_parse_blocks(parser, region));
     PL_TRY(pl_scope_close(parser, scope));
     parser->store = outer_store;
     return leave(parser);
@@ -384,7 +391,8 @@ PlStatus pl_parse_op(PlParser *parser, PlBlock *block)
     PL_SCRATCH_SCOPE;
     PlOpFrame frame = {0}, *outer = parser->op;
     parser->op = NULL;
-    ResultGroups groups = {0};
+    ResultGroup first_group[1];
+    ResultGroups groups = LIST_IN(first_group);
     if (at_token(parser, TOKEN_VALUE))
         PL_TRY(parse_result_groups(parser, &groups));
 
@@ -395,8 +403,17 @@ PlStatus pl_parse_op(PlParser *parser, PlBlock *block)
     frame.loc = token_loc(parser);
     advance(parser);
 
+    PlValue *first_operands[USUAL_LIST_LENGTH];
+    PlType *first_result[1];
+    PlAttr *usual_props[USUAL_LIST_LENGTH] = {0};
     uint32_t num_props = frame.info->fields[PL_FIELD_PROPERTY].len;
-    PlOpState state = {.info = frame.info, .loc = frame.loc, .props = PL_ZEROS(PlAttrs, num_props)};
+    PlOpState state = {.info = frame.info,
+                       .loc = frame.loc,
+                       .operands = LIST_IN(first_operands),
+                       .results = LIST_IN(first_result),
+                       .props = {usual_props, num_props, 0}};
+    if (num_props > PL_COUNT(usual_props))
+        state.props = PL_ZEROS(PlAttrs, num_props);
     parser->op = &frame;
     PlStatus status =
         is_custom ? parse_custom_form(parser, &state) : parse_generic_form(parser, &state);
@@ -407,9 +424,10 @@ PlStatus pl_parse_op(PlParser *parser, PlBlock *block)
     pl_op_move(op, block, NULL);
     if (is_custom && op->num_regions)
         complete_regions(op, state.regions);
-    const PlWrittenLoc *written;
-    PL_TRY(pl_parse_trailing_loc(parser, &written));
-    if (written)
+    if (at_word(parser, "loc")) {
+        const PlWrittenLoc *written;
+        PL_TRY(pl_parse_trailing_loc(parser, &written));
         pl_apply_written_loc(parser, written, op, NULL);
+    }
     return name_results(parser, op, groups);
 }

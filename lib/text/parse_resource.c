@@ -21,13 +21,16 @@ static PlStatus read_blob(PlParser *parser, PlResource *resource)
 }
 
 /* entry ::= key `:` (blob | string | `true` | `false`) */
-static PlStatus parse_entry(PlParser *parser, PlResource resource, bool must_be_blob)
+static PlStatus parse_entry(PlParser *parser, PlResource resource, bool is_dialect)
 {
     PL_SCRATCH_SCOPE;
+    if (is_dialect && !pl_str_is(resource.group, "builtin"))
+        return pl_parser_error(parser, "no dialect '%.*s' with resources is known",
+                               PL_FMT(resource.group));
     PL_TRY(pl_parse_word_or_string(parser, "a resource's key", &resource.key));
     PL_TRY(expect_char(parser, ':'));
     resource.value = token_text(parser);
-    if (must_be_blob || pl_str_starts_with(resource.value, "\"0x"))
+    if (is_dialect || pl_str_starts_with(resource.value, "\"0x"))
         PL_TRY(read_blob(parser, &resource));
     else if (!at_token(parser, TOKEN_STRING) && !at_word(parser, "true") &&
              !at_word(parser, "false"))
@@ -40,11 +43,7 @@ static PlStatus parse_entry(PlParser *parser, PlResource resource, bool must_be_
 /* group ::= word `:` `{` entries? `}` */
 static PlStatus parse_group(PlParser *parser, PlResource resource, bool is_dialect)
 {
-    PlLoc loc = token_loc(parser);
     PL_TRY(pl_parse_keyword(parser, &resource.group));
-    if (is_dialect && !pl_str_is(resource.group, "builtin"))
-        return pl_parser_fail(parser, loc, "no dialect '%.*s' with resources is known",
-                              PL_FMT(resource.group));
     PL_TRY(expect_char(parser, ':'));
     EACH_ITEM (parser, '{', '}')
         PL_TRY(parse_entry(parser, resource, is_dialect));

@@ -276,7 +276,7 @@
 // -----
 
 // expected-error @+1 {{no dialect 't'}}
-{-# dialect_resources: { t: {} } #-}
+{-# dialect_resources: { t: { k: "0x01000000" } } #-}
 
 // -----
 
