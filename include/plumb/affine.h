@@ -1,9 +1,9 @@
 /** Affine expressions, maps and integer sets. Maps and sets are attributes (plumb/attr.h).
  *
  * Expressions denote mathematical integers: no rule here overflows a constant, and a value that
- * does not fit in 64 bits is unspecified at run time. The inputs of a map or set are its dimensions
- * and then its symbols. Where a parameter is called `system`, it may be a map or a set. Returned
- * lists are in scratch memory.
+ * does not fit in 64 bits is unspecified at run time. So is a division by a symbol below 1. The
+ * inputs of a map or set are its dimensions and then its symbols. Where a parameter is called
+ * `system`, it may be a map or a set. Returned lists are in scratch memory.
  */
 #pragma once
 

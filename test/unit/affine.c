@@ -83,16 +83,24 @@ static const char *text_of(PlExpr *expr)
     return pl_attr_text(pl_map_attr(ctx, NUM_DIMS, NUM_INPUTS - NUM_DIMS, PL_EXPRS(expr)));
 }
 
-/* Regrouping may move an overflow, and make a remainder of a quotient by a negative number. */
-static bool may_become_undefined(PlExpr *expr, PlInts point)
+/* Regrouping these may move an overflow. */
+static bool has_extreme_constant(PlExpr *expr)
+{
+    return expr->lhs ? has_extreme_constant(expr->lhs) || has_extreme_constant(expr->rhs)
+                     : expr->value < -100 || expr->value > 100;
+}
+
+/* That is undefined, though evaluation gives an answer. */
+static bool divides_by_negative_symbol(PlExpr *expr, PlInts point)
 {
     int64_t divisor;
     if (!expr->lhs)
-        return expr->value < -100 || expr->value > 100;
-    if (expr->kind > PL_EXPR_MUL && pl_expr_evaluate(expr->rhs, NUM_DIMS, point, &divisor) &&
-        divisor < 0)
+        return false;
+    if (expr->kind > PL_EXPR_MUL && expr->rhs->has_symbols &&
+        pl_expr_evaluate(expr->rhs, NUM_DIMS, point, &divisor) && divisor < 0)
         return true;
-    return may_become_undefined(expr->lhs, point) || may_become_undefined(expr->rhs, point);
+    return divides_by_negative_symbol(expr->lhs, point) ||
+           divides_by_negative_symbol(expr->rhs, point);
 }
 
 static void test_simplification_keeps_the_value(void)
@@ -110,14 +118,15 @@ static void test_simplification_keeps_the_value(void)
         for (int trial = 0; trial < 6; trial++) {
             PlInts point = random_point(bounds);
             int64_t expected, actual;
-            if (!pl_expr_evaluate(drawn, NUM_DIMS, point, &expected))
+            if (!pl_expr_evaluate(drawn, NUM_DIMS, point, &expected) ||
+                divides_by_negative_symbol(drawn, point))
                 continue;
             EXPECT_THAT(range.min <= expected && expected <= range.max, "round %d", round);
             EXPECT_THAT(range.divisor ? expected % (__int128)range.divisor == 0 : expected == 0,
                         "round %d", round);
             for (size_t i = 0; i < PL_COUNT(forms); i++) {
                 bool is_defined = pl_expr_evaluate(forms[i], NUM_DIMS, point, &actual);
-                EXPECT_THAT(is_defined ? actual == expected : may_become_undefined(drawn, point),
+                EXPECT_THAT(is_defined ? actual == expected : has_extreme_constant(drawn),
                             "%s became %s", text_of(drawn), text_of(forms[i]));
             }
             compared++;
