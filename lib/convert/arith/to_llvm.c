@@ -13,9 +13,9 @@ static bool lower_constant(PlConverter *cv, PlOp *op, PlValues operands)
     PlType *source = pl_op_result_type(op, 0), *element = pl_type_scalar(source);
     if (pl_type_is_shaped(source) && source->kind != PL_TYPE_VECTOR)
         return pl_convert_decline(cv, "only numbers and vectors have constants in LLVM");
-    /* A float that LLVM lacks is carried as its bits. */
+    /* A number of a type that LLVM lacks is carried as its bits. */
     PlType *carrier = pl_convert_type(cv, element);
-    if (element->kind == PL_TYPE_FLOAT && carrier != element) {
+    if (element->kind != PL_TYPE_INDEX && carrier != element) {
         if (value->kind == PL_ATTR_FLOAT)
             value = pl_bits_attr(carrier, value->bits);
         else if (value->kind == PL_ATTR_DENSE)

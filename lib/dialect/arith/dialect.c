@@ -112,6 +112,18 @@ void pl_name_constant(const PlOp *op, uint32_t index, PlBuf *name)
     }
 }
 
+/* %c4_vscale, for the length of a scalable vector. */
+static void name_product(const PlOp *op, uint32_t index, PlBuf *name)
+{
+    for (uint32_t side = 0; side < 2 && pl_op_result_type(op, 0)->kind == PL_TYPE_INDEX; side++) {
+        const PlOp *other = pl_value_def(pl_op_operand(op, !side));
+        int64_t factor;
+        if (other && pl_str_is(other->info->name, "vector.vscale") &&
+            pl_value_int(pl_op_operand(op, side), &factor))
+            pl_buf_printf(name, "c%lld_vscale", (long long)factor);
+    }
+}
+
 const char *pl_constant_fault(PlAttr *value)
 {
     switch (value->kind) {
