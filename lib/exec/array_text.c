@@ -183,7 +183,7 @@ void pl_number_print(PlBuf *out, PlType *type, PlWide number)
     if (type->kind == PL_TYPE_FLOAT)
         print_float(out, type->float_kind, number);
     else
-        pl_wide_print(out, number, type->signedness != PL_UNSIGNED && type->width > 1);
+        pl_wide_print(out, number, type->signedness != PL_UNSIGNED && !pl_type_is_int(type, 1));
 }
 
 /* What a shortened list keeps at each end, and how many numbers share a line. */

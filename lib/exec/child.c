@@ -1,6 +1,8 @@
 /* The child process that kernels run in, and the capture of what they print. */
 #include "plumb/child.h"
 
+#include "support/file.h"
+
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
@@ -179,17 +181,16 @@ uint64_t pl_default_memory_limit(void)
 
 static void limit_memory(uint64_t bytes)
 {
-    FILE *usage = fopen("/proc/self/statm", "re");
-    if (!usage)
-        return;
-    uint64_t pages, total;
+    /* The file starts with the pages in use. */
+    PL_AUTO_BUF PlBuf usage = {0};
     struct rlimit limit;
-    if (fscanf(usage, "%lu", &pages) == 1 && getrlimit(RLIMIT_AS, &limit) == 0 &&
-        !__builtin_add_overflow(pages * sysconf(_SC_PAGESIZE), bytes, &total)) {
-        limit.rlim_cur = PL_MIN(limit.rlim_cur, total);
+    if (!pl_file_read("/proc/self/statm", &usage) || getrlimit(RLIMIT_AS, &limit) != 0)
+        return;
+    uint64_t used = strtoull(pl_buf_cstr(&usage), NULL, 10) * sysconf(_SC_PAGESIZE), total;
+    if (!__builtin_add_overflow(used, bytes, &total) && total < limit.rlim_cur) {
+        limit.rlim_cur = total;
         setrlimit(RLIMIT_AS, &limit);
     }
-    fclose(usage);
 }
 
 static void set_alarm(double seconds)
@@ -243,14 +244,18 @@ static PlOutcome fork_and_wait(PlChild *child, const PlChildSpec *spec)
         return (PlOutcome){PL_END_SYSTEM_ERROR, errno};
     if (pid == 0)
         run_task(child, spec, parent);
-    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
-        continue;
+    int wait_error;
+    do
+        wait_error = waitpid(pid, &status, 0) < 0 ? errno : 0;
+    while (wait_error == EINTR);
     child->output_fd = output_fd;
     write_pending(child);
     if (child->output_error)
         return (PlOutcome){PL_END_SYSTEM_ERROR, child->output_error};
     if (child->has_ending)
         return (PlOutcome){child->ending};
+    if (wait_error) /* A program that ignores SIGCHLD gets no status. */
+        return (PlOutcome){PL_END_SYSTEM_ERROR, wait_error};
     if (WIFEXITED(status))
         return (PlOutcome){PL_END_EXIT, WEXITSTATUS(status)};
     int signal = WTERMSIG(status);

@@ -7,6 +7,7 @@
 #include "exec/libraries.h"
 #include "exec/reach.h"
 #include "exec/wrapper.h"
+#include "support/suggest.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
@@ -22,13 +23,23 @@ struct PlJit {
 
 /* Preparing the module */
 
+static PlStatus refuse_name(const PlOp *module, PlStr name)
+{
+    PlSuggestion suggestion = {name};
+    PL_EACH_OP (op, pl_op_body(module, 0))
+        if (pl_op_has(op, PL_FUNCTION))
+            pl_suggestion_offer(&suggestion, pl_symbol_name(op).data);
+    return pl_error(pl_op_context(module), (PlLoc){0}, "there is no function @%.*s%s", PL_FMT(name),
+                    pl_suggestion_text(&suggestion, "@"));
+}
+
 static PlStatus choose_entry(PlCompiledKernel *compiled, PlOp *module, PlSymbols *symbols,
                              PlEntry entry, PlOp **function)
 {
     PlContext *ctx = pl_op_context(module);
     *function = pl_symbols_find(symbols, module, entry.name);
     if (!*function || !pl_op_has(*function, PL_FUNCTION))
-        return pl_error(ctx, module->loc, "there is no function @%.*s", PL_FMT(entry.name));
+        return refuse_name(module, entry.name);
     const char *reason;
     PlType *type = pl_callable_type(*function, entry.signature, &reason);
     /* Such a wrapper takes the address of a descriptor, which looks just like a bare pointer. */

@@ -69,8 +69,8 @@ func.func @half() -> f32 {
   return %half : f32
 }
 
-// RUN: (! plumb run %s; ! plumb run %s -e absent; ! plumb run %s -e half > /dev/full) 2>&1 \
+// RUN: (! plumb run %s; ! plumb run %s -e scal; ! plumb run %s -e half > /dev/full) 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ENTRY
 // ENTRY: error: there is no @main; choose one of the 3 public functions, as in -e scale
-// ENTRY: error: there is no function @absent
+// ENTRY: error: there is no function @scal; did you mean '@scale'?
 // ENTRY: error: @half could not run or write its output: No space left on device

@@ -8,13 +8,14 @@
 #include <errno.h>
 
 static const char help[] =
-    "usage: plumb check BEFORE AFTER [FLAGS]\n"
+    "Usage: plumb check BEFORE AFTER [FLAGS]\n"
     "       plumb check FILE PASS-FLAGS... [FLAGS]\n"
     "\n"
     "Runs the public functions of two programs on the same seeded inputs, and names the first\n"
     "element that differs. Exits with 0 if they are equal, 1 if they differ, 2 after an error,\n"
     "and 3 if the check is inconclusive.\n"
     "\n"
+    "Examples:\n"
     "  plumb check kernel.mlir --canonicalize --cse\n"
     "  mlir-opt kernel.mlir --affine-loop-fusion | plumb check kernel.mlir -\n";
 

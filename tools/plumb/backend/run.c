@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 
 static const char help[] =
-    "usage: plumb run FILE [-e NAME] [FLAGS] [ARG...]\n"
+    "Usage: plumb run FILE [-e NAME] [FLAGS] [ARG...]\n"
     "\n"
     "Compiles a function and calls it: by default @main, or the only public one. Prints its\n"
     "results, and the arguments that it changed. Give one ARG for each input, or none to make\n"
@@ -25,6 +25,7 @@ static const char help[] =
     "  random                     seeded data\n"
     "  random:4x5  0:4x5          either fill, with a shape\n"
     "\n"
+    "Examples:\n"
     "  plumb run program.mlir\n"
     "  plumb run matmul.mlir a.npy b.npy 0:64x64 -o c.npy\n"
     "  plumb run matmul.mlir --size 512 --bench\n";
@@ -313,14 +314,14 @@ int command_run(Command *command)
     run_flags_init(&run.shared);
     const Flag flags[] = {
         {"o", FLAG_STRING, &run.output,
-         "Save results and changed arguments: one as FILE.npy, or all in a folder."},
-        {"print-all", FLAG_BOOL, &run.prints_all, "Do not shorten large arrays."},
-        {"size", FLAG_INT, &run.size, "Each dynamic dimension that no ARG gives (default 8)."},
-        {"bench", FLAG_BOOL, &run.is_bench, "Time repeated calls, and print no results."},
+         "Save results and changed arguments: one as FILE.npy, or all in a folder"},
+        {"print-all", FLAG_BOOL, &run.prints_all, "Do not shorten large arrays"},
+        {"size", FLAG_INT, &run.size, "Each dynamic dimension that no ARG gives (default 8)"},
+        {"bench", FLAG_BOOL, &run.is_bench, "Time repeated calls, and print no results"},
         {"signature", FLAG_STRING, &run.signature,
-         "The type that an llvm.func had before it was lowered."},
+         "The type that an llvm.func had before it was lowered"},
         {"entry-point-result", FLAG_STRING, &run.result_type,
-         "Insist on a result of this type, or with 'void' print none."},
+         "Insist on a result of this type, or with 'void' print none"},
         {0},
     };
     CommandSpec spec = {

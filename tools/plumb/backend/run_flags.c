@@ -8,15 +8,15 @@ void run_flags_init(RunFlags *given)
         .memory_mib = (int64_t)(pl_default_memory_limit() >> 20),
         .flags =
             {
-                {"entry", FLAG_STRING, &given->entry, "The function to call."},
+                {"entry", FLAG_STRING, &given->entry, "The function to call"},
                 {"e", FLAG_STRING, &given->entry},
-                {"seed", FLAG_INT, &given->seed, "Where random data starts (default 0)."},
+                {"seed", FLAG_INT, &given->seed, "Where random data starts (default 0)"},
                 {"timeout", FLAG_FLOAT, &given->timeout,
-                 "Seconds that a call may take (default 30); 0 for no limit."},
+                 "Seconds that a call may take (default 30); 0 for no limit"},
                 {"memory-limit", FLAG_INT, &given->memory_mib,
-                 "MiB that a call may allocate (default half of all memory); 0 for no limit."},
+                 "MiB that a call may allocate (default half of all memory); 0 for no limit"},
                 {"shared-libs", FLAG_LIST, &given->libraries,
-                 "Libraries that define external functions, with commas between."},
+                 "Libraries that define external functions, with commas between"},
             },
     };
     compile_flags_init(&given->compile);
