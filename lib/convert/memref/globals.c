@@ -36,8 +36,11 @@ static void place_dense(Placing *placing, PlInts shape, PlStr elements)
     for (int64_t which = 0; which < count; which++) {
         PL_SCRATCH_SCOPE;
         place(placing, elements, which);
-        for (uint32_t i = shape.len; i-- > 0 && ++indices[i] == shape.data[i];)
+        for (uint32_t i = shape.len; i-- > 0;) {
+            if (++indices[i] < shape.data[i])
+                break;
             indices[i] = 0;
+        }
     }
 }
 
