@@ -78,8 +78,12 @@ class Chain:
         texts, stated = [], []
         for number in numbers:
             how = self.rng.choice(["literal", "literal", "constant", "hidden"])
-            text = str(number) if how == "literal" else self.emit(f"arith.constant {number} : index")
-            texts.append(self.emit(f"arith.addi {text}, %zero : index") if how == "hidden" else text)
+            text = (
+                str(number) if how == "literal" else self.emit(f"arith.constant {number} : index")
+            )
+            texts.append(
+                self.emit(f"arith.addi {text}, %zero : index") if how == "hidden" else text
+            )
             stated.append(number if how == "literal" else None)
         return f"[{', '.join(texts)}]", stated
 
