@@ -210,11 +210,40 @@ static bool approximate_log1p(PlConverter *cv, PlOp *op)
                                    pl_build_with_fastmath(b, PL_MATH_LOG, PL_VALUES(value), op));
 }
 
+/* expm1 and log1p to within a few units in the last place, with no call. Near 1, rounding u changes
+ * u - 1 and log u by almost the same factor, which their quotient cancels. */
+static bool expand_near_one(PlConverter *cv, PlOp *op)
+{
+    PlBuilder *b = cv->builder;
+    PlValue *x = pl_op_operand(op, 0);
+    if (pl_type_is_tensor(x->type))
+        return false;
+    bool is_log = op->kind == PL_MATH_LOG1P;
+    PlValue *one = pl_build_float(b, x->type, 1);
+    PlValue *u =
+        is_log ? pl_build_binary(b, PL_ARITH_ADDF, x, one) : pl_build_unary(b, PL_MATH_EXP, x);
+    PlValue *log = pl_build_unary(b, PL_MATH_LOG, u);
+    PlValue *less_one = pl_build_binary(b, PL_ARITH_SUBF, u, one);
+    PlValue *plain = is_log ? log : less_one;
+    PlValue *factor = pl_build_binary(b, PL_ARITH_DIVF, x, is_log ? less_one : log);
+    PlValue *result = pl_build_binary(b, PL_ARITH_MULF, plain, factor);
+    PlValue *is_far = pl_build_cmpf(b, PL_CMPF_OGT, pl_build_unary(b, PL_MATH_ABSF, x), one);
+    result = pl_build_select(b, is_far, plain, result);
+    return pl_convert_replace_with(
+        cv, pl_build_select(b, pl_build_cmpf(b, PL_CMPF_OEQ, u, one), x, result));
+}
+
 static PlPassResult run_math_to_llvm(const PlPassRun *run, PlOp *root)
 {
-    const PlConvertPattern approximation = {.root = PL_MATH_LOG1P, .expand = approximate_log1p};
-    const PlConvertSet all = {&approximation, pl_pass_bool(run, "approximate-log1p"),
-                              PL_INCLUDES(&pl_math_to_llvm_patterns)};
+    PL_LIST(PlConvertPattern) first = {0};
+    if (pl_pass_bool(run, "approximate-log1p"))
+        PL_PUSH(first, {.root = PL_MATH_LOG1P, .expand = approximate_log1p});
+    /* A pass on one function cannot declare another. */
+    if (!pl_op_has(root, PL_SYMBOL_TABLE)) {
+        PL_PUSH(first, {.root = PL_MATH_LOG1P, .expand = expand_near_one});
+        PL_PUSH(first, {.root = PL_MATH_EXPM1, .expand = expand_near_one});
+    }
+    const PlConvertSet all = {first.data, first.len, PL_INCLUDES(&pl_math_to_llvm_patterns)};
     return pl_llvm_step(root, &all, (PlLLVMOptions){0});
 }
 

@@ -3,6 +3,9 @@
 // RUN: plumb opt %s --convert-math-to-llvm=approximate-log1p | FileCheck %s --check-prefix=ROUGH
 // RUN: plumb opt %s --convert-math-to-libm -o %t.libm
 // RUN: FileCheck %s --check-prefix=LIBM < %t.libm
+// RUN: plumb opt %s --pass-pipeline='builtin.module(func.func(convert-math-to-llvm))' -o %t.nested
+// RUN: not grep -E 'expm1|log1p' %t.nested
+// RUN: plumb run %t.nested | FileCheck %s --match-full-lines
 // RUN: plumb run %s | FileCheck %s --match-full-lines
 // RUN: plumb run %t.llvm | FileCheck %s --match-full-lines
 // RUN: plumb run %t.libm | FileCheck %s --match-full-lines
@@ -63,6 +66,10 @@ func.func @main() {
   %tiny = arith.constant 1.0e-20 : f64
   %same = call @near_zero(%tiny) : (f64) -> f64
   vector.print %same : f64
+  // CHECK-NEXT: 3e-15
+  %small = arith.constant 3.0e-15 : f64
+  %again = call @near_zero(%small) : (f64) -> f64
+  vector.print %again : f64
 
   // CHECK-NEXT: -32
   // CHECK-NEXT: -0.125
