@@ -111,6 +111,11 @@ LLVMValueRef pl_translate_intrinsic(PlTranslator *t, const PlOp *op)
     LLVMValueRef exact = pl_translate_exact_math(t, op);
     if (exact)
         return exact;
+    if ((op->kind == PL_LLVM_INTR_MAXIMUM || op->kind == PL_LLVM_INTR_MINIMUM) &&
+        pl_type_scalar(pl_op_result_type(op, 0))->width > 64) {
+        pl_op_error(op, "cannot be compiled for floats wider than f64");
+        return NULL;
+    }
     Arguments args = intrinsic_arguments(t, op);
     /* The C library takes the exponent as an int. */
     if (op->kind == PL_LLVM_INTR_POWI)

@@ -8,21 +8,9 @@
 
 #include <errno.h>
 #include <llvm-c/BitWriter.h>
-#include <llvm-c/Transforms/PassBuilder.h>
-
-#define COMBINE "instcombine<no-verify-fixpoint>"
-
-/* What loop kernels need of LLVM's default<O2>, which takes several times as long. */
-static const char clean_up[] = "lower-expect,sroa,early-cse,simplifycfg," COMBINE;
-static const char optimize_loops[] =
-    "loop-mssa(loop-rotate,licm,simple-loop-unswitch),simplifycfg,"
-    "loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),sroa,gvn," COMBINE ",dse,"
-    "loop-mssa(licm),simplifycfg,"
-    "loop-vectorize,loop-load-elim," COMBINE ",simplifycfg,slp-vectorizer,vector-combine,"
-    "loop-unroll<O2>," COMBINE ",loop-mssa(licm),div-rem-pairs,simplifycfg";
 
 /* The fewest ops that repay a part of their own, without and with optimisation. */
-enum { QUICK_GRAIN = 3000, OPTIMIZED_GRAIN = 500 };
+enum { QUICK_GRAIN = 3000, OPTIMIZED_GRAIN = 800 };
 
 typedef struct Compilation {
     const PlOp *root;
@@ -35,19 +23,6 @@ typedef struct Compilation {
     PlBuf *outputs;
 } Compilation;
 
-static const char *pipeline_for(const PlTranslator *t)
-{
-    if (t->machine->options.level == 0)
-        return t->uses_matrices ? "function(lower-matrix-intrinsics<minimal>)" : NULL;
-    return pl_scratch_format(
-        "function(%s%s),%sfunction(%s)", clean_up,
-        t->uses_matrices ? ",lower-matrix-intrinsics" : "",
-        t->has_inlinable_calls
-            ? pl_scratch_format("ipsccp,cgscc(inline,function-attrs,function(%s)),", clean_up)
-            : "",
-        optimize_loops);
-}
-
 static void note_failure(PlBuf *failure, const char *message)
 {
     if (!failure->len)
@@ -58,21 +33,6 @@ static void handle_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *failure)
 {
     if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
         note_failure(failure, pl_take_message(LLVMGetDiagInfoDescription(diagnostic)));
-}
-
-static void optimize(const PlTranslator *t, LLVMTargetMachineRef machine, PlBuf *failure)
-{
-    const char *pipeline = pipeline_for(t);
-    if (!pipeline)
-        return;
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(t->module, pipeline, machine, options);
-    LLVMDisposePassBuilderOptions(options);
-    if (error) {
-        char *message = LLVMGetErrorMessage(error);
-        note_failure(failure, message);
-        LLVMDisposeErrorMessage(message);
-    }
 }
 
 /* IR that leaves Plumb has to say which CPU it is for. */
@@ -143,7 +103,7 @@ static PlStatus compile_part(void *compilation, size_t index)
 
     PlStatus status = pl_translate_symbols(&t, c->parts.data[index]);
     if (status == PL_OK) {
-        optimize(&t, machine, &failure);
+        pl_optimize(&t, machine);
         pl_link_routines(&t, c->is_standalone);
         if (!failure.len)
             emit(&t, machine, c->kind, &c->outputs[index], &failure);

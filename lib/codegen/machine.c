@@ -28,6 +28,7 @@ static const char *const cpus_with[] = {
                "grace",
 };
 
+/* Both at once, since LLVM's list of targets must not change while another thread reads it. */
 static void register_targets(void)
 {
     LLVMInitializeX86TargetInfo();
@@ -48,15 +49,25 @@ void pl_codegen_initialize(void)
     pthread_once(&once, register_targets);
 }
 
-static void exit_with_reason(const char *reason)
+static void exit_with_reason(const char *reason, int status)
 {
-    fprintf(stderr, "error: LLVM cannot compile this module: %s\n", reason);
-    _exit(1);
+    fprintf(stderr, "plumb: error: LLVM cannot compile this module: %s\n", reason);
+    _exit(status);
 }
 
-void pl_codegen_exit_on_fatal_error(void)
+static void exit_with_1(const char *reason)
 {
-    LLVMInstallFatalErrorHandler(exit_with_reason);
+    exit_with_reason(reason, 1);
+}
+
+static void exit_with_2(const char *reason)
+{
+    exit_with_reason(reason, 2);
+}
+
+void pl_codegen_exit_on_fatal_error(int status)
+{
+    LLVMInstallFatalErrorHandler(status == 2 ? exit_with_2 : exit_with_1);
 }
 
 const char *pl_take_message(char *message)
@@ -77,8 +88,16 @@ static bool lists(const char *list, const char *word)
 static void select_host_cpu(PlMachine *machine, bool is_x86)
 {
     const char *features = pl_take_message(LLVMGetHostCPUFeatures());
-    machine->cpu = pl_take_message(LLVMGetHostCPUName());
-    machine->features = features;
+    machine->tune_cpu = pl_take_message(LLVMGetHostCPUName());
+    /* Adding to the baseline is much quicker for LLVM than also removing from a named CPU. */
+    machine->cpu = is_x86 ? "x86-64" : "generic";
+    PL_AUTO_BUF PlBuf present = {0};
+    for (PlStr rest = pl_str(features); rest.len;) {
+        PlStr feature = pl_str_split(&rest, ',');
+        if (pl_str_starts_with(feature, "+"))
+            pl_buf_printf(&present, "%s%.*s", present.len ? "," : "", PL_FMT(feature));
+    }
+    machine->features = pl_scratch_cstr(pl_buf_str(&present));
     if (!is_x86)
         machine->vectors = lists(features, "+sve") ? PL_SVE : PL_NEON;
     else if (lists(features, "+avx512f"))
@@ -92,6 +111,7 @@ static void select_host_cpu(PlMachine *machine, bool is_x86)
 static PlStatus select_named_cpu(PlContext *ctx, PlMachine *machine, bool is_x86, const char *cpu)
 {
     machine->cpu = cpu ? cpu : is_x86 ? "x86-64" : "generic";
+    machine->tune_cpu = cpu ? cpu : "generic";
     machine->features = "";
     const char *known = "";
     for (PlVectorUnit unit = is_x86 ? PL_SSE : PL_NEON; unit <= (is_x86 ? PL_AVX512 : PL_SVE);

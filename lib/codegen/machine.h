@@ -12,7 +12,7 @@ typedef enum PlVectorUnit { PL_SSE, PL_AVX, PL_AVX2, PL_AVX512, PL_NEON, PL_SVE 
 typedef struct PlMachine {
     PlCompileOptions options;
     LLVMTargetRef target;
-    const char *triple, *cpu, *features;
+    const char *triple, *cpu, *tune_cpu, *features;
     PlVectorUnit vectors;
 } PlMachine;
 

@@ -247,6 +247,8 @@ static PlStatus define_function(PlTranslator *t, const PlOp *op, LLVMValueRef fu
     pl_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
     /* A frame larger than the guard page must fault, not land in other memory. */
     pl_add_text_attribute(function, "probe-stack", "inline-asm");
+    if (!pl_op_attr(op, "tune_cpu") && !pl_op_attr(op, "target_cpu"))
+        pl_add_text_attribute(function, "tune-cpu", t->machine->tune_cpu);
     if (t->machine->vectors == PL_AVX512 && !pl_op_attr(op, "prefer_vector_width"))
         pl_add_text_attribute(function, "prefer-vector-width", "512");
     /* So that C may read the result as a bool. */

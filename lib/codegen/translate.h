@@ -35,7 +35,7 @@ typedef struct PlTranslator {
     PlMap globals;
 
     /* What the module turned out to need. */
-    bool uses_bf16, uses_matrices, has_inlinable_calls;
+    bool uses_bf16, uses_matrices, has_inlinable_calls, has_loop_hints;
 
     /* The function in hand, with tables by id. */
     const PlOp *function;
@@ -107,6 +107,11 @@ LLVMValueRef pl_translate_inline_asm(PlTranslator *t, const PlOp *op);
 LLVMValueRef pl_translate_exact_math(PlTranslator *t, const PlOp *op);
 /* Tells LLVM what it may do with `call` if it is of a function of the math library. */
 void pl_describe_math_call(PlTranslator *t, const PlOp *op, LLVMValueRef call);
+
+/* optimize.c */
+
+/* Runs the LLVM passes that the level and the module's contents call for. */
+void pl_optimize(const PlTranslator *t, LLVMTargetMachineRef machine);
 
 /* routines.c */
 

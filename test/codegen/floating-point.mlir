@@ -6,10 +6,20 @@
 // RUN: plumb build %s --cpu=haswell --target=x86_64 -o - --emit=s --veclib=libmvec | FileCheck %s --check-prefix=NARROW --implicit-check-not=_ZGVe
 // RUN: plumb build %s --cpu=znver4 --target=x86_64 -o - --emit=s | FileCheck %s --check-prefix=SUBNORMAL --implicit-check-not=vcvtneps2bf16
 
+// FUSED-LABEL: multiply_add:
+// FUSED:         vfmadd{{.*}}ss
+func.func @multiply_add(%a: f32, %b: f32, %c: f32) -> f32 {
+  %product = arith.mulf %a, %b : f32
+  %sum = arith.addf %product, %c : f32
+  return %sum : f32
+}
+
+// A running sum is quicker unfused.
 // EXACT-LABEL: dot:
 // EXACT-NOT:     vaddps
 // FUSED-LABEL: dot:
-// FUSED:         vfmadd{{.*}}ss
+// FUSED-NOT:     vfmadd
+// FUSED:         vaddss
 // FAST-LABEL:  dot:
 // FAST:          vfmadd{{.*}}ps {{.*}}zmm
 func.func @dot(%a: memref<4096xf32>, %b: memref<4096xf32>) -> f32 {

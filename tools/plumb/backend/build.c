@@ -92,7 +92,7 @@ static PlStatus build_file(Build *build, const CompileFlags *given)
         pl_module_read(command->ctx, command->words.len ? command->words.data[0].data : "-");
     if (!module)
         return PL_FAILED;
-    pl_codegen_exit_on_fatal_error();
+    pl_codegen_exit_on_fatal_error(1);
     PlStatus status = build_module(build, module);
     pl_module_destroy(module);
     return status;

@@ -329,7 +329,7 @@ int command_run(Command *command)
     Parsed parsed = command_parse(command, &spec);
     if (parsed != PARSED)
         return parsed == PARSE_FAILED;
-    pl_codegen_exit_on_fatal_error();
+    pl_codegen_exit_on_fatal_error(1);
     PlStatus status = execute(&run);
     release(&run);
     return status != PL_OK;
