@@ -67,7 +67,7 @@ typedef struct Sweep {
     PL_VEC(PlOp *) ops;
     /* Where the run of gathered constants at the start of an entry block ends. */
     PlOp *last_gathered;
-    bool changed, has_branches;
+    bool changed, has_branches, may_have_cycles;
 } Sweep;
 
 /* Keeps one op per constant, at the start of `home`. Returns false if `op` was a duplicate. */
@@ -101,12 +101,26 @@ static bool gather_constant(Sweep *sweep, PlOp *op, PlBlock *home)
     return true;
 }
 
+/* Only a module or an unknown op allows this. */
+static bool is_used_early(const PlOp *op)
+{
+    for (uint32_t i = 0; op->num_operands && i < op->num_results; i++) {
+        PL_EACH_USE (use, pl_op_result(op, i)) {
+            const PlOp *user = pl_op_ancestor_in(use->op, op->block->region);
+            if (user && user->block == op->block && !pl_op_is_before(op, user))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Lists the ops in `parent`, parents first. An unknown op may be isolated, so it keeps its
  * constants. */
 static void collect(Sweep *sweep, PlOp *parent, PlBlock *home)
 {
     PlOp *outer_last = sweep->last_gathered;
     bool is_home = !home || !parent->info->dialect;
+    bool is_graph = pl_op_has(parent, PL_GRAPH_REGIONS) || !parent->info->dialect;
     PL_EACH_REGION (region, parent) {
         sweep->has_branches |= region->first != region->last;
         PL_EACH_BLOCK (block, region) {
@@ -115,6 +129,7 @@ static void collect(Sweep *sweep, PlOp *parent, PlBlock *home)
                 if (pl_op_has(op, PL_CONSTANT) && !gather_constant(sweep, op, target))
                     continue;
                 PL_VEC_PUSH(sweep->ops, op);
+                sweep->may_have_cycles |= is_graph && is_used_early(op);
                 if (op->num_regions && !pl_op_has(op, PL_ISOLATED))
                     collect(sweep, op, target);
             }
@@ -159,12 +174,14 @@ static bool fold(PlRewriter *rw, PlOp *op)
     return true;
 }
 
-static bool simplify(PlRewriter *rw, const PlPatternIndex *index, PlOp *op)
+static bool simplify(PlRewriter *rw, const PlPatternIndex *index, PlOp *op, bool only_erase)
 {
     if (pl_op_is_unused(op) && pl_op_is_removable(op)) {
         pl_rewriter_erase(rw, op);
         return true;
     }
+    if (only_erase)
+        return false;
     PL_SCRATCH_SCOPE;
     PlBuilder at_op = pl_builder_before(op);
     at_op.listener = &rw->listener;
@@ -213,11 +230,11 @@ static bool sweep_once(PlRewriter *rw, PlOp *root, const Job *job)
     pl_vec_free(&sweep.ops);
     pl_map_free(&sweep.constants);
 
-    /* Unreachable code may define values in cycles, which patterns need not expect. */
+    /* Folds and patterns need not expect cycles of values, which unreachable code may have too. */
     if (sweep.has_branches)
         sweep.changed |= simplify_regions(rw, root, PL_SIMPLIFY_DISABLED);
     for (PlOp *op; budget > 0 && (op = pl_rewriter_next(rw));) {
-        if (simplify(rw, job->patterns, op)) {
+        if (simplify(rw, job->patterns, op, sweep.may_have_cycles)) {
             sweep.changed = true;
             budget--;
         }
