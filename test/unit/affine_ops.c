@@ -81,7 +81,8 @@ static void test_builders(PlBuilder *builder, PlValue *memref, PlValue *size)
     EXPECT(pl_build_affine_folded(&body, PL_AFFINE_APPLY, map, inputs).constant == 42);
     inputs.data[0] = pl_mixed_int(1);
     inputs.data[1] = pl_mixed_of(at.operands.data[0]);
-    EXPECT(pl_build_affine_folded(&body, PL_AFFINE_APPLY, map, inputs).value == inputs.data[1].value);
+    EXPECT(pl_build_affine_folded(&body, PL_AFFINE_APPLY, map, inputs).value ==
+           inputs.data[1].value);
     /* An induction variable may be given as a symbol, even twice. */
     PlMixed factors[] = {pl_mixed_of(size), inputs.data[1]};
     for (size_t i = 0; i < PL_COUNT(factors); i++) {

@@ -55,10 +55,11 @@ bool pl_affine_is_dim(const PlValue *value, const PlRegion *scope, PlMap *memo);
 /* What a constant, or the loop of an induction variable, says about an index. */
 PlBounds pl_affine_value_bounds(const PlValue *value);
 
-/* Maps with their operands. All of these keep the results, in order, and take sets too. */
+/* Maps with their operands. Where nothing changes, the list given may be the one returned. */
 
-/* Absorbs constant operands, merges equal ones, drops unused ones, turns dimensions into symbols
- * where they may be, and simplifies with what is known of the induction variables. */
+/* For a map or a set: absorbs constant operands, merges equal ones, drops unused ones, turns
+ * dimensions into symbols where they may be, and simplifies with what is known of the induction
+ * variables. */
 PlApplied pl_affine_canonicalize(PlApplied applied);
 /* The same, after substituting every affine.apply that feeds the operands, however indirectly. It
  * stops short only of expressions with over a thousand nodes. */
@@ -67,7 +68,7 @@ PlApplied pl_affine_compose(PlApplied applied);
 PlApplied pl_affine_compose_values(PlContext *ctx, PlValues values);
 /* One map with the results of all these maps. */
 PlApplied pl_affine_concat(PlContext *ctx, PlAppliedList parts);
-/* Not result-preserving: drops those that cannot be the greatest, or else the least. */
+/* Drops the results that cannot be the greatest, or else the least. */
 PlApplied pl_affine_prune(PlApplied applied, bool is_max);
 
 /* Arithmetic */

@@ -288,41 +288,59 @@ PlApplied pl_affine_compose(PlApplied applied)
 
 PlApplied pl_affine_compose_values(PlContext *ctx, PlValues values)
 {
-    return pl_affine_compose((PlApplied){pl_identity_map(ctx, values.len), values});
+    PlApplied applied = {pl_identity_map(ctx, values.len), {0}};
+    PL_EXTEND(applied.operands, values);
+    return pl_affine_compose(applied);
 }
 
-/* Whether `a <= b` wherever the inputs are within `bounds`. */
-static bool is_at_most(PlExpr *a, PlExpr *b, uint32_t num_dims, const PlBounds *bounds)
+/* A result of a minimum or maximum, as `base + offset`. */
+typedef struct Candidate {
+    PlExpr *expr, *base;
+    int64_t offset;
+    PlBounds bounds;
+} Candidate;
+
+static Candidate candidate_of(PlExpr *expr, uint32_t num_dims, const PlBounds *inputs)
 {
-    return pl_expr_bounds(pl_expr_simplify(pl_expr_sub(b, a)), num_dims, bounds).min >= 0;
+    bool has_offset = expr->kind == PL_EXPR_ADD && pl_expr_is_constant(expr->rhs);
+    return (Candidate){expr, has_offset ? expr->lhs : expr, has_offset ? expr->rhs->value : 0,
+                       pl_expr_bounds(expr, num_dims, inputs)};
+}
+
+static bool is_at_most(const Candidate *a, const Candidate *b)
+{
+    if (a->base == b->base)
+        return a->offset <= b->offset;
+    return a->bounds.max <= b->bounds.min;
 }
 
 PlApplied pl_affine_prune(PlApplied applied, bool is_max)
 {
     /* Each result is compared with this many others, which keeps the time linear. */
-    enum { MAX_RIVALS = 16 };
+    enum { MAX_RIVALS = 64 };
     PlAttr *map = applied.map;
     if (map->exprs.len < 2)
         return applied;
-    const PlBounds *bounds = operand_bounds(applied.operands);
-    PL_AUTO_MAP PlMap seen = {0};
-    PlExprs kept = {0};
+    const PlBounds *inputs = operand_bounds(applied.operands);
+    PL_LIST(Candidate) kept = {0};
     PL_EACH (i, map->exprs) {
-        PlExpr *expr = map->exprs.data[i];
-        bool is_needed = !pl_map_get(&seen, expr);
-        pl_map_set(&seen, expr, expr);
+        Candidate next = candidate_of(map->exprs.data[i], map->num_dims, inputs);
+        bool is_needed = true;
         uint32_t end = kept.len > MAX_RIVALS ? kept.len - MAX_RIVALS : 0;
         for (uint32_t j = end; j < kept.len; j++) {
-            PlExpr *rival = kept.data[j];
-            PlExpr *low = is_max ? expr : rival, *high = is_max ? rival : expr;
-            is_needed = is_needed && !is_at_most(low, high, map->num_dims, bounds);
-            if (!is_needed || !is_at_most(high, low, map->num_dims, bounds))
-                kept.data[end++] = rival;
+            const Candidate *rival = &kept.data[j];
+            const Candidate *low = is_max ? &next : rival, *high = is_max ? rival : &next;
+            is_needed = is_needed && !is_at_most(low, high);
+            if (!is_needed || !is_at_most(high, low))
+                kept.data[end++] = *rival;
         }
         kept.len = end;
         if (is_needed)
-            PL_PUSH(kept, expr);
+            PL_PUSH(kept, next);
     }
+    PlExprs results = {0};
+    PL_EACH (i, kept)
+        PL_PUSH(results, kept.data[i].expr);
     return drop_unused_operands(applied,
-                                pl_system_with(map, map->num_dims, map->num_symbols, kept));
+                                pl_system_with(map, map->num_dims, map->num_symbols, results));
 }
