@@ -18,6 +18,8 @@ typedef struct Job {
     /* Each task starts as a copy of this one. */
     PlConvertTask blank;
     PL_VEC(Share) shares;
+    /* The table's ops might use each other's values, so they stay in one share. */
+    bool has_values;
 } Job;
 
 static PlConvertTask new_task(const PlModule *module, const PlConversion *conversion)
@@ -35,6 +37,7 @@ static void free_task(PlConvertTask *task)
     pl_vec_free(&task->candidates);
     pl_vec_free(&task->types);
     pl_map_free(&task->declared);
+    pl_map_free(&task->originals);
     pl_arena_free(&task->arena);
 }
 
@@ -147,23 +150,35 @@ static PlStatus merge_shares(const Job *job)
 
 /* Tasks */
 
-/* Copies the share's ops into a table like their own. */
-static void copy_share(Share *share, const PlOp *table)
+/* An op like `table` with an empty block. */
+static PlOp *build_empty_table(PlBuilder *builder, const PlOp *table)
 {
     PL_SCRATCH_SCOPE;
-    share->home = pl_module_create(pl_op_context(table));
+    PlOpSpec spec = pl_op_spec(table);
+    builder->loc = table->loc;
+    PlOp *empty = pl_build(builder, &spec);
+    pl_region_add_block(pl_op_region(empty, 0), (PlTypes){0}, table->loc);
+    return empty;
+}
+
+/* Copies the share's ops into a table like their own. */
+static void copy_share(PlConvertTask *task, Share *share, bool has_values)
+{
+    share->home = pl_module_create(task->api.ctx);
     PlBuilder builder = pl_builder_at_end(pl_module_body(share->home));
-    if (share->first == pl_op_body(table, 0)->first && !share->end) {
-        share->table = pl_build_clone(&builder, table, NULL);
+    if (has_values) {
+        share->table = pl_build_clone(&builder, task->table, NULL);
         return;
     }
-    PlOpSpec spec = pl_op_spec(table);
-    builder.loc = table->loc;
-    share->table = pl_build(&builder, &spec);
-    PlBlock *body = pl_region_add_block(pl_op_region(share->table, 0), (PlTypes){0}, table->loc);
-    pl_builder_set_end(&builder, body);
-    for (const PlOp *op = share->first; op != share->end; op = op->next)
-        pl_build_clone(&builder, op, NULL);
+    share->table = build_empty_table(&builder, task->table);
+    pl_builder_set_end(&builder, pl_op_body(share->table, 0));
+    for (const PlOp *op = share->first; op != share->end; op = op->next) {
+        /* A nested table has shares of its own, so it need not be copied once for each level. */
+        if (pl_is_convertible_table(op) && !*pl_task_candidates(task, op, false))
+            pl_map_set(&task->originals, build_empty_table(&builder, op), op);
+        else
+            pl_build_clone(&builder, op, NULL);
+    }
 }
 
 static PlStatus convert_share(void *data, size_t index)
@@ -171,7 +186,7 @@ static PlStatus convert_share(void *data, size_t index)
     const Job *job = data;
     Share *share = &job->shares.items[index];
     PlConvertTask task = job->blank;
-    copy_share(share, task.table);
+    copy_share(&task, share, job->has_values);
     PlStatus status = pl_task_convert_scope(&task, share->table, false);
     if (status == PL_OK && task.declarations)
         status = pl_task_convert_scope(&task, pl_module_op(task.declarations), true);
@@ -181,17 +196,17 @@ static PlStatus convert_share(void *data, size_t index)
     return status;
 }
 
-/* Returns the weight of all shares. Ops that might use each other's values stay in one. */
+/* Returns the weight of all shares. */
 static size_t share_out(Job *job, const PlBlock *body)
 {
-    bool has_values = body->args.len > 0;
+    job->has_values = body->args.len > 0;
     PL_EACH_OP (op, body)
-        has_values |= op->num_results > 0;
+        job->has_values |= op->num_results > 0;
 
     size_t total = 0, weight = 0;
     PL_VEC_PUSH(job->shares, (Share){.first = body->first});
     PL_EACH_OP (op, body) {
-        if (weight >= TASK_WEIGHT && !has_values) {
+        if (weight >= TASK_WEIGHT && !job->has_values) {
             PL_VEC_LAST(job->shares).end = op;
             PL_VEC_PUSH(job->shares, (Share){.first = op});
             weight = 0;
@@ -203,7 +218,8 @@ static size_t share_out(Job *job, const PlBlock *body)
     return total;
 }
 
-static PlPassResult convert_table(PlOp *table, const PlConvertTask *blank)
+/* Gives `target`, which may be `table` itself, the converted body of `table`. */
+static PlPassResult convert_table(const PlOp *table, PlOp *target, const PlConvertTask *blank)
 {
     Job job = {.blank = *blank};
     job.blank.table = table;
@@ -218,8 +234,9 @@ static PlPassResult convert_table(PlOp *table, const PlConvertTask *blank)
     bool has_changed = false;
     for (size_t i = 0; i < job.shares.len; i++)
         has_changed |= job.shares.items[i].has_changed;
-    if (status == PL_OK && has_changed && (status = merge_shares(&job)) == PL_OK)
-        pl_op_swap_bodies(table, job.shares.items[0].table);
+    if (status == PL_OK && (has_changed || target != table) &&
+        (status = merge_shares(&job)) == PL_OK)
+        pl_op_swap_bodies(target, job.shares.items[0].table);
 
     for (size_t i = 0; i < job.shares.len; i++) {
         pl_module_destroy(job.shares.items[i].home);
@@ -257,24 +274,28 @@ static bool has_work(const PlOp *root, PlConvertTask task)
     return op != NULL;
 }
 
-PlPassResult pl_convert_within(const PlModule *module, PlOp *root, const PlConversion *conversion)
+PlStatus pl_task_convert_table(PlConvertTask *task, PlOp *table)
+{
+    PlConvertTask blank = new_task(task->api.module, task->conversion);
+    blank.nesting = task->nesting;
+    PlPassResult result =
+        convert_table(pl_map_get(&task->originals, table) ?: table, table, &blank);
+    task->has_changed |= result == PL_CHANGED;
+    return result == PL_PASS_FAILED ? PL_FAILED : PL_OK;
+}
+
+PlPassResult pl_convert(PlOp *root, const PlConversion *conversion)
 {
     PL_SCRATCH_SCOPE;
     if (!pl_op_has(root, PL_ISOLATED) || root->num_operands) {
         pl_op_error(root, "cannot be the root of a conversion, as it uses outside values");
         return PL_PASS_FAILED;
     }
-    PlConvertTask blank = new_task(module, conversion);
+    PlConvertTask blank = new_task(pl_op_module(root), conversion);
     if (!has_work(root, blank))
         return PL_UNCHANGED;
-    bool is_table = pl_op_has(root, PL_SYMBOL_TABLE) && root->num_regions == 1 &&
-                    pl_region_has_one_block(pl_op_region(root, 0));
-    return is_table ? convert_table(root, &blank) : convert_function(root, blank);
-}
-
-PlPassResult pl_convert(PlOp *root, const PlConversion *conversion)
-{
-    return pl_convert_within(pl_op_module(root), root, conversion);
+    return pl_is_convertible_table(root) ? convert_table(root, root, &blank)
+                                         : convert_function(root, blank);
 }
 
 PlPassResult pl_expand(PlOp *root, const PlConvertSet *patterns)

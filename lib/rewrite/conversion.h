@@ -86,6 +86,8 @@ typedef struct PlConvertTask {
     /* The source's symbol table, or NULL if the conversion runs on one function. */
     const PlOp *table;
     PlSymbols *symbols;
+    /* From the empty stand-in for a nested table to the source's own. */
+    PlMap originals;
     /* What pl_convert_declare() was asked for. */
     PlModule *declarations;
     PlMap declared;
@@ -135,8 +137,15 @@ static inline bool pl_values_have_types(PlValues values, PlTypes types)
 
 /* conversion.c */
 
-/* pl_convert() for a `root` that is in `module` or in a copy of it. */
-PlPassResult pl_convert_within(const PlModule *module, PlOp *root, const PlConversion *conversion);
+/* Whether the op is converted in shares, with symbols of its own. */
+static inline bool pl_is_convertible_table(const PlOp *op)
+{
+    return pl_op_has(op, PL_SYMBOL_TABLE) && pl_op_has(op, PL_ISOLATED) && op->num_regions == 1 &&
+           pl_region_has_one_block(pl_op_region(op, 0));
+}
+
+/* Converts the contents of such an op, which the task has met. */
+PlStatus pl_task_convert_table(PlConvertTask *task, PlOp *table);
 
 /* conversion_patterns.c */
 

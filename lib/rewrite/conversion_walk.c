@@ -54,11 +54,8 @@ static PlStatus keep_edge(PlConvertTask *task, PlOp *op, uint32_t successor)
 
 static PlStatus convert_regions(PlConvertTask *task, PlOp *op)
 {
-    if (pl_op_has(op, PL_SYMBOL_TABLE) && pl_op_has(op, PL_ISOLATED)) {
-        PlPassResult result = pl_convert_within(task->api.module, op, task->conversion);
-        task->has_changed |= result == PL_CHANGED;
-        return result == PL_PASS_FAILED ? PL_FAILED : PL_OK;
-    }
+    if (pl_is_convertible_table(op))
+        return pl_task_convert_table(task, op);
     if (pl_op_has(op, PL_ISOLATED))
         return pl_task_convert_scope(task, op, task->scope->is_emitted);
     PL_EACH_REGION (region, op)
