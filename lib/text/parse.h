@@ -256,6 +256,8 @@ typedef struct PlScope {
 PlScope pl_scope_open(PlParser *parser);
 /* Forgets the region's names. Fails if it refers to a block that it does not define. */
 PlStatus pl_scope_close(PlParser *parser, PlScope scope);
+/* Substitutes the values that an op's own regions have defined since it looked its operands up. */
+void pl_refresh_operands(PlValues operands);
 /* Fails if a value was used and never defined. */
 PlStatus pl_check_forward_uses(PlParser *parser);
 

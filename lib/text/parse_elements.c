@@ -307,6 +307,8 @@ PlStatus pl_parse_dense_array(PlParser *parser, PlType *type, PlAttr **attr)
         PlLiteral literal;
         PlWide bits;
         PL_TRY(pl_parse_literal(parser, &literal));
+        if (element->width == 1 && literal.kind != TOKEN_WORD)
+            return pl_parser_fail(parser, loc, "an array of i1 holds 'true' and 'false'");
         PL_TRY(pl_literal_bits(parser, literal, element, &bits));
         PL_PUSH(values, is_signed ? pl_wide_to_int(bits) : (int64_t)pl_wide_to_uint(bits));
     }

@@ -7,13 +7,15 @@
 
 #include <endian.h>
 
-/* A use of a value that is not defined yet. The op holds `stand_in` until it is. */
+/* A use of a value that is not defined yet. The op holds `stand_in`, which has no owner, until it
+ * is. */
 typedef struct PlForwardUse {
     PlValue stand_in;
     PlOperandRef ref;
     const PlStore *store;
     PlOpFrame user;
-    bool is_resolved;
+    /* NULL until it is defined. */
+    PlValue *value;
     /* The name's previous one. */
     struct PlForwardUse *next;
 } PlForwardUse;
@@ -216,7 +218,7 @@ static PlStatus resolve_forward_uses(PlParser *parser, PlName *name)
         if (store_of(value) != use->store)
             return report_isolation(parser, &use->user, name);
         pl_value_replace_uses(&use->stand_in, value);
-        use->is_resolved = true;
+        use->value = value;
     }
     name->forward_uses = NULL;
     return PL_OK;
@@ -230,12 +232,19 @@ PlStatus pl_define_values(PlParser *parser, PlName *name, PlLoc loc, PlValue *fi
     return name->forward_uses ? resolve_forward_uses(parser, name) : PL_OK;
 }
 
+void pl_refresh_operands(PlValues operands)
+{
+    PL_EACH (i, operands)
+        if (!operands.data[i]->owner)
+            operands.data[i] = ((PlForwardUse *)operands.data[i])->value ?: operands.data[i];
+}
+
 PlStatus pl_check_forward_uses(PlParser *parser)
 {
     const PlOperandRef *first = NULL;
     for (size_t i = 0; i < parser->forward_uses.len; i++) {
         const PlForwardUse *use = parser->forward_uses.items[i];
-        if (!use->is_resolved && (!first || use->ref.loc.offset < first->loc.offset))
+        if (!use->value && (!first || use->ref.loc.offset < first->loc.offset))
             first = &use->ref;
     }
     if (first)

@@ -373,6 +373,8 @@ static PlStatus name_results(PlParser *parser, PlOp *op, ResultGroups groups)
 
 static PlOp *create_op(PlParser *parser, const PlOpState *state, bool is_custom)
 {
+    if (state->regions.len)
+        pl_refresh_operands(state->operands);
     PlOpSpec spec = {.info = state->info,
                      .operands = state->operands,
                      .segments = state->segments,

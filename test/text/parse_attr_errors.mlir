@@ -287,3 +287,8 @@
 
 // expected-error @+1 {{expected a string, 'true' or 'false'}}
 {-# external_resources: { t: { k: 1 } } #-}
+
+// -----
+
+// expected-error @+1 {{holds 'true' and 'false'}}
+#a = array<i1: 1>

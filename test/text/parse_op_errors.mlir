@@ -184,3 +184,14 @@ func.func @f(%c: i1) {
 "t.op"() // comment
 
 "t.next"() : () -> ()
+
+// -----
+
+func.func @bound_from_own_body(%n: index) {
+  // expected-error @+1 {{does not dominate}}
+  scf.for %i = %inner to %n step %n {
+    // expected-note @+1 {{defined here}}
+    %inner = arith.constant 0 : index
+  }
+  return
+}
