@@ -4,8 +4,9 @@
 enum {
     DRAIN_BYTES = 1 << 16,
     /* A thread prints about this many ops at a time, and this many such batches wait at once. */
-    BATCH_WEIGHT = 2048,
+    BATCH_WEIGHT = 1024,
     MAX_BATCHES = 16,
+    MAX_WEIGHT = BATCH_WEIGHT * MAX_BATCHES,
 };
 
 static void flush(PlPrinter *printer)
@@ -18,7 +19,7 @@ static void flush(PlPrinter *printer)
 
 void pl_printer_drain(PlPrinter *printer)
 {
-    if (printer->buf.len >= DRAIN_BYTES && printer->sink.write)
+    if (printer->buf.len >= DRAIN_BYTES && (printer->sink.write || printer->is_survey))
         flush(printer);
 }
 
@@ -48,7 +49,7 @@ static size_t fill_batch(Batch *batch, const PlOp *first, const PlOp *end)
     const PlOp *op = first;
     for (; op != end && total < BATCH_WEIGHT; op = op->next) {
         size_t weight = pl_op_has(op, PL_ISOLATED) ? pl_op_weight(op) + 1 : 1;
-        if (weight > (size_t)BATCH_WEIGHT * MAX_BATCHES)
+        if (weight > MAX_WEIGHT)
             break;
         total += weight;
     }
@@ -71,7 +72,7 @@ static void print_batches(PlPrinter *printer, Batch *batches, size_t count, size
         printer->sink.write(printer->sink.data, pl_buf_str(&batches[i].printer.buf));
 }
 
-void pl_print_ops_in_parallel(PlPrinter *printer, const PlOp *first, const PlOp *end)
+static void print_in_parallel(PlPrinter *printer, const PlOp *first, const PlOp *end)
 {
     Batch *batches = PL_SCRATCH(Batch, MAX_BATCHES);
     while (first != end) {
@@ -102,6 +103,56 @@ static void free_job(PlPrintJob *job)
     pl_vec_free(&job->resources);
     pl_map_free(&job->distinct_numbers);
     pl_map_free(&job->generic_names);
+}
+
+/* A run of ops that one thread surveys, with findings of its own. */
+typedef struct Survey {
+    PlPrintJob job;
+    const PlOp *first, *end;
+} Survey;
+
+static PlStatus survey_part(void *data, size_t index)
+{
+    Survey *part = (Survey *)data + index;
+    PlPrinter printer = {.job = &part->job, .is_survey = true};
+    for (const PlOp *op = part->first; op != part->end; op = op->next)
+        pl_print_op_line(&printer, op);
+    pl_buf_free(&printer.buf);
+    return PL_OK;
+}
+
+static void survey_in_parallel(PlPrintJob *job, const PlOp *first, const PlOp *end)
+{
+    PlOps ops = {0};
+    for (const PlOp *op = first; op != end; op = op->next)
+        PL_PUSH(ops, (PlOp *)op);
+    size_t count = PL_MIN(ops.len, MAX_BATCHES);
+    Survey *parts = PL_SCRATCH(Survey, count);
+    for (size_t i = 0; i < count; i++)
+        parts[i] = (Survey){{.options = job->options},
+                            ops.data[i * ops.len / count],
+                            ops.data[(i + 1) * ops.len / count - 1]->next};
+    pl_parallel_for(pl_op_context(first), count, pl_op_weight(pl_op_parent(first)), survey_part,
+                    parts);
+    for (size_t i = 0; i < count; i++) {
+        pl_adopt_survey(job, &parts[i].job);
+        free_job(&parts[i].job);
+    }
+}
+
+void pl_print_ops(PlPrinter *printer, const PlOp *first, const PlOp *end)
+{
+    /* Only the printer that has the sink starts threads. */
+    bool may_split = printer->sink.write && first != end && !printer->job->is_sequential &&
+                     pl_op_has(pl_op_parent(first), PL_SYMBOL_TABLE) &&
+                     pl_op_has(pl_op_parent(first), PL_ISOLATED);
+    if (may_split && !printer->is_survey)
+        print_in_parallel(printer, first, end);
+    else if (may_split && first->next != end && pl_op_weight(pl_op_parent(first)) > MAX_WEIGHT)
+        survey_in_parallel(printer->job, first, end);
+    else
+        for (const PlOp *op = first; op != end; op = op->next)
+            pl_print_op_line(printer, op);
 }
 
 /* Gives `op`, and the values around it, the names that they have in the text of its function. */

@@ -107,6 +107,8 @@ uint32_t pl_block_number(const PlPrinter *printer, const PlBlock *block);
 bool pl_needs_survey(PlPrintJob *job, const PlOp *op);
 void pl_survey_type(PlPrintJob *job, PlType *type);
 void pl_survey_attr(PlPrintJob *job, PlAttr *attr, bool may_defer);
+/* Adds what a survey of the ops that come next has found. */
+void pl_adopt_survey(PlPrintJob *job, const PlPrintJob *next);
 /* Ends the survey. */
 void pl_number_aliases(PlPrintJob *job);
 void pl_print_alias_definitions(PlPrinter *printer, bool deferred);
@@ -157,8 +159,17 @@ void pl_print_op_line(PlPrinter *printer, const PlOp *op);
 
 /* Hands the text on once there is enough of it. Call it between lines. */
 void pl_printer_drain(PlPrinter *printer);
-/* Prints the ops of a symbol table's block from `first` up to `end`, on several threads. */
-void pl_print_ops_in_parallel(PlPrinter *printer, const PlOp *first, const PlOp *end);
+/* Prints the ops from `first` up to `end`, on several threads if they are a module's. */
+void pl_print_ops(PlPrinter *printer, const PlOp *first, const PlOp *end);
+
+/* A function's ops mostly lie in memory in order, and a walk waits on each link if it is not told.
+ */
+static inline void pl_prefetch_after(const PlOp *op)
+{
+    for (size_t ahead = 768; ahead < 1024; ahead += 64)
+        __builtin_prefetch(
+            (const void *)((uintptr_t)op + ahead)); // NOLINT(performance-no-int-to-ptr)
+}
 
 /* The printer's own pl_print(), which the compiler reduces to a few stores. */
 static inline void pl_put(PlPrinter *printer, const char *text)

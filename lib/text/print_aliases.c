@@ -146,6 +146,15 @@ void pl_survey_attr(PlPrintJob *job, PlAttr *attr, bool may_defer)
     survey(job, (Item){.attr = attr}, may_defer);
 }
 
+void pl_adopt_survey(PlPrintJob *job, const PlPrintJob *next)
+{
+    job->is_sequential |= next->is_sequential;
+    for (size_t i = 0; i < next->aliases.len; i++) {
+        const PlAlias *alias = &next->aliases.items[i];
+        survey(job, (Item){alias->type, alias->attr}, alias->is_deferred);
+    }
+}
+
 static int compare_aliases(const void *left, const void *right)
 {
     const PlAlias *a = left, *b = right;

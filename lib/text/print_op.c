@@ -218,18 +218,6 @@ static bool is_bare_terminator(const PlOp *op)
            !op->attrs && !pl_op_next_nested(op, op);
 }
 
-static void print_block_ops(PlPrinter *printer, const PlBlock *block, const PlOp *end)
-{
-    printer->indent += INDENT;
-    if (printer->sink.write && !printer->is_survey && !printer->job->is_sequential &&
-        pl_op_has(pl_block_parent(block), PL_SYMBOL_TABLE))
-        pl_print_ops_in_parallel(printer, block->first, end);
-    else
-        for (const PlOp *op = block->first; op != end; op = op->next)
-            pl_print_op_line(printer, op);
-    printer->indent -= INDENT;
-}
-
 /* A style of the generic form alone, in which an empty entry block differs from none. */
 enum { SHOW_EMPTY_ENTRY = 1 << 8 };
 
@@ -247,7 +235,9 @@ void pl_print_region(PlPrinter *printer, const PlRegion *region, unsigned style)
             (!block->first && (style & SHOW_EMPTY_ENTRY)))
             print_block_header(printer, block);
         bool hide_last = (style & PL_HIDE_BARE_TERMINATOR) && is_bare_terminator(block->last);
-        print_block_ops(printer, block, hide_last ? block->last : NULL);
+        printer->indent += INDENT;
+        pl_print_ops(printer, block->first, hide_last ? block->last : NULL);
+        printer->indent -= INDENT;
     }
     print_spaces(printer, printer->indent);
     pl_put(printer, "}");
@@ -351,6 +341,7 @@ static void print_op_body(PlPrinter *printer, const PlOp *op)
 static void survey_op(PlPrinter *printer, const PlOp *op)
 {
     PlPrintJob *job = printer->job;
+    pl_prefetch_after(op);
     if (job->options.debug_info)
         pl_survey_attr(job, pl_loc_attr(pl_op_context(op), op->loc), true);
     if (pl_needs_survey(job, op) || job->options.debug_info) {
@@ -361,8 +352,7 @@ static void survey_op(PlPrinter *printer, const PlOp *op)
     }
     PL_EACH_REGION (region, op)
         PL_EACH_BLOCK (block, region)
-            PL_EACH_OP (nested, block)
-                survey_op(printer, nested);
+            pl_print_ops(printer, block->first, NULL);
 }
 
 /* Names what is directly in the regions of `op`, since its hook may print their arguments. */
