@@ -56,6 +56,9 @@ static bool parse_float(PlType *type, PlStr text, PlWide *value)
     bool starts_with_digit = isdigit((unsigned char)start[*start == '-']);
     *value = starts_with_digit ? pl_float_parse(kind, text) : pl_float_from_double(kind, number);
     PlFloatClass class = pl_float_classify(kind, *value);
+    /* Such a format saturates. */
+    if (pl_float_format(kind)->specials == PL_SPECIALS_NONE)
+        return fabs(number) <= pl_float_to_double(kind, pl_float_largest(kind));
     if (is_decimal)
         return class != PL_FLOAT_INFINITE && class != PL_FLOAT_NAN;
     return class == (isnan(number) ? PL_FLOAT_NAN : PL_FLOAT_INFINITE);

@@ -59,6 +59,12 @@ func.func @bytes(%a: i8, %b: si8, %c: ui8) {
   return
 }
 
+// RUN: not plumb run %s -e tiny 100 2>&1 | FileCheck %s --check-prefix=TINY
+// TINY: '100' is not a value of type f4E2M1FN
+func.func private @tiny(%a: f4E2M1FN) {
+  return
+}
+
 // RUN: plumb run %s -e half --entry-point-result=f32 | FileCheck %s --check-prefix=RUNNER
 // RUNNER: 5.000000e-01
 // RUN: plumb run %s -e half --entry-point-result=void | count 0
