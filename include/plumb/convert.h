@@ -100,13 +100,13 @@ PlPassResult pl_convert(PlOp *root, const PlConversion *conversion);
 /** A partial conversion that changes no type. */
 PlPassResult pl_expand(PlOp *root, const PlConvertSet *patterns);
 
-/* Ending a pattern */
+/* Ending a pattern. Other hooks may not call these. */
 
 /** Replaces the root's results by `values`, of their source types or their converted ones. Returns
  * true, for the pattern to return. */
 bool pl_convert_replace(PlConverter *cv, PlValues values);
 bool pl_convert_replace_with(PlConverter *cv, PlValue *value);
-/** Returns false. If no other pattern matches either, a full conversion's error gives `reason`,
+/** Returns false. If no other pattern matches either, the error or the remark gives `reason`,
  * which is a literal or in scratch memory. */
 bool pl_convert_decline(PlConverter *cv, const char *reason);
 /** Reports an error at the root and stops the conversion, whatever the pattern has done so far and

@@ -237,11 +237,17 @@ static bool call(PlConvertTask *task, const PlConvertPattern *pattern, PlOp *op)
     return pattern->rewrite(&task->api, op, operands);
 }
 
+/* NULL if no pattern said. */
+static const char *why_unmatched(const PlConvertTask *task)
+{
+    if (task->reason || !task->refused_type)
+        return task->reason;
+    return pl_scratch_format("type '%s' does not convert", pl_type_text(task->refused_type));
+}
+
 static void refuse(PlConvertTask *task)
 {
-    const char *reason = task->reason;
-    if (!reason && task->refused_type)
-        reason = pl_scratch_format("type '%s' does not convert", pl_type_text(task->refused_type));
+    const char *reason = why_unmatched(task);
     const char *message =
         pl_scratch_format("cannot be lowered%s%s", reason ? ": " : "", reason ? reason : "");
     const PlOp *op = task->root;
@@ -292,5 +298,7 @@ bool pl_task_rewrite(PlConvertTask *task, PlOp *op)
     /* The driver's own casts come and go, so all casts are judged at the end. */
     if (task->conversion->is_full && op->kind != task->cast_kind)
         refuse(task);
+    else if (pl_context_settings(task->api.ctx)->remarks && why_unmatched(task))
+        pl_op_remark(op, "is kept: %s", why_unmatched(task));
     return false;
 }

@@ -17,8 +17,6 @@ static const PlOpDef ops[] = {
     {"pair.twice", "Run a region twice.", "(value: any) {body: block}", PL_NO_TERMINATOR},
 };
 
-static const PlDialectDef dialect = {"pair", PL_DIALECT_FIRST_USER, ops, PL_COUNT(ops)};
-
 /* Every hook and pattern is a step, and the one at which this count runs out fails. */
 static atomic_long steps_left;
 
@@ -153,6 +151,11 @@ static const PlConversion partial = {&patterns, .convert_type = convert_type};
 static const PlConversion full = {&patterns, .convert_type = convert_type, .is_legal = is_legal,
                                   .is_full = true};
 
+static const PlConvertPattern log_row[] = {{LOG, .rewrite = convert_log, .data = "logger"}};
+static const PlConvertSet logging = {PL_PATTERNS(log_row)};
+static const PlDialectDef dialect = {"pair", PL_DIALECT_FIRST_USER, ops, PL_COUNT(ops),
+                                     .lowerings = &logging};
+
 /* The harness */
 
 typedef struct Outcome {
@@ -165,7 +168,8 @@ static void record(void *data, const PlDiagnostic *diagnostic)
     pl_buf_printf(data, "%u: %s\n", diagnostic->position.line, diagnostic->message);
 }
 
-/* Whatever fails must leave the module as it was, and whatever succeeds must verify. */
+/* Whatever fails must leave the module as it was, and whatever succeeds must verify. Without a
+ * `conversion`, it lowers to llvm. */
 static Outcome convert(const char *source, const PlConversion *conversion, unsigned threads)
 {
     Outcome outcome = {0};
@@ -179,7 +183,8 @@ static Outcome convert(const char *source, const PlConversion *conversion, unsig
     pl_op_print(pl_module_op(module), NULL, &before);
     const PlOp *first = pl_module_body(module)->first;
 
-    outcome.result = pl_convert(pl_module_op(module), conversion);
+    PlOp *root = pl_module_op(module);
+    outcome.result = conversion ? pl_convert(root, conversion) : pl_lower_to_llvm(root, NULL);
     EXPECT_THAT(pl_verify(pl_module_op(module)) == PL_OK, "%s", pl_buf_cstr(&outcome.errors));
     pl_op_print(pl_module_op(module), NULL, &outcome.text);
     EXPECT((outcome.result == PL_PASS_FAILED) == (outcome.errors.len > 0));
@@ -317,6 +322,46 @@ static void test_declarations(void)
                 "module @b {\n    func.func private @logger");
 }
 
+static void test_dialect_lowerings(void)
+{
+    expect(LOGS, NULL, PL_CHANGED,
+           (const char *[]){"llvm.func @logger(i32)", "llvm.call @logger(%arg0)", NULL});
+}
+
+/* Lists the members of each tuple in reverse. */
+static bool reverse_signature(PlConverter *cv, PlType *function, PlSignature *out)
+{
+    PL_EACH (i, function->inputs) {
+        PlTypes members = function->inputs.data[i]->inputs;
+        for (uint32_t at = members.len; at-- > 0;)
+            PL_PUSH(out->inputs, members.data[at]);
+        PL_PUSH(out->input_counts, members.len);
+    }
+    return function->inputs.data[0]->kind == PL_TYPE_TUPLE;
+}
+
+static void test_own_signature(void)
+{
+    PlConversion reversing = partial;
+    reversing.convert_signature = reverse_signature;
+    EXPECT_TEXT("func.func private @f(" P ", tuple<i1>)", reversing, PL_CHANGED,
+                "@f(f32, i32, i1)");
+}
+
+static void test_emitted_patterns(void)
+{
+    const PlConvertPattern swap_row[] = {{SWAP, .expand = expand_swap}};
+    const PlConvertSet swap = {PL_PATTERNS(swap_row)};
+    const PlConversion conversion = {&swap, &patterns, convert_type};
+    EXPECT_TEXT("func.func @f(%p: " P ") -> f32 {\n"
+                "  %q = \"pair.swap\"(%p) : (" P ") -> " Q "\n"
+                "  %x = \"pair.get\"(%q) <{at = 0}> : (" Q ") -> f32\n"
+                "  return %x : f32\n"
+                "}\n",
+                conversion, PL_CHANGED, "cast %arg0 : " P " to i32, f32",
+                "cast %0#1, %0#0 : f32, i32 to " Q, "\"pair.get\"(%1)");
+}
+
 static void test_threads(void)
 {
     enum { FUNCTIONS = 150, LOGS_EACH = 100 };
@@ -348,6 +393,9 @@ int main(void)
     test_illegal_ops();
     test_graph_regions();
     test_declarations();
+    test_dialect_lowerings();
+    test_own_signature();
+    test_emitted_patterns();
     test_threads();
     return 0;
 }
