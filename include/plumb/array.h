@@ -84,7 +84,7 @@ PL_OWNED PlArray *pl_array_parse(PlType *type, PlStr text, PlSubject subject);
 /** Appends that text. If there are more than `most` numbers, the middle of each list is left out.
  */
 void pl_array_print(PlBuf *out, const PlArray *array, int64_t most);
-/** Appends the fewest digits that read back as the same number. */
+/** Appends just enough digits to read back as the same number. */
 void pl_number_print(PlBuf *out, PlType *type, PlWide number);
 /** Appends the indices of a position, as `[1, 2]`; nothing for a scalar. */
 void pl_array_print_position(PlBuf *out, const PlArray *array, int64_t position);

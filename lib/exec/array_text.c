@@ -171,7 +171,8 @@ static void print_float(PlBuf *out, PlFloatKind kind, PlWide bits)
     }
     /* A double keeps 15 digits, so %.15g repeats a shorter spelling as it is. */
     char text[32];
-    for (int digits = 1; digits <= 17; digits++) {
+    /* In the narrowest formats one digit would make 7.5 an 8. */
+    for (int digits = bits.width <= 8 ? 6 : 1; digits <= 17; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);
         double read = strtod(text, NULL);
         if (pl_wide_eq(pl_float_from_double(kind, read), bits)) {

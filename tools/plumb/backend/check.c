@@ -1,6 +1,7 @@
 /* plumb check: compares two programs, or one before and after passes, by running them. */
 #include "plumb/check.h"
 
+#include "codegen/codegen.h"
 #include "plumb/text.h"
 #include "run_flags.h"
 #include "support/file.h"
@@ -69,5 +70,6 @@ int command_check(Command *command)
     if (check_words(command) != PL_OK ||
         run_options(command, &given, &options.jit, &options.limits) != PL_OK)
         return PL_VERDICT_ERROR;
+    pl_codegen_exit_on_fatal_error(PL_VERDICT_ERROR);
     return check_files(command, &options);
 }
