@@ -43,7 +43,7 @@ __attribute__((noinline)) static PlName *find_or_add(PlParser *parser, PlNameSpa
                                                      PlStr text, uint64_t head, uint64_t tail)
 {
     PlName key;
-    memset(&key, 0, sizeof key);
+    memset(&key, 0, sizeof key); /* An initialiser clears only one member of a union. */
     key.text = text;
     key.space = space;
     key.head = head;
