@@ -47,6 +47,10 @@ bool pl_memref_is_local(PlAliases *aliases, const PlValue *memref);
 bool pl_memref_is_injective(const PlValue *memref);
 /** Whether the function's argument is declared, or assumed, to overlap no other. */
 bool pl_argument_is_apart(const PlValue *argument);
+/** Asks that PL_APART_IF_ARGS_ARE be PL_APART from now on. It is granted only under
+ * pl_transform_functions() (plumb/loops.h), if a guard can test for it. That copies the function,
+ * so the IR must be valid: ask between rewrites. */
+bool pl_assume_arguments_apart(PlAliases *aliases);
 
 /* Accesses */
 

@@ -39,6 +39,9 @@ typedef struct PlPassDef {
     /** NULL, or ends with a nameless option. */
     const PlPassOption *options;
     PlPassResult (*run)(const PlPassRun *run, PlOp *op);
+    /** Instead of `run`: called once, with all the ops that it would have run on. It may add
+     * symbols beside them. */
+    PlPassResult (*run_all)(const PlPassRun *run, PlOps ops);
 } PlPassDef;
 
 /* A pass's options, which last as long as its pipeline. `name` must be one that it declares. */

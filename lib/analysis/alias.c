@@ -202,8 +202,17 @@ PlAlias pl_memrefs_alias(PlAliases *aliases, const PlValue *a, const PlValue *b)
         return have_separate_footprints(a, b) ? PL_APART : PL_MAY_ALIAS;
     if (stands_apart(aliases, left, right) || stands_apart(aliases, right, left))
         return PL_APART;
-    return pl_is_function_argument(left) && pl_is_function_argument(right) ? PL_APART_IF_ARGS_ARE
-                                                                           : PL_MAY_ALIAS;
+    if (!pl_is_function_argument(left) || !pl_is_function_argument(right))
+        return PL_MAY_ALIAS;
+    return aliases->are_arguments_apart ? PL_APART : PL_APART_IF_ARGS_ARE;
+}
+
+bool pl_assume_arguments_apart(PlAliases *aliases)
+{
+    if (aliases->grant_apart)
+        aliases->are_arguments_apart = aliases->grant_apart(aliases, aliases->grant_data);
+    aliases->grant_apart = NULL;
+    return aliases->are_arguments_apart;
 }
 
 /* Taken from the smallest up, each stride must step over all that the smaller ones reach. */

@@ -19,6 +19,11 @@ struct PlAliases {
     const PlCallEffects *calls;
     /* By the id of a base: 0 if not yet asked, else 1 plus whether it escapes. */
     PL_VEC(uint8_t) escapes;
+    /* Decides, once, on pl_assume_arguments_apart(). */
+    bool (*grant_apart)(PlAliases *aliases, void *data);
+    void *grant_data;
+    bool are_arguments_apart;
+    struct isl_ctx *isl;
 };
 
 /* NULL unless `op` is a direct call, with the arguments as its operands, to a known function. */

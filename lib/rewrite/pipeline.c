@@ -256,8 +256,17 @@ static PlOps select_fitting(PlOps nest, const PlPassDef *def)
 static PlPassResult run_pass_on(void *data, PlOp *op)
 {
     const PlPassRun *run = data;
-    bool is_declaration = pl_op_has(op, PL_FUNCTION) && !pl_op_body(op, 0);
-    return is_declaration ? PL_UNCHANGED : run->def->run(run, op);
+    return run->def->run(run, op);
+}
+
+static PlPassResult run_pass(const PlPassRun *run, PlOp *root, PlOps selected)
+{
+    PlOps ops = {0};
+    PL_EACH (i, selected)
+        if (!pl_op_has(selected.data[i], PL_FUNCTION) || pl_op_body(selected.data[i], 0))
+            PL_PUSH(ops, selected.data[i]);
+    return run->def->run_all ? run->def->run_all(run, ops)
+                             : pl_for_each_op(root, ops, run_pass_on, (void *)run);
 }
 
 static PlStatus run_step(const Step *step, PlModule *module, const PlRunOptions *options)
@@ -271,7 +280,7 @@ static PlStatus run_step(const Step *step, PlModule *module, const PlRunOptions 
 
     PlOp *root = pl_module_op(module);
     PlOps ops = select_fitting(select_nest(root, step->anchor), def);
-    PlPassResult result = pl_for_each_op(root, ops, run_pass_on, (void *)&step->run);
+    PlPassResult result = run_pass(&step->run, root, ops);
     if (result == PL_CHANGED && !options->skip_verifier && pl_verify(root) != PL_OK) {
         pl_report(pl_op_context(root), PL_NOTE, (PlLoc){0}, "pass '%s' produced this", def->name);
         result = PL_PASS_FAILED;

@@ -1,0 +1,28 @@
+/* Arithmetic on loop bounds. Results are canonical, and in scratch memory. */
+#pragma once
+
+#include "dialect/affine/affine.h"
+#include "plumb/loops.h"
+
+/* `value`, a valid dimension or symbol, as a map with one result. */
+PlApplied pl_bound_of(PlValue *value);
+/* One result alone. */
+PlApplied pl_bound_result(PlApplied bound, uint32_t index);
+/* The results of both: the tighter of two lower, or of two upper bounds. */
+PlApplied pl_bound_join(PlApplied a, PlApplied b);
+/* `x + factor * y` for each result x of `a` and y of `b`. */
+PlApplied pl_bound_add(PlApplied a, int64_t factor, PlApplied b);
+/* Each result combined with a constant. */
+PlApplied pl_bound_with_int(PlApplied bound, PlExprKind kind, int64_t constant);
+/* Whether an operand is defined inside `op`. */
+bool pl_bound_varies_in(PlApplied bound, const PlOp *op);
+
+/* The number of turns is the least result, or 0 if that is negative. */
+PlApplied pl_loop_turns(const PlOp *loop);
+/* Cuts a loop after the last whole group of `factor` turns, and returns a copy that runs the rest
+ * and takes over its results. `*remainder` is NULL if there never is a rest. False, with no
+ * change, if the cut is no affine bound. */
+bool pl_loop_split_remainder(PlOp *loop, int64_t factor, PlOp **remainder);
+
+/* Reports the remark "cannot ACTION: CAUSE". Returns false. */
+bool pl_refuse(const PlOp *op, const char *action, const char *cause);
