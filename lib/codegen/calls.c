@@ -22,13 +22,19 @@ static LLVMTypeRef type_for(PlTranslator *t, const PlOp *op, Arguments args)
     return LLVMFunctionType(result, inputs, args.len, false);
 }
 
+/* Unlike pl_op_attr(), never an attribute that the op's row has not checked. */
+static PlAttr *property(const PlOp *op, const char *name)
+{
+    const PlField *field = pl_info_field(op->info, PL_FIELD_PROPERTY, pl_str(name));
+    return field ? pl_op_props(op)[field->index] : NULL;
+}
+
 /* With the op's operand bundles and attributes. */
 static LLVMValueRef build_call(PlTranslator *t, const PlOp *op, LLVMTypeRef type,
                                LLVMValueRef callee, Arguments args)
 {
-    PlAttr *sizes = pl_op_attr(op, "op_bundle_sizes");
-    bool has_bundles = pl_info_field(op->info, PL_FIELD_PROPERTY, pl_str("op_bundle_sizes"));
-    uint32_t count = has_bundles ? sizes->ints.len : 0;
+    PlAttr *sizes = property(op, "op_bundle_sizes");
+    uint32_t count = sizes ? sizes->ints.len : 0;
     LLVMOperandBundleRef *bundles = PL_SCRATCH(LLVMOperandBundleRef, count);
     PlSpan span = {count ? pl_llvm_call_operands(op).len : 0, 0};
     for (uint32_t i = 0; i < count; i++) {
@@ -106,16 +112,43 @@ static LLVMValueRef declare_intrinsic(PlTranslator *t, const PlOp *op, Arguments
                                        overloads.data, overloads.len);
 }
 
+/* Reports the uses of intrinsics that LLVM would abort on or get wrong. */
+static PlStatus check_intrinsic(PlTranslator *t, const PlOp *op)
+{
+    const char *name = pl_op_name(op) + strlen("llvm.intr.");
+    switch (op->kind) {
+    case PL_LLVM_INTR_MAXIMUM:
+    case PL_LLVM_INTR_MINIMUM:
+    case PL_LLVM_INTR_VECTOR_REDUCE_FMAXIMUM:
+    case PL_LLVM_INTR_VECTOR_REDUCE_FMINIMUM:
+        if (pl_type_scalar(pl_op_result_type(op, 0))->width > 64)
+            return pl_op_error(op, "cannot be compiled for floats wider than f64");
+        return PL_OK;
+    case PL_LLVM_INTR_MEMCPY:
+    case PL_LLVM_INTR_MEMMOVE:
+    case PL_LLVM_INTR_MEMSET:
+        if (pl_defines_own(t, name))
+            return pl_op_error(
+                op, "needs the C library's %s, so the module's own @%s needs another name", name,
+                name);
+        return PL_OK;
+    case PL_LLVM_INTR_EXPERIMENTAL_CONSTRAINED_FPTRUNC:
+        if (pl_op_props(op)[0]->value != PL_LLVM_TO_NEAREST &&
+            pl_op_props(op)[0]->value != PL_LLVM_CURRENT_ROUNDING)
+            return pl_op_error(op, "would round to nearest all the same: use arith.truncf instead");
+        return PL_OK;
+    default:
+        return PL_OK;
+    }
+}
+
 LLVMValueRef pl_translate_intrinsic(PlTranslator *t, const PlOp *op)
 {
-    LLVMValueRef exact = pl_translate_exact_math(t, op);
-    if (exact)
-        return exact;
-    if ((op->kind == PL_LLVM_INTR_MAXIMUM || op->kind == PL_LLVM_INTR_MINIMUM) &&
-        pl_type_scalar(pl_op_result_type(op, 0))->width > 64) {
-        pl_op_error(op, "cannot be compiled for floats wider than f64");
+    if (check_intrinsic(t, op) != PL_OK)
         return NULL;
-    }
+    if (op->kind == PL_LLVM_INTR_EXPERIMENTAL_CONSTRAINED_FPTRUNC)
+        return LLVMBuildFPTrunc(t->builder, pl_translated_operand(t, op, 0),
+                                pl_translate_type(t, pl_op_result_type(op, 0)), "");
     Arguments args = intrinsic_arguments(t, op);
     /* The C library takes the exponent as an int. */
     if (op->kind == PL_LLVM_INTR_POWI)
@@ -124,10 +157,9 @@ LLVMValueRef pl_translate_intrinsic(PlTranslator *t, const PlOp *op)
     LLVMValueRef callee = declare_intrinsic(t, op, args);
     LLVMValueRef call = build_call(t, op, type_for(t, op, args), callee, args);
 
-    const PlField *alignment = pl_info_field(op->info, PL_FIELD_PROPERTY, pl_str("alignment"));
-    if (alignment && pl_op_props(op)[alignment->index]->value)
-        pl_add_attribute(call, op->num_results ? 1 : 2, "align",
-                         (uint64_t)pl_op_props(op)[alignment->index]->value);
+    PlAttr *alignment = property(op, "alignment");
+    if (alignment && alignment->value)
+        pl_add_attribute(call, op->num_results ? 1 : 2, "align", (uint64_t)alignment->value);
     pl_describe_math_call(t, op, call);
     t->uses_matrices |= pl_str_starts_with(op->info->name, "llvm.intr.matrix.");
     return call;

@@ -3,8 +3,8 @@
 
 #define ROW(ID) [PL_LLVM_##ID - PL_BEFORE_LLVM]
 
-/* Binary operators and casts. */
-static const LLVMOpcode opcodes[PL_LLVM_END_OF_OPS - PL_BEFORE_LLVM] = {
+/* The LLVMOpcode of each binary operator and cast; 0 for other ops. */
+static const uint8_t opcodes[PL_LLVM_END_OF_OPS - PL_BEFORE_LLVM] = {
     ROW(ADD) = LLVMAdd,
     ROW(SUB) = LLVMSub,
     ROW(MUL) = LLVMMul,
@@ -284,7 +284,10 @@ LLVMValueRef pl_translate_instruction(PlTranslator *t, const PlOp *op)
     for (uint32_t i = 0; i < PL_MIN(op->num_operands, PL_COUNT(in)); i++)
         in[i] = pl_translated_operand(t, op, i);
 
-    LLVMOpcode opcode = opcodes[op->kind - PL_BEFORE_LLVM];
+    unsigned opcode = opcodes[op->kind - PL_BEFORE_LLVM];
+    LLVMValueRef library_call = pl_translate_exact_math(t, op);
+    if (library_call)
+        return library_call;
     if (opcode && op->num_operands == 2)
         result = LLVMBuildBinOp(t->builder, opcode, in[0], in[1], "");
     else if (opcode)

@@ -3,18 +3,37 @@
 
 #include <stdlib.h>
 
-/* The functions whose results are not exactly defined, in order, by their names for doubles. */
+/* A function of the library, by its name for doubles. */
 typedef struct MathFunction {
     const char *name;
     unsigned num_inputs;
+    /* It has one right result, so LLVM may compute that in any way. libmvec has all the others. */
+    bool is_exact;
 } MathFunction;
 
+/* In order of name. */
 static const MathFunction functions[] = {
-    {"acos", 1}, {"acosh", 1}, {"asin", 1},  {"asinh", 1}, {"atan", 1},  {"atan2", 2}, {"atanh", 1},
-    {"cbrt", 1}, {"cos", 1},   {"cosh", 1},  {"erf", 1},   {"erfc", 1},  {"exp", 1},   {"exp10", 1},
-    {"exp2", 1}, {"expm1", 1}, {"hypot", 2}, {"log", 1},   {"log10", 1}, {"log1p", 1}, {"log2", 1},
-    {"pow", 2},  {"sin", 1},   {"sinh", 1},  {"tan", 1},   {"tanh", 1},
+    {"acos", 1},        {"acosh", 1},
+    {"asin", 1},        {"asinh", 1},
+    {"atan", 1},        {"atan2", 2},
+    {"atanh", 1},       {"cbrt", 1},
+    {"ceil", 1, true},  {"cos", 1},
+    {"cosh", 1},        {"erf", 1},
+    {"erfc", 1},        {"exp", 1},
+    {"exp10", 1},       {"exp2", 1},
+    {"expm1", 1},       {"floor", 1, true},
+    {"fma", 3, true},   {"fmod", 2, true},
+    {"hypot", 2},       {"log", 1},
+    {"log10", 1},       {"log1p", 1},
+    {"log2", 1},        {"nearbyint", 1, true},
+    {"pow", 2},         {"rint", 1, true},
+    {"round", 1, true}, {"roundeven", 1, true},
+    {"sin", 1},         {"sinh", 1},
+    {"tan", 1},         {"tanh", 1},
+    {"trunc", 1, true},
 };
+
+enum { MAX_INPUTS = 3 };
 
 static int compare_name(const void *name, const void *function)
 {
@@ -26,14 +45,20 @@ static const MathFunction *find_function(PlStr name)
     return bsearch(&name, functions, PL_COUNT(functions), sizeof *functions, compare_name);
 }
 
-/* The function that an intrinsic stands for or that a call names, with the types that it takes. */
-static const MathFunction *function_of(const PlOp *op)
+/* The function that an op other than a call stands for, or NULL. For sincos, the first. */
+static const MathFunction *function_behind(const PlOp *op)
+{
+    if (op->kind == PL_LLVM_FREM || op->kind == PL_LLVM_INTR_SINCOS)
+        return find_function(pl_str(op->kind == PL_LLVM_FREM ? "fmod" : "sin"));
+    return op->info->def->data ? find_function(pl_str_drop(op->info->name, strlen("llvm.intr.")))
+                               : NULL;
+}
+
+/* The function that a call names, if it has that function's types. */
+static const MathFunction *function_called(const PlOp *op)
 {
     if (op->num_results != 1 || !op->num_operands)
         return NULL;
-    if (op->kind != PL_LLVM_CALL)
-        return find_function(pl_str_drop(op->info->name, strlen("llvm.intr.")));
-
     PlType *type = pl_op_result_type(op, 0);
     PlStr name = pl_symbol_attr_name(pl_op_props(op)[0]);
     bool is_single = type->width == 32 && name.len && name.data[name.len - 1] == 'f';
@@ -63,19 +88,12 @@ static void mark_pure(LLVMValueRef call, bool is_exact)
 
 static LLVMTypeRef function_type(const MathFunction *function, LLVMTypeRef type)
 {
-    return LLVMFunctionType(type, (LLVMTypeRef[]){type, type}, function->num_inputs, false);
+    return LLVMFunctionType(type, (LLVMTypeRef[]){type, type, type}, function->num_inputs, false);
 }
 
 static const char *plain_name(const MathFunction *function, bool is_double)
 {
     return pl_scratch_format("%s%s", function->name, is_double ? "" : "f");
-}
-
-/* Whether the module has taken the library's name for something of its own. */
-static bool is_shadowed(PlTranslator *t, const MathFunction *function, bool is_double)
-{
-    const PlOp *own = pl_symbols_find(t->symbols, t->root, pl_str(plain_name(function, is_double)));
-    return own && (own->kind != PL_LLVM_FUNC || pl_symbol_is_defined(own));
 }
 
 /* Floats narrower than f32 are computed in f32. */
@@ -85,10 +103,10 @@ static LLVMValueRef call_scalar(PlTranslator *t, const MathFunction *function, L
     bool is_double = LLVMGetTypeKind(given) == LLVMDoubleTypeKind;
     LLVMTypeRef type = is_double ? given : LLVMFloatTypeInContext(t->context);
     /* glibc has a second name for each function, such as expf64. */
-    const char *name = is_shadowed(t, function, is_double)
+    const char *name = pl_defines_own(t, plain_name(function, is_double))
                            ? pl_scratch_format("%sf%d", function->name, is_double ? 64 : 32)
                            : plain_name(function, is_double);
-    LLVMValueRef widened[2];
+    LLVMValueRef widened[MAX_INPUTS];
     for (unsigned i = 0; i < function->num_inputs; i++)
         widened[i] = LLVMBuildFPCast(t->builder, args[i], type, "");
     LLVMTypeRef signature = function_type(function, type);
@@ -102,13 +120,14 @@ static LLVMValueRef call_scalar(PlTranslator *t, const MathFunction *function, L
 static LLVMValueRef call_each_lane(PlTranslator *t, const MathFunction *function, const PlOp *op)
 {
     PlType *type = pl_op_operand_type(op, 0);
-    LLVMValueRef inputs[] = {pl_translated_operand(t, op, 0),
-                             pl_translated_operand(t, op, function->num_inputs - 1)};
+    LLVMValueRef inputs[MAX_INPUTS] = {0};
+    for (unsigned i = 0; i < function->num_inputs; i++)
+        inputs[i] = pl_translated_operand(t, op, i);
     if (type->kind != PL_TYPE_VECTOR)
         return call_scalar(t, function, inputs);
     LLVMValueRef result = LLVMGetPoison(pl_translate_type(t, type));
     for (int64_t lane = 0; lane < pl_llvm_lanes(type); lane++) {
-        LLVMValueRef index = pl_const_i32(t, lane), args[2];
+        LLVMValueRef index = pl_const_i32(t, lane), args[MAX_INPUTS];
         for (unsigned i = 0; i < function->num_inputs; i++)
             args[i] = LLVMBuildExtractElement(t->builder, inputs[i], index, "");
         result =
@@ -119,17 +138,17 @@ static LLVMValueRef call_each_lane(PlTranslator *t, const MathFunction *function
 
 LLVMValueRef pl_translate_exact_math(PlTranslator *t, const PlOp *op)
 {
-    bool is_sincos = op->kind == PL_LLVM_INTR_SINCOS;
-    const MathFunction *function = is_sincos ? find_function(pl_str("sin")) : function_of(op);
+    const MathFunction *function = function_behind(op);
     if (!function)
         return NULL;
     PlType *type = pl_op_operand_type(op, 0);
     uint32_t width = pl_type_scalar(type)->width;
-    if (width > 64 || type->scalable ||
-        !(must_be_exact(t, op) || is_shadowed(t, function, width == 64)))
+    bool needs_call = (!function->is_exact && must_be_exact(t, op)) ||
+                      pl_defines_own(t, plain_name(function, width == 64));
+    if (!needs_call || width > 64 || type->scalable)
         return NULL;
     LLVMValueRef result = call_each_lane(t, function, op);
-    if (!is_sincos)
+    if (op->kind != PL_LLVM_INTR_SINCOS)
         return result;
     LLVMValueRef pair = LLVMGetPoison(pl_translate_type(t, pl_op_result_type(op, 0)));
     pair = LLVMBuildInsertValue(t->builder, pair, result, 0, "");
@@ -161,8 +180,9 @@ static void add_variant(PlTranslator *t, const MathFunction *function, LLVMValue
 
 void pl_describe_math_call(PlTranslator *t, const PlOp *op, LLVMValueRef call)
 {
-    const MathFunction *function = function_of(op);
-    if (!function)
+    const MathFunction *function =
+        op->kind == PL_LLVM_CALL ? function_called(op) : function_behind(op);
+    if (!function || function->is_exact)
         return;
     if (op->kind == PL_LLVM_CALL)
         mark_pure(call, must_be_exact(t, op));

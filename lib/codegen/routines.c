@@ -82,8 +82,7 @@ static void add_printers(PlTranslator *t, PlBuf *text)
 {
     size_t len_before = text->len;
     for (const Printer *p = printers; p < printers + PL_COUNT(printers); p++) {
-        if (!LLVMGetNamedFunction(t->module, p->name) ||
-            pl_symbol_is_defined(pl_symbols_find(t->symbols, t->root, pl_str(p->name))))
+        if (!LLVMGetNamedFunction(t->module, p->name) || pl_defines_own(t, p->name))
             continue;
         pl_buf_printf(text, "@%s.format = private constant [%zu x i8] c\"%s\\00\"\n", p->name,
                       strlen(p->format) + 1, p->format);

@@ -42,6 +42,12 @@ bool pl_symbol_is_defined(const PlOp *symbol)
             (linkage != PL_LINKAGE_EXTERNAL && linkage != PL_LINKAGE_EXTERN_WEAK));
 }
 
+bool pl_defines_own(PlTranslator *t, const char *name)
+{
+    const PlOp *own = pl_symbols_find(t->symbols, t->root, pl_str(name));
+    return own && (own->kind != PL_LLVM_FUNC || pl_symbol_is_defined(own));
+}
+
 static LLVMValueRef declare_symbol(PlTranslator *t, const PlOp *op)
 {
     const char *name = pl_symbol_name(op).data;
@@ -251,6 +257,9 @@ static PlStatus define_function(PlTranslator *t, const PlOp *op, LLVMValueRef fu
         pl_add_text_attribute(function, "tune-cpu", t->machine->tune_cpu);
     if (t->machine->vectors == PL_AVX512 && !pl_op_attr(op, "prefer_vector_width"))
         pl_add_text_attribute(function, "prefer-vector-width", "512");
+    /* LLVM turns some loops into calls of these. */
+    if (pl_defines_own(t, "memset") || pl_defines_own(t, "memcpy") || pl_defines_own(t, "memmove"))
+        pl_add_text_attribute(function, "no-builtins", "");
     /* So that C may read the result as a bool. */
     if (results.len && pl_type_is_int(results.data[0], 1) && !pl_op_attr(op, "res_attrs"))
         pl_add_attribute(function, LLVMAttributeReturnIndex, "zeroext", 0);

@@ -53,6 +53,8 @@ LLVMValueRef pl_translate_symbol(PlTranslator *t, const PlOp *symbol);
 /* The external function `name`, declared with `type` if it is new. */
 LLVMValueRef pl_declare_function(PlTranslator *t, const char *name, LLVMTypeRef type);
 bool pl_symbol_is_defined(const PlOp *symbol);
+/* Whether the module has taken a name from the C library for something of its own. */
+bool pl_defines_own(PlTranslator *t, const char *name);
 
 /* values.c */
 
@@ -103,7 +105,8 @@ LLVMValueRef pl_translate_inline_asm(PlTranslator *t, const PlOp *op);
 /* libm.c */
 
 /* Calls the C library in place of an intrinsic such as exp, which LLVM would feel free to evaluate
- * or rewrite with other roundings. Returns NULL, having built nothing, if there is no need. */
+ * or rewrite with other roundings, or whose name the module has taken. Returns NULL, having built
+ * nothing, if there is no need. */
 LLVMValueRef pl_translate_exact_math(PlTranslator *t, const PlOp *op);
 /* Tells LLVM what it may do with `call` if it is of a function of the math library. */
 void pl_describe_math_call(PlTranslator *t, const PlOp *op, LLVMValueRef call);

@@ -56,6 +56,12 @@ const PlEnumDef pl_llvm_tail_call = {
     CASES({"none", 0}, {"tail", 1}, {"musttail", 2}, {"notail", 3})};
 static const PlEnumDef asm_dialect = {"asm_dialect", .int_width = 64,
                                       CASES({"att", 0}, {"intel", 1})};
+static const PlEnumDef rounding = {"rounding", .int_width = 64,
+                                   CASES({"towardzero", 0}, {"tonearest", PL_LLVM_TO_NEAREST},
+                                         {"upward", 2}, {"downward", 3}, {"tonearestaway", 4},
+                                         {"dynamic", PL_LLVM_CURRENT_ROUNDING})};
+static const PlEnumDef exceptions = {"exceptions", .int_width = 64,
+                                     CASES({"ignore", 0}, {"maytrap", 1}, {"strict", 2})};
 static const PlEnumDef overflow_attr = {"overflow_attr", "llvm", "overflow", .separator = ", ",
                                         CASES({"none", 0}, {"nsw", 1}, {"nuw", 2})};
 
@@ -72,6 +78,8 @@ const PlEnumDef *const pl_llvm_enums[] = {&pl_llvm_icmp_predicate,
                                           &pl_llvm_cconv,
                                           &pl_llvm_tail_call,
                                           &asm_dialect,
+                                          &rounding,
+                                          &exceptions,
                                           &overflow_attr,
                                           NULL};
 
@@ -203,17 +211,28 @@ RECORD(, pl_llvm_loop_annotation, "loop_annotation", "loop_annotation",
        PART("peeled", peeled), PART("unswitch", unswitch), FLAG("mustProgress", "mustprogress"),
        FLAG("isVectorized", "isvectorized"));
 
-static const PlLlvmRecord memory_effects, vscale_range;
+static const PlLlvmRecord memory_effects;
 
 RECORD(static, memory_effects, "memory_effects", NULL, WORD("other"), WORD("argMem"),
        WORD("inaccessibleMem"), WORD("errnoMem"), WORD("targetMem0"), WORD("targetMem1"));
-RECORD(static, vscale_range, "vscale_range", NULL, {"minRange", PL_ENTRY_INT},
+RECORD(, pl_llvm_vscale_range, "vscale_range", NULL, {"minRange", PL_ENTRY_INT},
        {"maxRange", PL_ENTRY_INT});
 
-const PlParamDef *const pl_llvm_params[] = {
-    &pl_llvm_ptr_def,    &pl_llvm_struct_def, &pl_llvm_array_def,
-    &pl_llvm_func_def,   &pl_llvm_void_def,   &pl_llvm_loop_annotation.def,
-    &vectorize.def,      &interleave.def,     &unroll.def,
-    &unroll_and_jam.def, &licm.def,           &distribute.def,
-    &pipeline.def,       &peeled.def,         &unswitch.def,
-    &memory_effects.def, &vscale_range.def,   NULL};
+const PlParamDef *const pl_llvm_params[] = {&pl_llvm_ptr_def,
+                                            &pl_llvm_struct_def,
+                                            &pl_llvm_array_def,
+                                            &pl_llvm_func_def,
+                                            &pl_llvm_void_def,
+                                            &pl_llvm_loop_annotation.def,
+                                            &vectorize.def,
+                                            &interleave.def,
+                                            &unroll.def,
+                                            &unroll_and_jam.def,
+                                            &licm.def,
+                                            &distribute.def,
+                                            &pipeline.def,
+                                            &peeled.def,
+                                            &unswitch.def,
+                                            &memory_effects.def,
+                                            &pl_llvm_vscale_range.def,
+                                            NULL};

@@ -47,6 +47,8 @@ typedef enum PlLlvmOverflow { PL_LLVM_NSW = 1, PL_LLVM_NUW = 2 } PlLlvmOverflow;
 
 typedef enum PlLlvmNoWrap { PL_GEP_NUSW = 2, PL_GEP_INBOUNDS = 3, PL_GEP_NUW = 4 } PlLlvmNoWrap;
 
+enum { PL_LLVM_TO_NEAREST = 1, PL_LLVM_CURRENT_ROUNDING = 7 };
+
 typedef enum PlLlvmOrdering {
     PL_ORDER_NOT_ATOMIC,
     PL_ORDER_UNORDERED,
@@ -159,7 +161,7 @@ typedef struct PlLlvmRecord {
     const PlLlvmEntry *entries;
 } PlLlvmRecord;
 
-extern const PlLlvmRecord pl_llvm_loop_annotation;
+extern const PlLlvmRecord pl_llvm_loop_annotation, pl_llvm_vscale_range;
 
 static inline const PlLlvmEntry *pl_llvm_record_entry(PlAttr *record, uint32_t item)
 {

@@ -459,6 +459,24 @@ void pl_llvm_print_call(PlPrinter *printer, const PlOp *op)
 
 /* Functions and globals */
 
+/* Nothing, or `vscale_range(min, max)`. */
+static PlStatus parse_vscale_range(PlParser *parser, PlOpState *state)
+{
+    if (!pl_accept(parser, "vscale_range"))
+        return PL_OK;
+    PlContext *ctx = state->info->ctx;
+    struct PlAttrStorage range = {.kind = PL_ATTR_DIALECT,
+                                  .def = &pl_llvm_vscale_range.def,
+                                  .ints = PL_INTS(0, 1),
+                                  .items = PL_ZEROS(PlAttrs, 2)};
+    PL_EACH (i, range.items) {
+        PL_TRY(pl_parse(parser, i ? "," : "("));
+        PL_TRY(pl_parse_attr(parser, pl_int_type(ctx, 32), &range.items.data[i]));
+    }
+    pl_state_set_attr(state, "vscale_range", pl_attr_get(ctx, &range));
+    return pl_parse(parser, ")");
+}
+
 PlStatus pl_llvm_parse_func(PlParser *parser, PlOpState *state)
 {
     accept_case(parser, state, "linkage");
@@ -473,6 +491,7 @@ PlStatus pl_llvm_parse_func(PlParser *parser, PlOpState *state)
     PlType *result = signature.results.len ? signature.results.data[0] : NULL;
     state->props.data[1] = pl_type_attr(
         pl_llvm_func_type(state->info->ctx, result, signature.inputs, signature.is_variadic));
+    PL_TRY(parse_vscale_range(parser, state));
     PL_TRY(pl_parse_keyword_attrs(parser, state));
     return pl_parse_function_body(parser, state, &signature);
 }
@@ -487,9 +506,15 @@ void pl_llvm_print_func(PlPrinter *printer, const PlOp *op)
     pl_print(printer, " ");
     pl_print_symbol_name(printer, pl_op_props(op)[0]->text);
     pl_print_function_signature(printer, op, type->inputs, type->width, type->results);
+    PlAttr *range = pl_op_attr(op, "vscale_range");
+    if (range)
+        pl_buf_printf(pl_printer_buffer(printer), " vscale_range(%lld, %lld)",
+                      (long long)range->items.data[0]->value,
+                      (long long)range->items.data[1]->value);
     pl_print_keyword_attrs(
         printer, op,
-        "sym_name,function_type,arg_attrs,res_attrs,linkage,visibility_,unnamed_addr,CConv");
+        "sym_name,function_type,arg_attrs,res_attrs,linkage,visibility_,unnamed_addr,CConv,"
+        "vscale_range");
     pl_print_function_body(printer, op);
 }
 

@@ -161,6 +161,12 @@ static bool is_loop_annotation(PlAttr *attr)
     return attr->def == &pl_llvm_loop_annotation.def;
 }
 
+static bool is_vscale_range(PlAttr *attr)
+{
+    return attr->def == &pl_llvm_vscale_range.def && attr->items.len == 2 &&
+           attr->items.data[0]->kind == PL_ATTR_INT && attr->items.data[1]->kind == PL_ATTR_INT;
+}
+
 static PlType *with_flag(PlType *type)
 {
     PlType *flag = pl_type_with_element(type, pl_int_type(type->ctx, 1));
@@ -200,6 +206,7 @@ const PlConstraint pl_llvm_constraints[] = {
     {"value_type", "a type that LLVM has values of", .accepts_attr = names_value_type},
     {"func_type", "an !llvm.func of types that LLVM has", .accepts_attr = names_func_type},
     {"loop_annotation", "an #llvm.loop_annotation", .accepts_attr = is_loop_annotation},
+    {"vscale_range", "an #llvm.vscale_range with both bounds", .accepts_attr = is_vscale_range},
     {"with_flag", "a struct of the value and an i1 for each lane", .derive = with_flag},
     {"twice", "a struct of two such values", .derive = twice},
     {"doubled", "a vector twice as long", .derive = doubled},

@@ -201,3 +201,35 @@ llvm.func @memory(%p: !llvm.ptr, %q: !llvm.ptr, %n: i64, %b: i8, %c: i1) {
   llvm.intr.trap
   llvm.return
 }
+
+llvm.func @predicated(%p: !llvm.ptr, %i: vector<4xi32>, %v: vector<4xf32>, %m: vector<4xi1>, %n: i32, %x: f32) vscale_range(1, 16) {
+  %0 = "llvm.intr.vp.reduce.add"(%n, %i, %m, %n) : (i32, vector<4xi32>, vector<4xi1>, i32) -> i32
+  llvm.store volatile %0, %p : i32, !llvm.ptr
+  %1 = "llvm.intr.vp.reduce.mul"(%n, %i, %m, %n) : (i32, vector<4xi32>, vector<4xi1>, i32) -> i32
+  llvm.store volatile %1, %p : i32, !llvm.ptr
+  %2 = "llvm.intr.vp.reduce.and"(%n, %i, %m, %n) : (i32, vector<4xi32>, vector<4xi1>, i32) -> i32
+  llvm.store volatile %2, %p : i32, !llvm.ptr
+  %3 = "llvm.intr.vp.reduce.or"(%n, %i, %m, %n) : (i32, vector<4xi32>, vector<4xi1>, i32) -> i32
+  llvm.store volatile %3, %p : i32, !llvm.ptr
+  %4 = "llvm.intr.vp.reduce.xor"(%n, %i, %m, %n) : (i32, vector<4xi32>, vector<4xi1>, i32) -> i32
+  llvm.store volatile %4, %p : i32, !llvm.ptr
+  %5 = "llvm.intr.vp.reduce.smax"(%n, %i, %m, %n) : (i32, vector<4xi32>, vector<4xi1>, i32) -> i32
+  llvm.store volatile %5, %p : i32, !llvm.ptr
+  %6 = "llvm.intr.vp.reduce.smin"(%n, %i, %m, %n) : (i32, vector<4xi32>, vector<4xi1>, i32) -> i32
+  llvm.store volatile %6, %p : i32, !llvm.ptr
+  %7 = "llvm.intr.vp.reduce.umax"(%n, %i, %m, %n) : (i32, vector<4xi32>, vector<4xi1>, i32) -> i32
+  llvm.store volatile %7, %p : i32, !llvm.ptr
+  %8 = "llvm.intr.vp.reduce.umin"(%n, %i, %m, %n) : (i32, vector<4xi32>, vector<4xi1>, i32) -> i32
+  llvm.store volatile %8, %p : i32, !llvm.ptr
+  %9 = "llvm.intr.vp.reduce.fadd"(%x, %v, %m, %n) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+  llvm.store volatile %9, %p : f32, !llvm.ptr
+  %10 = "llvm.intr.vp.reduce.fmul"(%x, %v, %m, %n) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+  llvm.store volatile %10, %p : f32, !llvm.ptr
+  %11 = "llvm.intr.vp.reduce.fmax"(%x, %v, %m, %n) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+  llvm.store volatile %11, %p : f32, !llvm.ptr
+  %12 = "llvm.intr.vp.reduce.fmin"(%x, %v, %m, %n) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+  llvm.store volatile %12, %p : f32, !llvm.ptr
+  %13 = llvm.intr.experimental.constrained.fptrunc %x tonearest ignore : f32 to f16
+  llvm.store %13, %p : f16, !llvm.ptr
+  llvm.return
+}
