@@ -6,11 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SMALLEST_CHUNK = 2048, FIRST_SCRATCH_CHUNK = 64 * 1024, LARGEST_CHUNK = 1024 * 1024 };
+enum { SMALLEST_CHUNK = 1000, FIRST_SCRATCH_CHUNK = 64 * 1024, LARGEST_CHUNK = 1024 * 1024 };
 
 typedef struct PlArenaChunk {
     struct PlArenaChunk *previous;
-    size_t size;
+    /* Its own bytes, and those of all chunks up to it. */
+    size_t size, total;
     char bytes[];
 } Chunk;
 
@@ -48,15 +49,17 @@ static Chunk *take_spare(PlArena *arena, size_t bytes)
 /* Chunks grow slowly, because a module has an arena per function and most functions are small. */
 __attribute__((noinline)) static void add_chunk(PlArena *arena, size_t bytes)
 {
+    size_t total = arena->chunk ? arena->chunk->total : 0;
     Chunk *chunk = take_spare(arena, bytes);
     if (!chunk) {
-        size_t usual = arena->chunk ? arena->chunk->size / 32 * 40 : SMALLEST_CHUNK;
+        size_t usual = SMALLEST_CHUNK + total / 128 * 8;
         size_t size = PL_MAX(bytes, PL_MIN(usual, LARGEST_CHUNK));
         chunk = pl_realloc(NULL, sizeof(Chunk) + size, 1);
         chunk->size = size;
         PL_POISON(chunk->bytes, size);
     }
     chunk->previous = arena->chunk;
+    chunk->total = total + chunk->size;
     arena->chunk = chunk;
     arena->next = chunk->bytes;
     arena->end = chunk->bytes + chunk->size;
