@@ -162,15 +162,6 @@ void pl_printer_drain(PlPrinter *printer);
 /* Prints the ops from `first` up to `end`, on several threads if they are a module's. */
 void pl_print_ops(PlPrinter *printer, const PlOp *first, const PlOp *end);
 
-/* A function's ops mostly lie in memory in order, and a walk waits on each link if it is not told.
- */
-static inline void pl_prefetch_after(const PlOp *op)
-{
-    for (size_t ahead = 768; ahead < 1024; ahead += 64)
-        __builtin_prefetch(
-            (const void *)((uintptr_t)op + ahead)); // NOLINT(performance-no-int-to-ptr)
-}
-
 /* The printer's own pl_print(), which the compiler reduces to a few stores. */
 static inline void pl_put(PlPrinter *printer, const char *text)
 {

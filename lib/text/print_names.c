@@ -194,10 +194,8 @@ static void name_contents(const PlNames *names, PlNameScope *scope, const PlRegi
                             : numbered_name(pl_str("%arg"), scope->next_argument++),
                      1);
         names->blocks[block->id] = number++;
-        PL_EACH_OP (op, block) {
-            pl_prefetch_after(op);
+        PL_EACH_OP (op, block)
             pl_name_results(names, scope, op, generic);
-        }
     }
 }
 

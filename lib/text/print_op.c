@@ -341,7 +341,6 @@ static void print_op_body(PlPrinter *printer, const PlOp *op)
 static void survey_op(PlPrinter *printer, const PlOp *op)
 {
     PlPrintJob *job = printer->job;
-    pl_prefetch_after(op);
     if (job->options.debug_info)
         pl_survey_attr(job, pl_loc_attr(pl_op_context(op), op->loc), true);
     if (pl_needs_survey(job, op) || job->options.debug_info) {

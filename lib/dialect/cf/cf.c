@@ -30,14 +30,11 @@ PlSpan pl_switch_operands(const PlOp *op, uint32_t successor)
     PlSpan span = passed_group(op, successor != 0);
     if (!successor || !span.len)
         return span;
-    /* The verifier asks before it has checked the sizes. */
     PlInts sizes = case_sizes(op);
-    int64_t skipped = 0, len = successor <= sizes.len ? sizes.data[successor - 1] : 0;
-    for (uint32_t i = 0; i + 1 < successor && i < sizes.len; i++)
-        skipped += sizes.data[i];
-    if (skipped < 0 || len < 0 || skipped + len > span.len)
-        return (PlSpan){0};
-    return (PlSpan){span.start + (uint32_t)skipped, (uint32_t)len};
+    int64_t start = span.start;
+    for (uint32_t i = 0; i + 1 < successor; i++)
+        start += sizes.data[i];
+    return (PlSpan){(uint32_t)start, (uint32_t)sizes.data[successor - 1]};
 }
 
 PlTargets pl_branch_targets(const PlOp *branch)

@@ -65,8 +65,12 @@ static PlStatus verify_for(const PlOp *op)
     PL_TRY(verify_against_results(op, "initial value", pl_value_types(pl_scf_for_inits(op))));
     PlTypes expected = PL_TYPES(pl_op_operand_type(op, PL_FOR_LOWER));
     PL_EXTEND(expected, pl_op_result_types(op));
-    PL_TRY(pl_verify_types_match(op, "body argument", argument_types(op, 0),
-                                 "its induction variable and results", expected));
+    return pl_verify_types_match(op, "body argument", argument_types(op, 0),
+                                 "its induction variable and results", expected);
+}
+
+static PlStatus verify_for_yield(const PlOp *op)
+{
     return verify_against_results(op, "yielded value",
                                   pl_op_operand_types(pl_op_body(op, 0)->last));
 }
@@ -141,18 +145,21 @@ static PlStatus verify_parallel(const PlOp *op)
             return pl_op_error(op, "has the step %lld, which is not positive", (long long)step);
     }
     PL_TRY(verify_body_arguments(op, rank, (PlTypes){0}));
-    PL_TRY(
-        verify_against_results(op, "initial value", pl_value_types(pl_op_group(op, "initVals"))));
     const PlOp *reduce = pl_op_body(op, 0)->last;
+    if (!pl_op_is(reduce, PL_SCF_REDUCE))
+        return pl_op_error(op, "must end its body with 'scf.reduce'");
     if (reduce->num_regions != op->num_results)
         return pl_op_error(op, "has %u results for %u reductions", op->num_results,
                            reduce->num_regions);
-    return pl_verify_types_match(reduce, "operand", pl_op_operand_types(reduce),
-                                 "the loop's results", pl_op_result_types(op));
+    PL_TRY(pl_verify_types_match(reduce, "operand", pl_op_operand_types(reduce),
+                                 "the loop's results", pl_op_result_types(op)));
+    return verify_against_results(op, "initial value", pl_value_types(pl_op_group(op, "initVals")));
 }
 
 static PlStatus verify_reduce(const PlOp *op)
 {
+    if (op->num_regions != op->num_operands)
+        return pl_op_error(op, "needs one region for each operand");
     for (uint32_t i = 0; i < op->num_regions; i++) {
         PlType *type = pl_op_operand_type(op, i);
         PlTypes arguments = argument_types(op, i);

@@ -108,3 +108,21 @@ func.func @f() {
   }
   return
 }
+
+// -----
+
+func.func @f(%n: index) {
+  // expected-error @+1 {{has an empty block}}
+  "scf.for"(%n, %n, %n) ({^body(%i: index):}) : (index, index, index) -> ()
+  return
+}
+
+// -----
+
+func.func @f(%n: index) {
+  // expected-error @+1 {{must end its body with 'scf.reduce'}}
+  scf.parallel (%i) = (%n) to (%n) step (%n) {
+    scf.yield
+  }
+  return
+}
