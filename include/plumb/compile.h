@@ -23,6 +23,8 @@ typedef struct PlCompileOptions {
     bool fast_math;
     /** Where vectorised loops may get functions such as exp, whose last bits then differ. */
     PlVectorLibrary vector_library;
+    /** Track undefined behaviour and poison: see plumb/sanitize.h. */
+    bool sanitize;
 } PlCompileOptions;
 
 typedef enum PlOutputKind {

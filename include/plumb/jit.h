@@ -21,6 +21,8 @@ typedef struct PlJitOptions {
     /** Shared libraries in which to look for external functions, before the built-in runner
      * functions and the C library. MLIR's own are opened only for what is not built in. */
     PlStrs libraries;
+    /** For sanitized code: note which blocks are reached. */
+    bool coverage;
 } PlJitOptions;
 
 typedef struct PlJit PlJit;
