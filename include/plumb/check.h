@@ -1,19 +1,35 @@
-/** Checking a rewrite by running the program before and after it on the same inputs. */
+/** Checking a rewrite by running the program before and after it on the same inputs. The program
+ * after must refine the one before: docs/checking.md has the rules. */
 #pragma once
 
 #include "plumb/child.h"
 #include "plumb/jit.h"
+#include "plumb/pass.h"
 
 PL_BEGIN_API
 
 /** Each is the exit status of `plumb check`. */
-typedef enum PlVerdict {
-    PL_VERDICT_EQUAL,
-    PL_VERDICT_DIFFERS,
+typedef enum PlCheckVerdict {
+    PL_CHECK_EQUAL,
+    PL_CHECK_DIFFERS,
     /** An error has been reported. */
-    PL_VERDICT_ERROR,
-    PL_VERDICT_INCONCLUSIVE,
-} PlVerdict;
+    PL_CHECK_ERROR,
+    PL_CHECK_INCONCLUSIVE,
+} PlCheckVerdict;
+
+/** Floats `a` before and `b` after match if |a - b| <= absolute + relative * |a|, or if they are at
+ * most `ulps` representable values apart. */
+typedef struct PlTolerance {
+    double relative, absolute;
+    uint64_t ulps;
+} PlTolerance;
+
+/** Fixes one argument of every function that is compared. */
+typedef struct PlPin {
+    uint32_t index;
+    /** An argument as `plumb run` takes it. `random:4x5` fixes the shape alone. */
+    PlStr word;
+} PlPin;
 
 /** A zeroed struct compares every public function, at level 0, with no limits. */
 typedef struct PlCheckOptions {
@@ -23,11 +39,123 @@ typedef struct PlCheckOptions {
     uint64_t seed;
     /** If not empty, the one function to compare. */
     PlStr entry;
+    /** With `entry`, the function to compare it with, if that has another name. */
+    PlStr after_entry;
+    PL_LIST(PlPin) pins;
+    PlTolerance tolerance;
+    /** Multiplies the work spent on each function. 0 stands for 1. */
+    double effort;
+    /** Stop at the first input that differs, without looking for a smaller one. */
+    bool keeps_first_witness;
+    /** If not NULL, called now and then, in a child process, with the share of the work done. */
+    void (*progress)(PlStr function, double share);
 } PlCheckOptions;
 
-/** Runs the functions that two modules have in common on seeded inputs, in child processes, and
- * compares their results, their arguments and what they print. Appends a few lines about each
- * function to `report`. The modules share a context, and are lowered in place. */
-PlVerdict pl_check(PlModule *before, PlModule *after, const PlCheckOptions *options, PlBuf *report);
+typedef enum PlDifference {
+    /** In an element, or in the shape. */
+    PL_DIFFERS_IN_RESULT,
+    PL_DIFFERS_IN_ARGUMENT,
+    PL_DIFFERS_IN_GLOBAL,
+    PL_DIFFERS_IN_OUTPUT,
+    /** In the sequence of calls to external functions, or in their arguments. */
+    PL_DIFFERS_IN_CALLS,
+    /** One program fails an assertion or exits, and the other does not. */
+    PL_DIFFERS_IN_ENDING,
+    /** The program after is undefined, crashes or does not end. */
+    PL_DIFFERS_IN_DEFINEDNESS,
+} PlDifference;
+
+/** An input that shows a difference, and the first difference that it shows. */
+typedef struct PlWitness {
+    PlDifference kind;
+    /** Such as "argument 0 at [2]". */
+    const char *place;
+    /** What each program has there, or does. */
+    const char *before, *after;
+    /** How many of the array's elements differ, of how many. Both are 0 unless elements do. */
+    int64_t num_differing, num_elements;
+    /** Where the program after is undefined; otherwise unknown. */
+    PlLoc loc;
+    /** The difference went away when the overlapping arguments were moved apart. */
+    bool needs_overlap;
+    /** The input. Private: pl_report_print() and pl_report_json() show it. */
+    const struct PlInput *input;
+} PlWitness;
+
+/** What was found for one function. */
+typedef struct PlFinding {
+    PlStr name, after_name;
+    PlCheckVerdict verdict;
+    /** Why it is inconclusive; otherwise NULL. */
+    const char *reason;
+    /** The inputs compared, and those set aside because the program before is undefined on them, or
+     * runs too long. */
+    uint64_t num_compared, num_discarded;
+    /** Every possible input was tried. */
+    bool is_exhaustive;
+    /** What floats were allowed; all zero if they were compared exactly. */
+    PlTolerance tolerance;
+    /** It comes from fast-math flags, and not from the options. */
+    bool is_tolerance_implied;
+    /** For an equal function, the first op of each stretch that no compared input reached. */
+    PL_LIST(PlLoc) unreached_before, unreached_after;
+    /** For one that differs. */
+    PlWitness witness;
+    /** Private. */
+    const struct PlFindingDetail *detail;
+} PlFinding;
+
+/** Owns all that it points to, and must not outlive the context. */
+typedef struct PlReport {
+    /** The gravest of the findings' verdicts: error, then differs, then inconclusive. */
+    PlCheckVerdict verdict;
+    /** Why it is inconclusive, if there are no findings. */
+    const char *reason;
+    PL_LIST(PlFinding) findings;
+    /** From pl_check_passes(): the first pass that changed the result, its position from 0, and the
+     * text of the module on both sides of it. NULL if no pass did. */
+    const PlPassDef *culprit;
+    size_t culprit_position;
+    PlStr text_before, text_after;
+    /* Private. */
+    PlContext *ctx;
+    PlArena arena;
+} PlReport;
+
+/** Runs the functions that two modules have in common, in child processes. The modules share a
+ * context, may be one and the same, and are left as they are. Never returns NULL. */
+PL_NODISCARD PL_OWNED PlReport *pl_check(const PlModule *before, const PlModule *after,
+                                         const PlCheckOptions *options);
+/** Checks what `pipeline` makes of `module`, and if that differs, finds the pass to blame. */
+PL_NODISCARD PL_OWNED PlReport *pl_check_passes(const PlModule *module, const PlPipeline *pipeline,
+                                                const PlCheckOptions *options);
+/** Accepts NULL. */
+void pl_report_destroy(PlReport *report);
+
+/** What the `plumb run` lines of a report refer to. */
+typedef struct PlReplay {
+    /** The programs' files. There is no line for one that is NULL. */
+    const char *before, *after;
+    /** More flags for those lines, as a shell would read them; may be NULL. */
+    const char *flags;
+} PlReplay;
+
+/** Appends a few lines about each function. `replay` may be NULL. */
+void pl_report_print(const PlReport *report, const PlReplay *replay, PlBuf *out);
+/** The same as one JSON object. */
+void pl_report_json(const PlReport *report, const PlReplay *replay, PlBuf *out);
+
+/** How code that is linked without the back end, such as a pass, has two functions compared: see
+ * PlSettings. */
+typedef struct PlChecker {
+    /** Compares the function `before` with `after`, each directly in a module of one context.
+     * Appends the report to `why` unless they are equal. Call it from one thread only. */
+    PlCheckVerdict (*compare)(const struct PlChecker *checker, const PlOp *before,
+                              const PlOp *after, PlBuf *why);
+    PlCheckOptions options;
+} PlChecker;
+
+/** A checker that calls pl_check() with a copy of `options`. */
+PlChecker pl_checker(const PlCheckOptions *options);
 
 PL_END_API

@@ -21,6 +21,8 @@ typedef struct PlSettings {
     bool remarks;
     /** The most threads that Plumb may use, or 0 for one per core. */
     unsigned threads;
+    /** How a pass has code executed, as plumb/check.h describes; NULL without the back end. */
+    const struct PlChecker *checker;
 } PlSettings;
 
 PlSettings *pl_context_settings(PlContext *ctx);

@@ -14,17 +14,17 @@ typedef struct Check {
     const PlCheckOptions *options;
     PlBuf *report;
     PL_LIST(PlEntry) entries;
-    PlVerdict verdict;
+    PlCheckVerdict verdict;
 } Check;
 
-static void conclude(Check *check, PlStr name, PlVerdict verdict, const char *detail)
+static void conclude(Check *check, PlStr name, PlCheckVerdict verdict, const char *detail)
 {
-    static const char *const words[] = {[PL_VERDICT_EQUAL] = "equal",
-                                        [PL_VERDICT_DIFFERS] = "differs",
-                                        [PL_VERDICT_INCONCLUSIVE] = "inconclusive"};
-    if (verdict != PL_VERDICT_ERROR)
+    static const char *const words[] = {[PL_CHECK_EQUAL] = "equal",
+                                        [PL_CHECK_DIFFERS] = "differs",
+                                        [PL_CHECK_INCONCLUSIVE] = "inconclusive"};
+    if (verdict != PL_CHECK_ERROR)
         pl_buf_printf(check->report, "@%.*s: %s%s\n", PL_FMT(name), words[verdict], detail);
-    if (verdict != PL_VERDICT_EQUAL && check->verdict != PL_VERDICT_DIFFERS)
+    if (verdict != PL_CHECK_EQUAL && check->verdict != PL_CHECK_DIFFERS)
         check->verdict = verdict;
 }
 
@@ -52,7 +52,7 @@ static void add_pair(Check *check, const PlOp *before, const PlOp *after)
         PL_PUSH(check->entries, (PlEntry){name, signature});
         return;
     }
-    conclude(check, name, PL_VERDICT_INCONCLUSIVE,
+    conclude(check, name, PL_CHECK_INCONCLUSIVE,
              pl_scratch_format(": %s%s", type ? "after the rewrite, " : "",
                                reason ? reason : "it has another type"));
 }
@@ -73,7 +73,7 @@ static bool add_common_functions(Check *check, const PlModule *before, const PlM
         if (is_definition(counterpart))
             add_pair(check, op, counterpart);
         else if (!is_private)
-            conclude(check, name, PL_VERDICT_INCONCLUSIVE, ": it is gone after the rewrite");
+            conclude(check, name, PL_CHECK_INCONCLUSIVE, ": it is gone after the rewrite");
         has_any |= is_definition(counterpart);
     }
     pl_symbols_destroy(symbols);
@@ -104,12 +104,12 @@ static void check_function(Check *check, const PlKernel *before, const PlKernel 
             trial.size--;
         finding.len = 0;
         pl_buf_text(&finding, ": ");
-        PlVerdict verdict = pl_trial_run(&trial, &finding, &is_slow);
-        if (verdict == PL_VERDICT_DIFFERS || verdict == PL_VERDICT_ERROR) {
+        PlCheckVerdict verdict = pl_trial_run(&trial, &finding, &is_slow);
+        if (verdict == PL_CHECK_DIFFERS || verdict == PL_CHECK_ERROR) {
             conclude(check, before->name, verdict, pl_buf_cstr(&finding));
             return;
         }
-        equal += verdict == PL_VERDICT_EQUAL;
+        equal += verdict == PL_CHECK_EQUAL;
     }
     if (equal) {
         finding.len = 0;
@@ -117,11 +117,12 @@ static void check_function(Check *check, const PlKernel *before, const PlKernel 
         if (equal < tried)
             pl_buf_printf(&finding, " (%zu more could not be compared)", tried - equal);
     }
-    conclude(check, before->name, equal ? PL_VERDICT_EQUAL : PL_VERDICT_INCONCLUSIVE,
+    conclude(check, before->name, equal ? PL_CHECK_EQUAL : PL_CHECK_INCONCLUSIVE,
              pl_buf_cstr(&finding));
 }
 
-PlVerdict pl_check(PlModule *before, PlModule *after, const PlCheckOptions *options, PlBuf *report)
+PlCheckVerdict pl_check_in_place(PlModule *before, PlModule *after, const PlCheckOptions *options,
+                                 PlBuf *report)
 {
     PL_SCRATCH_SCOPE;
     Check check = {options, report};
@@ -131,7 +132,7 @@ PlVerdict pl_check(PlModule *before, PlModule *after, const PlCheckOptions *opti
         const char *which =
             options->entry.len ? pl_scratch_format(" @%.*s", PL_FMT(options->entry)) : "";
         pl_buf_printf(report, "inconclusive: the programs have no function%s in common\n", which);
-        return PL_VERDICT_INCONCLUSIVE;
+        return PL_CHECK_INCONCLUSIVE;
     }
     size_t count = check.entries.len;
     if (!count)
@@ -139,8 +140,8 @@ PlVerdict pl_check(PlModule *before, PlModule *after, const PlCheckOptions *opti
     PlJit *first = pl_jit_create(before, check.entries.data, count, &options->jit);
     PlJit *second = first ? pl_jit_create(after, check.entries.data, count, &options->jit) : NULL;
     if (!second)
-        check.verdict = PL_VERDICT_ERROR;
-    for (size_t i = 0; i < count && check.verdict != PL_VERDICT_ERROR; i++)
+        check.verdict = PL_CHECK_ERROR;
+    for (size_t i = 0; i < count && check.verdict != PL_CHECK_ERROR; i++)
         check_function(&check, pl_jit_kernel(first, i), pl_jit_kernel(second, i));
     pl_jit_destroy(first);
     pl_jit_destroy(second);

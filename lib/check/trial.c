@@ -165,30 +165,31 @@ static void describe_input(const Experiment *experiment, const PlTrial *trial, P
                       (int64_t)trial->seed, trial->size);
 }
 
-static PlVerdict judge(Experiment *experiment, const PlTrial *trial, PlBuf *finding, bool *is_slow)
+static PlCheckVerdict judge(Experiment *experiment, const PlTrial *trial, PlBuf *finding,
+                            bool *is_slow)
 {
     PlOutcome outcome = pl_child_run(
         &(PlChildSpec){run_both, experiment, sizeof *experiment, trial->limits, finding});
     *is_slow = outcome.ending == PL_END_TIMEOUT;
     if (outcome.ending == PL_END_RETURNED && !experiment->differs)
-        return PL_VERDICT_EQUAL;
+        return PL_CHECK_EQUAL;
     if (outcome.ending != PL_END_RETURNED)
         pl_buf_printf(finding, "%s the rewrite, it %s", experiment->side ? "after" : "before",
                       pl_outcome_text(outcome));
     if (experiment->side == BEFORE || outcome.ending == PL_END_SYSTEM_ERROR ||
         (*is_slow && experiment->seconds_before * timeout_margin > trial->limits.seconds))
-        return PL_VERDICT_INCONCLUSIVE;
+        return PL_CHECK_INCONCLUSIVE;
     describe_input(experiment, trial, finding);
-    return PL_VERDICT_DIFFERS;
+    return PL_CHECK_DIFFERS;
 }
 
-PlVerdict pl_trial_run(const PlTrial *trial, PlBuf *finding, bool *is_slow)
+PlCheckVerdict pl_trial_run(const PlTrial *trial, PlBuf *finding, bool *is_slow)
 {
     PL_SCRATCH_SCOPE;
     uint32_t count = trial->before->inputs.len;
     Experiment experiment = {trial->before,
                              {PL_SCRATCH(PlArray *, count), PL_SCRATCH(PlArray *, count)}};
-    PlVerdict verdict = PL_VERDICT_ERROR;
+    PlCheckVerdict verdict = PL_CHECK_ERROR;
     if (prepare_side(&experiment, trial, BEFORE) == PL_OK &&
         prepare_side(&experiment, trial, AFTER) == PL_OK)
         verdict = judge(&experiment, trial, finding, is_slow);

@@ -13,4 +13,7 @@ typedef struct PlTrial {
 
 /* Appends to `finding` what differs, or why the input shows nothing. `*is_slow` says that a call
  * ran out of time. */
-PlVerdict pl_trial_run(const PlTrial *trial, PlBuf *finding, bool *is_slow);
+PlCheckVerdict pl_trial_run(const PlTrial *trial, PlBuf *finding, bool *is_slow);
+
+PlCheckVerdict pl_check_in_place(PlModule *before, PlModule *after, const PlCheckOptions *options,
+                                 PlBuf *report);

@@ -1,5 +1,5 @@
 /* plumb check: compares two programs, or one before and after passes, by running them. */
-#include "plumb/check.h"
+#include "check/trial.h"
 
 #include "codegen/codegen.h"
 #include "plumb/text.h"
@@ -39,22 +39,23 @@ static PlStatus check_words(const Command *command)
     return PL_OK;
 }
 
-static PlVerdict check_files(const Command *command, const PlCheckOptions *options)
+static PlCheckVerdict check_files(const Command *command, const PlCheckOptions *options)
 {
     PlStrs words = command->words;
     PlModule *before = pl_module_read(command->ctx, words.len ? words.data[0].data : "-");
     if (!before)
-        return PL_VERDICT_ERROR;
+        return PL_CHECK_ERROR;
     PlModule *after = words.len == 2 ? pl_module_read(command->ctx, words.data[1].data)
                                      : rewritten(command, before);
     PL_AUTO_BUF PlBuf report = {0};
-    PlVerdict verdict = after ? pl_check(before, after, options, &report) : PL_VERDICT_ERROR;
+    PlCheckVerdict verdict =
+        after ? pl_check_in_place(before, after, options, &report) : PL_CHECK_ERROR;
     pl_module_destroy(before);
     pl_module_destroy(after);
     if (pl_file_write("-", pl_buf_str(&report)))
         return verdict;
     command_error(command, "cannot write the report: %s", strerror(errno));
-    return PL_VERDICT_ERROR;
+    return PL_CHECK_ERROR;
 }
 
 int command_check(Command *command)
@@ -65,11 +66,11 @@ int command_check(Command *command)
     CommandSpec spec = {help, (const Flag *const[]){given.flags, given.compile.flags, NULL}, true};
     Parsed parsed = command_parse(command, &spec);
     if (parsed != PARSED)
-        return parsed == PARSED_HELP ? 0 : PL_VERDICT_ERROR;
+        return parsed == PARSED_HELP ? 0 : PL_CHECK_ERROR;
     PlCheckOptions options = {.seed = given.seed, .entry = run_entry(&given)};
     if (check_words(command) != PL_OK ||
         run_options(command, &given, &options.jit, &options.limits) != PL_OK)
-        return PL_VERDICT_ERROR;
-    pl_codegen_exit_on_fatal_error(PL_VERDICT_ERROR);
+        return PL_CHECK_ERROR;
+    pl_codegen_exit_on_fatal_error(PL_CHECK_ERROR);
     return check_files(command, &options);
 }
