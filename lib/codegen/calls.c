@@ -124,6 +124,17 @@ static PlStatus check_intrinsic(PlTranslator *t, const PlOp *op)
         if (pl_type_scalar(pl_op_result_type(op, 0))->width > 64)
             return pl_op_error(op, "cannot be compiled for floats wider than f64");
         return PL_OK;
+    case PL_LLVM_INTR_LRINT:
+    case PL_LLVM_INTR_LLRINT:
+    case PL_LLVM_INTR_LROUND:
+    case PL_LLVM_INTR_LLROUND:
+        if (pl_type_scalar(pl_op_result_type(op, 0))->width != 64)
+            return pl_op_error(op, "can be compiled only with an i64 result");
+        return PL_OK;
+    case PL_LLVM_INTR_LDEXP:
+        if (pl_op_operand_type(op, 1)->width != 32)
+            return pl_op_error(op, "can be compiled only with an i32 power");
+        return PL_OK;
     case PL_LLVM_INTR_MEMCPY:
     case PL_LLVM_INTR_MEMMOVE:
     case PL_LLVM_INTR_MEMSET:

@@ -266,6 +266,12 @@ static LLVMValueRef translate_irregular(PlTranslator *t, const PlOp *op, LLVMTyp
         return pl_check_type(t, op, props[0]->type, false) ? NULL : translate_alloca(t, op, type);
     case PL_LLVM_GETELEMENTPTR:
         return pl_check_type(t, op, props[0]->type, false) ? NULL : translate_gep(t, op);
+    case PL_LLVM_ATOMICRMW:
+        if (props[0]->value >= PL_LLVM_RMW_FMAXIMUM && pl_op_result_type(op, 0)->width > 64) {
+            pl_op_error(op, "cannot be compiled for floats wider than f64");
+            return NULL;
+        }
+        return describe_access(t, op, translate_access(t, op, type, in));
     case PL_LLVM_CALL:
         return pl_translate_call(t, op);
     case PL_LLVM_CALL_INTRINSIC:
@@ -285,7 +291,7 @@ LLVMValueRef pl_translate_instruction(PlTranslator *t, const PlOp *op)
         in[i] = pl_translated_operand(t, op, i);
 
     unsigned opcode = opcodes[op->kind - PL_BEFORE_LLVM];
-    LLVMValueRef library_call = pl_translate_exact_math(t, op);
+    LLVMValueRef library_call = pl_translate_library_math(t, op);
     if (library_call)
         return library_call;
     if (opcode && op->num_operands == 2)

@@ -136,13 +136,85 @@ static LLVMValueRef call_each_lane(PlTranslator *t, const MathFunction *function
     return result;
 }
 
-LLVMValueRef pl_translate_exact_math(PlTranslator *t, const PlOp *op)
+/* libmvec */
+
+static const struct {
+    char letter;
+    unsigned bits;
+} units[] = {
+    [PL_SSE] = {'b', 128}, [PL_AVX] = {'c', 256}, [PL_AVX2] = {'d', 256}, [PL_AVX512] = {'e', 512}};
+
+static bool has_variants(const PlTranslator *t, const MathFunction *function, PlType *scalar)
+{
+    return t->machine->options.vector_library == PL_VECLIB_LIBMVEC && !function->is_exact &&
+           scalar->kind == PL_TYPE_FLOAT && (scalar->width == 32 || scalar->width == 64);
+}
+
+/* The versions for AVX2 are as wide as those for AVX, and quicker. */
+static bool is_worth_using(const PlTranslator *t, PlVectorUnit unit)
+{
+    return unit != PL_AVX || t->machine->vectors == PL_AVX;
+}
+
+static const char *variant_shape(const MathFunction *function, PlType *scalar, PlVectorUnit unit)
+{
+    return pl_scratch_format("N%u%s", units[unit].bits / scalar->width,
+                             function->num_inputs == 2 ? "vv" : "v");
+}
+
+static LLVMValueRef declare_variant(PlTranslator *t, const MathFunction *function, PlType *scalar,
+                                    PlVectorUnit unit)
+{
+    const char *name =
+        pl_scratch_format("_ZGV%c%s_%s", units[unit].letter, variant_shape(function, scalar, unit),
+                          plain_name(function, scalar->width == 64));
+    LLVMTypeRef vector =
+        LLVMVectorType(pl_translate_type(t, scalar), units[unit].bits / scalar->width);
+    return pl_declare_function(t, name, function_type(function, vector));
+}
+
+/* Calls libmvec on each register's worth of lanes. The last lane also fills any that are left. */
+static LLVMValueRef call_variants(PlTranslator *t, const MathFunction *function, const PlOp *op)
+{
+    PlType *type = pl_op_result_type(op, 0);
+    int64_t count = pl_llvm_lanes(type);
+    PlVectorUnit unit = PL_SSE;
+    while (unit < t->machine->vectors &&
+           (units[unit].bits < count * type->element->width || !is_worth_using(t, unit)))
+        unit++;
+    unsigned width = units[unit].bits / type->element->width;
+    LLVMValueRef callee = declare_variant(t, function, type->element, unit);
+    LLVMTypeRef signature =
+        function_type(function, LLVMVectorType(pl_translate_type(t, type->element), width));
+    LLVMValueRef poison = LLVMGetPoison(pl_translate_type(t, type)), result = poison;
+    LLVMValueRef *lanes = PL_SCRATCH(LLVMValueRef, width), args[MAX_INPUTS];
+    for (int64_t start = 0; start < count; start += width) {
+        for (unsigned i = 0; i < width; i++)
+            lanes[i] = pl_const_i32(t, PL_MIN(start + i, count - 1));
+        for (unsigned i = 0; i < function->num_inputs; i++)
+            args[i] = LLVMBuildShuffleVector(t->builder, pl_translated_operand(t, op, i), poison,
+                                             LLVMConstVector(lanes, width), "");
+        LLVMValueRef part =
+            LLVMBuildCall2(t->builder, signature, callee, args, function->num_inputs, "");
+        mark_pure(part, false);
+        for (unsigned i = 0; i < width && start + i < count; i++) {
+            LLVMValueRef lane = LLVMBuildExtractElement(t->builder, part, pl_const_i32(t, i), "");
+            result = LLVMBuildInsertElement(t->builder, result, lane, lanes[i], "");
+        }
+    }
+    return result;
+}
+
+LLVMValueRef pl_translate_library_math(PlTranslator *t, const PlOp *op)
 {
     const MathFunction *function = function_behind(op);
     if (!function)
         return NULL;
     PlType *type = pl_op_operand_type(op, 0);
     uint32_t width = pl_type_scalar(type)->width;
+    if (pl_op_result_type(op, 0)->kind == PL_TYPE_VECTOR &&
+        has_variants(t, function, type->element))
+        return call_variants(t, function, op);
     bool needs_call = (!function->is_exact && must_be_exact(t, op)) ||
                       pl_defines_own(t, plain_name(function, width == 64));
     if (!needs_call || width > 64 || type->scalable)
@@ -156,25 +228,14 @@ LLVMValueRef pl_translate_exact_math(PlTranslator *t, const PlOp *op)
                                 call_each_lane(t, find_function(pl_str("cos")), op), 1, "");
 }
 
-/* Declares libmvec's version for one vector unit, and appends the words that tell LLVM of it. */
+/* Appends the words that tell LLVM of libmvec's version for one vector unit. */
 static void add_variant(PlTranslator *t, const MathFunction *function, LLVMValueRef call,
-                        PlVectorUnit unit, PlBuf *variants)
+                        PlType *scalar, PlVectorUnit unit, PlBuf *variants)
 {
-    static const struct {
-        char letter;
-        unsigned bits;
-    } units[] = {[PL_SSE] = {'b', 128},
-                 [PL_AVX] = {'c', 256},
-                 [PL_AVX2] = {'d', 256},
-                 [PL_AVX512] = {'e', 512}};
-    bool is_double = LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMDoubleTypeKind;
-    unsigned lanes = units[unit].bits / (is_double ? 64 : 32);
-    const char *shape = pl_scratch_format("N%u%s", lanes, function->num_inputs == 2 ? "vv" : "v");
-    const char *name = pl_scratch_format("_ZGV%c%s_%s", units[unit].letter, shape,
-                                         plain_name(function, is_double));
-    pl_declare_function(t, name, function_type(function, LLVMVectorType(LLVMTypeOf(call), lanes)));
     size_t len;
-    pl_buf_printf(variants, "%s_ZGV_LLVM_%s_%s(%s)", variants->len ? "," : "", shape,
+    const char *name = LLVMGetValueName2(declare_variant(t, function, scalar, unit), &len);
+    pl_buf_printf(variants, "%s_ZGV_LLVM_%s_%s(%s)", variants->len ? "," : "",
+                  variant_shape(function, scalar, unit),
                   LLVMGetValueName2(LLVMGetCalledValue(call), &len), name);
 }
 
@@ -187,12 +248,11 @@ void pl_describe_math_call(PlTranslator *t, const PlOp *op, LLVMValueRef call)
     if (op->kind == PL_LLVM_CALL)
         mark_pure(call, must_be_exact(t, op));
     PlType *type = pl_op_result_type(op, 0);
-    if (t->machine->options.vector_library != PL_VECLIB_LIBMVEC || type->kind != PL_TYPE_FLOAT ||
-        (type->width != 32 && type->width != 64))
+    if (!has_variants(t, function, type))
         return;
     PL_AUTO_BUF PlBuf variants = {0};
     for (PlVectorUnit unit = PL_SSE; unit <= t->machine->vectors; unit++)
-        if (unit != PL_AVX || t->machine->vectors == PL_AVX)
-            add_variant(t, function, call, unit, &variants);
+        if (is_worth_using(t, unit))
+            add_variant(t, function, call, type, unit, &variants);
     pl_add_text_attribute(call, "vector-function-abi-variant", pl_buf_cstr(&variants));
 }

@@ -104,10 +104,10 @@ LLVMValueRef pl_translate_inline_asm(PlTranslator *t, const PlOp *op);
 
 /* libm.c */
 
-/* Calls the C library in place of an intrinsic such as exp, which LLVM would feel free to evaluate
- * or rewrite with other roundings, or whose name the module has taken. Returns NULL, having built
- * nothing, if there is no need. */
-LLVMValueRef pl_translate_exact_math(PlTranslator *t, const PlOp *op);
+/* Calls libm in place of an op such as exp, if LLVM could evaluate it with other roundings or the
+ * module has taken its name; or libmvec, for a vector. Otherwise builds nothing and returns NULL.
+ */
+LLVMValueRef pl_translate_library_math(PlTranslator *t, const PlOp *op);
 /* Tells LLVM what it may do with `call` if it is of a function of the math library. */
 void pl_describe_math_call(PlTranslator *t, const PlOp *op, LLVMValueRef call);
 
