@@ -161,48 +161,66 @@ static bool propagate_condition(PlRewriter *rw, PlOp *op)
     return changed;
 }
 
-/* Moves `later` to the end of one side of `first`, where the results of `first` are what that side
- * yields. The side then yields the values of both. */
-static void append_side(PlRewriter *rw, PlOp *first, uint32_t side, PlBlock *later)
+/* Whether `other` is an scf.if that tests the condition of `op` or its opposite. */
+static bool tests_the_same(const PlOp *op, const PlOp *other)
 {
-    PlBlock *block = pl_op_body(first, side);
-    if (!block) {
-        pl_block_move(later, pl_op_region(first, side), NULL);
-        return;
-    }
-    PlValues yielded = pl_op_operands(block->last);
-    PL_EACH_OP (top, later)
-        for (PlOp *user = top; user && yielded.len; user = pl_op_next_nested(user, top))
-            for (uint32_t i = 0; i < user->num_operands; i++)
-                if (pl_value_def(pl_op_operand(user, i)) == first)
-                    pl_rewriter_set_operand(rw, user, i,
-                                            yielded.data[pl_op_operand(user, i)->index]);
-    PL_EXTEND(yielded, pl_op_operands(later->last));
-    pl_rewriter_will_change(rw, later->last);
-    pl_op_set_operands(later->last, yielded);
-    pl_rewriter_erase(rw, block->last);
-    pl_rewriter_inline_block(rw, later, block, NULL, (PlValues){0});
+    if (!pl_op_is(other, PL_SCF_IF) || other->attrs != op->attrs)
+        return false;
+    PlValue *a = pl_op_operand(op, 0), *b = pl_op_operand(other, 0);
+    return a == b || negated(a) == b || negated(b) == a;
 }
 
-/* Joins an scf.if with the one before it, if they test the same or opposite conditions. */
+/* Fills one side of `joined` with the blocks of `run` that are taken with it. */
+static void join_side(PlRewriter *rw, PlOp *joined, uint32_t side, PlOps run)
+{
+    PlBuilder inside = pl_builder_inside(pl_rewriter_builder(rw), joined, side);
+    PL_AUTO_MAP PlMap yield_by_result = {0};
+    PlValues yielded = {0};
+    PL_EACH (at, run) {
+        PlOp *op = run.data[at];
+        PlBlock *block = pl_op_body(op, side ^ (pl_op_operand(op, 0) != pl_op_operand(joined, 0)));
+        if (!block)
+            continue;
+        PL_EACH_OP (top, block)
+            for (PlOp *user = top; user && yielded.len; user = pl_op_next_nested(user, top))
+                for (uint32_t i = 0; i < user->num_operands; i++)
+                    pl_rewriter_set_operand(
+                        rw, user, i, pl_mapped_value(&yield_by_result, pl_op_operand(user, i)));
+        for (uint32_t i = 0; i < op->num_results; i++) {
+            PL_PUSH(yielded, pl_op_operand(block->last, i));
+            pl_map_set(&yield_by_result, pl_op_result(op, i), pl_op_operand(block->last, i));
+        }
+        pl_rewriter_erase(rw, block->last);
+        pl_rewriter_inline_block(rw, block, inside.block, NULL, (PlValues){0});
+    }
+    pl_build_scf_yield(&inside, yielded);
+}
+
+/* Joins a whole run of such ops at once, since two at a time would take quadratic time. */
 static bool join_adjacent_ifs(PlRewriter *rw, PlOp *op)
 {
-    PlOp *first = op->prev;
-    if (!pl_op_is(first, PL_SCF_IF) || first->attrs != op->attrs)
+    PlOp *first = op;
+    while (tests_the_same(op, first->prev))
+        first = first->prev;
+    PlOps run = {0};
+    PlTypes types = {0};
+    for (PlOp *member = first; tests_the_same(first, member); member = member->next) {
+        PL_PUSH(run, member);
+        PL_EXTEND(types, pl_op_result_types(member));
+    }
+    if (run.len < 2)
         return false;
-    PlValue *earlier = pl_op_operand(first, 0), *later = pl_op_operand(op, 0);
-    bool is_opposite = negated(later) == earlier || negated(earlier) == later;
-    if (earlier != later && !is_opposite)
-        return false;
-    for (uint32_t side = THEN; side <= ELSE; side++)
-        if (pl_op_body(op, side ^ is_opposite))
-            append_side(rw, first, side, pl_op_body(op, side ^ is_opposite));
-    PlTypes types = pl_op_result_types(first);
-    PL_EXTEND(types, pl_op_result_types(op));
-    PlValues results = pl_op_results(rebuild(rw, first, types));
-    uint32_t count = first->num_results;
-    pl_rewriter_replace(rw, op, PL_SLICE(results, count, results.len - count));
-    pl_rewriter_replace(rw, first, PL_SLICE(results, 0, count));
+    pl_builder_set_before(pl_rewriter_builder(rw), first);
+    PlOp *joined = pl_build_scf_if(pl_rewriter_builder(rw), pl_op_operand(first, 0), types, true);
+    joined->attrs = first->attrs;
+    join_side(rw, joined, THEN, run);
+    join_side(rw, joined, ELSE, run);
+    PlValues results = pl_op_results(joined);
+    for (uint32_t at = 0, start = 0; at < run.len; at++) {
+        uint32_t count = run.data[at]->num_results;
+        pl_rewriter_replace(rw, run.data[at], PL_SLICE(results, start, count));
+        start += count;
+    }
     return true;
 }
 
@@ -245,6 +263,7 @@ static void inline_as_blocks(PlRewriter *rw, PlOp *op)
     for (uint32_t i = 0; i < op->num_results; i++)
         pl_block_add_arg(tail, pl_op_result_type(op, i), op->loc);
     PlBuilder builder = *pl_rewriter_builder(rw);
+    builder.loc = op->loc;
     PlOps yields = yields_of(op);
     PL_EACH (i, yields) {
         pl_builder_set_before(&builder, yields.data[i]);
@@ -252,20 +271,37 @@ static void inline_as_blocks(PlRewriter *rw, PlOp *op)
         pl_rewriter_erase(rw, yields.data[i]);
     }
     pl_region_splice(pl_op_region(op, 0), head->region, tail);
-    pl_build_br(pl_rewriter_builder(rw), entry, (PlValues){0});
+    pl_builder_set_before(&builder, op);
+    pl_build_br(&builder, entry, (PlValues){0});
     pl_rewriter_replace(rw, op, tail->args);
+}
+
+static bool may_inline(const PlOp *op)
+{
+    return op->kind == PL_SCF_EXECUTE_REGION && !pl_op_attr(op, "no_inline");
+}
+
+static bool is_straight_line(const PlOp *op)
+{
+    return pl_region_has_one_block(pl_op_region(op, 0)) &&
+           pl_op_is(pl_op_body(op, 0)->last, PL_SCF_YIELD);
 }
 
 static bool inline_region(PlRewriter *rw, PlOp *op)
 {
-    const PlRegion *region = pl_op_region(op, 0);
-    if (pl_op_attr(op, "no_inline"))
+    if (!may_inline(op))
         return false;
-    if (pl_region_has_one_block(region) && pl_op_is(region->first->last, PL_SCF_YIELD))
+    if (is_straight_line(op))
         return replace_with_region(rw, op, 0);
     const PlOp *parent = pl_op_parent(op);
     if (!pl_op_has(parent, PL_FUNCTION) && parent->kind != PL_SCF_EXECUTE_REGION)
         return false;
+    /* Later ones go first, so that no op is moved by more than one split. */
+    for (PlOp *later = op->block->last, *previous; later != op; later = previous) {
+        previous = later->prev;
+        if (may_inline(later) && !is_straight_line(later))
+            inline_as_blocks(rw, later);
+    }
     inline_as_blocks(rw, op);
     return true;
 }
