@@ -61,7 +61,9 @@ static void print_nested_lists(PlPrinter *printer, PlAttr *dense, int64_t count)
         for (; closed; closed--)
             pl_put(printer, "[");
         print_element(printer, dense, position);
-        for (uint32_t dim = shape.len; dim-- && ++index[dim] == shape.data[dim]; closed++) {
+        for (uint32_t dim = shape.len; dim--; closed++) {
+            if (++index[dim] < shape.data[dim])
+                break;
             index[dim] = 0;
             pl_put(printer, "]");
         }

@@ -59,18 +59,31 @@ static PlValue *common_yield(const PlOp *op, PlOps yields, uint32_t index)
     return value && !pl_value_is_inside(value, op) ? value : NULL;
 }
 
-/* Drops the results that are unused, or the same on every path. */
+static bool yield_the_same(PlOps yields, uint32_t a, uint32_t b)
+{
+    PL_EACH (i, yields)
+        if (pl_op_operand(yields.data[i], a) != pl_op_operand(yields.data[i], b))
+            return false;
+    return true;
+}
+
+/* Drops the results that are unused, that repeat another, or that are the same on every path. */
 static bool prune_results(PlRewriter *rw, PlOp *op)
 {
     if (!op->num_results)
         return false;
     PlOps yields = yields_of(op);
+    PL_AUTO_MAP PlMap result_by_yield = {0};
     bool *is_dropped = PL_SCRATCH(bool, op->num_results), any = false;
     for (uint32_t i = 0; i < op->num_results; i++) {
-        PlValue *common = common_yield(op, yields, i);
-        if (common)
-            pl_rewriter_replace_uses(rw, pl_op_result(op, i), common);
-        any |= is_dropped[i] = !pl_op_result(op, i)->uses;
+        PlValue *result = pl_op_result(op, i), *common = common_yield(op, yields, i);
+        PlValue *yielded = yields.len ? pl_op_operand(yields.data[0], i) : result;
+        PlValue *twin = pl_map_get(&result_by_yield, yielded);
+        if (common || (twin && yield_the_same(yields, twin->index, i)))
+            pl_rewriter_replace_uses(rw, result, common ? common : twin);
+        any |= is_dropped[i] = !result->uses;
+        if (!is_dropped[i] && i + 1 < op->num_results)
+            pl_map_set(&result_by_yield, yielded, result);
     }
     if (!any)
         return false;

@@ -97,17 +97,23 @@ static bool unwrap_false_while(PlRewriter *rw, PlOp *op)
     return true;
 }
 
-/* Drops the arguments of the first region that never change or that nothing reads. */
+/* Drops the arguments of the first region that are constant, repeated or unused. */
 static bool prune_while_inputs(PlRewriter *rw, PlOp *op)
 {
     PlBlock *before = pl_op_body(op, BEFORE), *after = pl_op_body(op, AFTER);
+    PL_AUTO_MAP PlMap arg_by_next = {0};
     bool *is_dropped = PL_SCRATCH(bool, op->num_operands), any = false;
     PL_EACH (i, before->args) {
         PlValue *arg = pl_block_arg(before, i),
                 *next = as_passed(op, pl_op_operand(after->last, i));
+        PlValue *twin = pl_map_get(&arg_by_next, next);
         if (next == arg || next == pl_op_operand(op, i))
             pl_rewriter_replace_uses(rw, arg, pl_op_operand(op, i));
+        else if (twin && pl_op_operand(op, twin->index) == pl_op_operand(op, i))
+            pl_rewriter_replace_uses(rw, arg, twin);
         any |= is_dropped[i] = !arg->uses;
+        if (!is_dropped[i])
+            pl_map_set(&arg_by_next, next, arg);
     }
     if (any) {
         pl_drop_operands(rw, after->last, 0, is_dropped);

@@ -197,3 +197,25 @@ func.func @forall(%m: memref<4x4xi32>, %x: i32) {
   scf.forall (%i) = (3) to (4) step (1) { memref.store %x, %m[%i, %i] : memref<4x4xi32> }
   return
 }
+
+// CHECK-LABEL: @twins(
+// CHECK: %[[R:.*]] = scf.while (%{{[^,]*}}) : (i8) -> i8
+// CHECK:   scf.if %{{.*}} -> (i8)
+// CHECK: return %[[R]], %[[R]]
+func.func @twins(%x: i8, %limit: i8, %c: i1) -> (i8, i8) {
+  %r:2 = scf.while (%i = %x, %j = %x) : (i8, i8) -> (i8, i8) {
+    %more = arith.cmpi slt, %i, %limit : i8
+    scf.condition(%more) %i, %j : i8, i8
+  } do {
+  ^body(%a: i8, %b: i8):
+    %next:2 = scf.if %c -> (i8, i8) {
+      %one = arith.constant 1 : i8
+      %sum = arith.addi %b, %one : i8
+      scf.yield %sum, %sum : i8, i8
+    } else {
+      scf.yield %limit, %limit : i8, i8
+    }
+    scf.yield %next#0, %next#1 : i8, i8
+  }
+  return %r#0, %r#1 : i8, i8
+}

@@ -60,7 +60,8 @@ def compute(scope):
 
 
 def observe(scope):
-    print("vector.print", random.choice([f"{scope.pick()[0]} : i8", f"{scope.conditions[-1]} : i1"]))
+    choices = [f"{scope.pick()[0]} : i8", f"{scope.conditions[-1]} : i1"]
+    print("vector.print", random.choice(choices))
 
 
 def test(scope):
