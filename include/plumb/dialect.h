@@ -81,6 +81,17 @@ typedef struct PlSpan {
     uint32_t start, len;
 } PlSpan;
 
+/** Where an op accesses one of its memref operands. */
+typedef struct PlSubscripts {
+    /** The inputs of `map`, or without one the indices themselves. They follow the memref. */
+    PlSpan operands;
+    PlAttr *map;
+    /** How many elements it spans in each of the last dimensions; empty for a single element. */
+    PlInts extents;
+    /** It goes on through memory from there, whatever the shape, as a DMA does. */
+    bool is_flat;
+} PlSubscripts;
+
 typedef struct PlOpState PlOpState;
 typedef struct PlSymbols PlSymbols;
 
@@ -120,6 +131,11 @@ typedef struct PlOpDef {
     bool (*is_speculatable)(const PlOp *op);
     /** The operands that become the arguments of a successor. */
     PlSpan (*successor_operands)(const PlOp *op, uint32_t successor);
+    /** Fills in the zeroed `out` if the op dereferences its memref operand number `operand`. Most
+     * accesses need neither hook: see pl_op_subscripts() in plumb/memref.h. */
+    bool (*subscripts)(const PlOp *op, uint32_t operand, PlSubscripts *out);
+    /** For an op whose subscripts have a map: gives that operand another, with its inputs. */
+    void (*set_subscripts)(PlOp *op, uint32_t operand, PlAttr *map, PlValues inputs);
     /** For the dialect's own use, so that one hook can serve many rows. */
     const void *data;
 } PlOpDef;
