@@ -303,6 +303,8 @@ PlOp *pl_op_next_nested(const PlOp *op, const PlOp *root);
 PlOp *pl_op_next_outside(const PlOp *op, const PlOp *root);
 /** Roughly how many ops an isolated op holds, in time linear in the isolated ops among them. */
 size_t pl_op_weight(const PlOp *op);
+/** Call before walking an isolated op that is not in the cache: it saves a wait at each link. */
+void pl_op_prefetch(const PlOp *op);
 /** False if the isolated op surely holds no other. Constant time. */
 bool pl_op_holds_isolated(const PlOp *op);
 

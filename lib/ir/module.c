@@ -116,6 +116,12 @@ size_t pl_op_weight(const PlOp *op)
     return store_weight(pl_op_region(op, 0)->store);
 }
 
+void pl_op_prefetch(const PlOp *op)
+{
+    if (pl_op_has(op, PL_ISOLATED) && op->num_regions)
+        pl_arena_prefetch(&pl_op_region(op, 0)->store->arena);
+}
+
 bool pl_op_holds_isolated(const PlOp *op)
 {
     return op->num_regions && pl_op_region(op, 0)->store->first_child;

@@ -192,6 +192,7 @@ static PlStatus verify_block(Verifier *verifier, const PlBlock *block)
 
 static PlStatus verify_isolated(const PlOp *op, OpVec *symbol_users)
 {
+    pl_op_prefetch(op);
     Verifier verifier = {.dominance = pl_dominance_create(), .symbol_users = symbol_users};
     PlStatus status = verify_op(&verifier, op);
     const PlUse *use = verifier.undominated;

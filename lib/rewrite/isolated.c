@@ -12,6 +12,7 @@ typedef struct Work {
 static PlStatus visit_one(void *data, size_t index)
 {
     Work *work = data;
+    pl_op_prefetch(work->ops.data[index]);
     PlPassResult result = work->visit(work->data, work->ops.data[index]);
     if (result == PL_CHANGED && !work->changed)
         work->changed = true;

@@ -113,6 +113,18 @@ void pl_arena_rewind(PlArena *arena, PlArenaMark mark)
     PL_POISON(arena->next, (uintptr_t)arena->end - (uintptr_t)arena->next);
 }
 
+void pl_arena_prefetch(const PlArena *arena)
+{
+    enum { CACHE_LINE = 64, FITS_IN_CACHE = 1 << 18 };
+    if (!arena->chunk || arena->chunk->total > FITS_IN_CACHE)
+        return;
+    for (const Chunk *chunk = arena->chunk; chunk; chunk = chunk->previous) {
+        __builtin_prefetch(chunk->previous);
+        for (size_t at = 0; at < chunk->size; at += CACHE_LINE)
+            __builtin_prefetch(chunk->bytes + at);
+    }
+}
+
 static void free_chunks(Chunk *chunk)
 {
     while (chunk) {

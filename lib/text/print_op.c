@@ -341,6 +341,8 @@ static void print_op_body(PlPrinter *printer, const PlOp *op)
 static void survey_op(PlPrinter *printer, const PlOp *op)
 {
     PlPrintJob *job = printer->job;
+    if (op->num_regions)
+        pl_op_prefetch(op);
     if (job->options.debug_info)
         pl_survey_attr(job, pl_loc_attr(pl_op_context(op), op->loc), true);
     if (pl_needs_survey(job, op) || job->options.debug_info) {
@@ -361,6 +363,7 @@ static void print_op_with_regions(PlPrinter *printer, const PlOp *op)
     const PlNameScope *outer_scopes = printer->region_scopes;
     bool generic = printer->job->options.generic;
     if (pl_op_has(op, PL_ISOLATED)) {
+        pl_op_prefetch(op);
         const PlStore *store = pl_op_region(op, 0)->store;
         PlNames *names =
             generic ? pl_map_get(&printer->job->generic_names, store) : pl_names_create(store);
