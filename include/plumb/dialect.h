@@ -68,6 +68,10 @@ typedef enum PlTrait {
     PL_ALLOCA_SCOPE = 1 << 17,
     /** May run its regions more than once. */
     PL_LOOP = 1 << 18,
+    /** Has none of its stated effects when an operand is a tensor. */
+    PL_ALSO_ON_TENSORS = 1 << 19,
+    /** Changes what the ops in its regions mean, so they equal no op elsewhere and stay there. */
+    PL_QUALIFIES_BODY = 1 << 20,
 } PlTrait;
 
 /** A value or a constant, never both. */

@@ -64,6 +64,9 @@ void pl_print_argument(PlPrinter *printer, const PlValue *argument, bool typed, 
 /** `(%arg = %init, ...)`. */
 void pl_print_assignments(PlPrinter *printer, PlValues arguments, PlValues inits);
 
+/** An op of a region of the op being printed, on the same line and without its results' names. */
+void pl_print_op_without_results(PlPrinter *printer, const PlOp *op);
+
 typedef enum PlRegionStyle {
     /** The custom form has declared the entry block's arguments. */
     PL_HIDE_ENTRY_ARGS = 1 << 0,

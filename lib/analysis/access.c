@@ -2,6 +2,7 @@
 #include "analysis/alias.h"
 #include "dialect/affine/affine.h"
 #include "dialect/memref/memref.h"
+#include "dialect/vector/vector.h"
 
 enum { ANYTHING = PL_UNKNOWN_EFFECT | PL_READS | PL_WRITES | PL_FREES };
 
@@ -15,6 +16,38 @@ static PlInts vector_extents(PlType *memref, PlType *value)
     PL_EACH (i, extents)
         extents.data[i] = i < leading ? 1 : value->shape.data[i - leading];
     return extents;
+}
+
+static void locate_vector(PlAccess *access)
+{
+    PlVectorAccess vector = pl_vector_access(access->op);
+    PlType *type = vector.base->type;
+    bool is_whole = vector.type == type->element;
+    /* Lanes of another type than the elements do not line up with them. */
+    if (vector.offsets || vector.type->scalable ||
+        (!is_whole && vector.type->element != type->element))
+        return;
+    bool is_certain =
+        pl_mask_state(vector.mask) == PL_MASK_ALL_SET && !pl_vector_masking_op(access->op);
+    if (vector.map) {
+        PlInts dims = pl_transfer_dims(vector.map);
+        access->extents = PL_ZEROS(PlInts, type->shape.len);
+        PL_EACH (i, access->extents)
+            access->extents.data[i] = 1;
+        PL_EACH (i, dims) {
+            if (dims.data[i] >= 0)
+                access->extents.data[dims.data[i]] = vector.type->shape.data[i];
+            is_certain &= pl_transfer_dim_in_bounds(&vector, i);
+        }
+    } else if (is_whole || (vector.type->shape.len <= type->shape.len &&
+                            (!vector.mask || vector.type->shape.len == 1))) {
+        access->extents = vector_extents(type, vector.type);
+    } else {
+        return;
+    }
+    access->operands = vector.indices;
+    access->map = pl_identity_map(type->ctx, vector.indices.len);
+    access->is_certain = is_certain;
 }
 
 /* Fills in where the access is, for the ops that say so. */
@@ -36,6 +69,8 @@ static void locate(PlAccess *access)
         access->operands = pl_op_group(op, "indices");
         access->map = pl_identity_map(type->ctx, access->operands.len);
         access->is_certain = true;
+    } else if (pl_is_vector_access(op)) {
+        locate_vector(access);
     }
 }
 

@@ -6,6 +6,9 @@ uint32_t pl_op_own_effects(const PlOp *op)
     uint32_t stated = op->info->effects;
     if (!stated && !pl_op_has(op, PL_PURE | PL_MAY_TRAP | PL_NESTED_EFFECTS | PL_RETURN_LIKE))
         return PL_UNKNOWN_EFFECT;
+    for (uint32_t i = 0; pl_op_has(op, PL_ALSO_ON_TENSORS) && i < op->num_operands; i++)
+        if (pl_type_is_tensor(pl_op_operand_type(op, i)))
+            return 0;
     return stated & ~(uint32_t)PL_VIEWS;
 }
 
@@ -39,8 +42,9 @@ bool pl_op_is_speculatable(const PlOp *op)
     for (const PlOp *at = op; at; at = next_contributor(at, op)) {
         const PlOpDef *def = at->info->def;
         /* A loop with no hook to vouch for it might never end. */
-        bool is_safe =
-            def->is_speculatable ? def->is_speculatable(at) : !pl_op_has(at, PL_MAY_TRAP | PL_LOOP);
+        bool is_safe = def->is_speculatable
+                           ? def->is_speculatable(at)
+                           : !pl_op_has(at, PL_MAY_TRAP | PL_LOOP | PL_ALSO_ON_TENSORS);
         if (pl_op_own_effects(at) || !is_safe)
             return false;
     }

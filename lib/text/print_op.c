@@ -381,6 +381,11 @@ static void print_op_with_regions(PlPrinter *printer, const PlOp *op)
     printer->region_scopes = outer_scopes;
 }
 
+void pl_print_op_without_results(PlPrinter *printer, const PlOp *op)
+{
+    print_op_body(printer, op);
+}
+
 void pl_print_op_line(PlPrinter *printer, const PlOp *op)
 {
     if (printer->is_survey) {

@@ -78,7 +78,7 @@ static void visit_op(Cse *cse, PlOp *op)
         cse->changed = true;
         return;
     }
-    if (!pl_op_has(op, PL_ISOLATED)) {
+    if (!pl_op_has(op, PL_ISOLATED | PL_QUALIFIES_BODY)) {
         size_t visible_from = cse->visible_from;
         if (!op->info->dialect)
             cse->visible_from = cse->known.len;
@@ -87,7 +87,8 @@ static void visit_op(Cse *cse, PlOp *op)
         cse->visible_from = visible_from;
     }
     /* The writes of nested ops are counted already. */
-    if (!op->num_results && pl_op_has(op, PL_NESTED_EFFECTS) && !op->info->effects)
+    if (!op->num_results && pl_op_has(op, PL_NESTED_EFFECTS) && !pl_op_has(op, PL_QUALIFIES_BODY) &&
+        !op->info->effects)
         return;
     uint32_t effects = pl_op_effects(op);
     if (effects & (PL_WRITES | PL_FREES | PL_UNKNOWN_EFFECT))
