@@ -23,7 +23,18 @@ typedef struct PlJitOptions {
     PlStrs libraries;
     /** For sanitized code: note which blocks are reached. */
     bool coverage;
+    /** Globals to keep even if no entry reaches them. */
+    PlStrs globals;
+    /** Replace each external function that is not known to be harmless and repeatable: all but
+     * those of `libraries`, the math library, the runtime less its clocks, and the C functions that
+     * allocate, copy and print. A stand-in prints its call on a line that starts with
+     * PL_STAND_IN_PREFIX, overwrites the memrefs that it is given, and makes up results. */
+    bool stand_ins;
+    /** NULL, or the module before it was lowered, from which stand-ins take their types. */
+    const PlModule *source;
 } PlJitOptions;
+
+#define PL_STAND_IN_PREFIX "call @"
 
 typedef struct PlJit PlJit;
 
@@ -49,6 +60,11 @@ PL_NODISCARD PL_OWNED PlJit *pl_jit_create(PlModule *module, const PlEntry *entr
 void pl_jit_destroy(PlJit *jit);
 /** The kernel of entry `index`. */
 const PlKernel *pl_jit_kernel(const PlJit *jit, size_t index);
+
+/** Chooses what stand-ins make up in all later runs. */
+void pl_jit_seed_stand_ins(PlJit *jit, uint64_t seed);
+/** Whether the latest run called a stand-in. */
+bool pl_jit_called_stand_in(const PlJit *jit);
 
 /** A kernel bound to its arguments, which may be run many times. */
 typedef struct PlCall PlCall;

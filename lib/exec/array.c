@@ -127,58 +127,65 @@ static PlInts choose_strides(PlInts shape, PlInts stated)
     return strides;
 }
 
-/* Gives `fields` zeroed memory for the positions from `low`, which is not positive, to `high`. */
-static PlArray *allocate(PlArray fields, int64_t low, int64_t high)
+bool pl_array_default_layout(PlType *type, PlInts shape, PlArray *fields)
 {
-    PlElementLayout layout = pl_element_layout(fields.element);
-    int64_t element_bytes = (int64_t)pl_element_bytes(fields.element);
-    int64_t alignment = PL_MAX(LEAST_ALIGNMENT, fields.element->shape.len ? layout.row_bytes : 0);
-    int64_t before = pl_size_mul(low, -element_bytes);
-    int64_t after = pl_size_mul(pl_size_add(high, 1), element_bytes);
-    int64_t bytes = pl_size_add(pl_size_add(before, after), alignment);
-    if (bytes == PL_DYNAMIC || pl_array_count(&fields) == PL_DYNAMIC)
-        return NULL;
-    char *memory = calloc(1, bytes);
-    if (!memory)
-        return NULL;
-    fields.allocation = memory;
-    fields.data = memory + before + (-(uintptr_t)(memory + before) & (alignment - 1));
-    return pl_array_adopt(&fields);
-}
-
-static PlArray *allocate_strided(PlArray fields)
-{
-    int64_t low = PL_MIN(fields.offset, 0), high = PL_MAX(fields.offset, 0);
-    PL_EACH (dim, fields.shape) {
-        int64_t distance = reach(fields.shape.data[dim], fields.strides.data[dim]);
-        if (distance < 0)
-            low = pl_size_add(low, distance);
-        else
-            high = pl_size_add(high, distance);
+    if (!shape_fits(shape, type))
+        return false;
+    *fields = (PlArray){.element = pl_array_element_of(type), .shape = shape};
+    PlInts stated = {0};
+    int64_t offset = 0;
+    if (type->kind != PL_TYPE_MEMREF || pl_memref_strides(type, &stated, &offset)) {
+        fields->offset = offset == PL_DYNAMIC ? 0 : offset;
+        fields->strides = choose_strides(shape, stated);
+        return true;
     }
-    return allocate(fields, low, high);
+    fields->map = pl_memref_storage_map(type);
+    fields->strides = PL_ZEROS(PlInts, shape.len);
+    PL_EACH (i, fields->strides)
+        fields->strides.data[i] = 1;
+    return true;
 }
 
-static PlArray *allocate_mapped(PlArray fields, PlType *type)
+bool pl_array_byte_range(const PlArray *array, int64_t *low, int64_t *high)
 {
-    fields.map = pl_memref_storage_map(type);
-    fields.strides = PL_ZEROS(PlInts, fields.shape.len);
-    PL_EACH (i, fields.strides)
-        fields.strides.data[i] = 1;
-    int64_t count = pl_storage_count(fields.map, pl_array_storage_symbols(&fields));
-    return count < 0 ? NULL : allocate(fields, 0, count);
+    PL_SCRATCH_SCOPE;
+    int64_t first = PL_MIN(array->offset, 0), last = PL_MAX(array->offset, 0);
+    if (array->map) {
+        last = pl_storage_count(array->map, pl_array_storage_symbols(array));
+    } else {
+        PL_EACH (dim, array->shape) {
+            int64_t distance = reach(array->shape.data[dim], array->strides.data[dim]);
+            int64_t *end = distance < 0 ? &first : &last;
+            *end = pl_size_add(*end, distance);
+        }
+    }
+    int64_t element_bytes = (int64_t)pl_element_bytes(array->element);
+    *low = pl_size_mul(first, element_bytes);
+    *high = pl_size_mul(pl_size_add(last, 1), element_bytes);
+    return *low != PL_DYNAMIC && *high > 0 && pl_array_count(array) != PL_DYNAMIC;
+}
+
+int64_t pl_array_alignment(PlType *element)
+{
+    return PL_MAX(LEAST_ALIGNMENT,
+                  element->shape.len ? (int64_t)pl_element_layout(element).row_bytes : 0);
 }
 
 static PlArray *allocate_for(PlType *type, PlInts shape)
 {
-    PlArray fields = {.element = pl_array_element_of(type), .shape = shape};
-    PlInts stated = {0};
-    int64_t offset = 0;
-    if (type->kind == PL_TYPE_MEMREF && !pl_memref_strides(type, &stated, &offset))
-        return allocate_mapped(fields, type);
-    fields.offset = offset == PL_DYNAMIC ? 0 : offset;
-    fields.strides = choose_strides(shape, stated);
-    return allocate_strided(fields);
+    PlArray fields;
+    int64_t low, high;
+    if (!pl_array_default_layout(type, shape, &fields) ||
+        !pl_array_byte_range(&fields, &low, &high))
+        return NULL;
+    int64_t alignment = pl_array_alignment(fields.element);
+    int64_t bytes = pl_size_add(pl_size_add(high, -low), alignment);
+    char *memory = bytes == PL_DYNAMIC ? NULL : calloc(1, bytes);
+    if (!memory)
+        return NULL;
+    fields.allocation = memory;
+    fields.data = memory - low + (-(uintptr_t)(memory - low) & (alignment - 1));
+    return pl_array_adopt(&fields);
 }
 
 static PlArray *refuse_shape(PlType *type, PlInts shape, PlSubject subject)

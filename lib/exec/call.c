@@ -1,6 +1,7 @@
 /* Calls a kernel's wrapper through libffi, and takes over the memrefs that it returns. */
 #include "dialect/memref/storage.h"
 #include "exec/numbers.h"
+#include "exec/stand_in.h"
 #include "exec/wrapper.h"
 #include "plumb/text.h"
 #include "support/hash.h"
@@ -53,7 +54,17 @@ static void *allocate_zeroed(PlCall *call, size_t count, size_t size)
 
 static PlRawMemref *allocate_descriptor(PlCall *call, uint32_t rank)
 {
-    return allocate_zeroed(call, 1, sizeof(PlRawMemref) + 2 * rank * sizeof(int64_t));
+    return allocate_zeroed(call, 1, pl_raw_memref_bytes(rank));
+}
+
+void pl_raw_memref_describe(PlRawMemref *descriptor, const PlArray *array)
+{
+    descriptor->aligned = array->data;
+    descriptor->offset = array->offset;
+    PL_EACH (dim, array->shape) {
+        descriptor->dims[dim] = array->shape.data[dim];
+        descriptor->dims[array->shape.len + dim] = array->strides.data[dim];
+    }
 }
 
 /* `allocated` stays NULL, so a kernel that frees or returns its argument takes nothing away. */
@@ -61,12 +72,7 @@ static void *describe(PlCall *call, const PlArray *array, PlType *type)
 {
     uint32_t rank = array->shape.len;
     PlRawMemref *descriptor = allocate_descriptor(call, rank);
-    descriptor->aligned = array->data;
-    descriptor->offset = array->offset;
-    PL_EACH (dim, array->shape) {
-        descriptor->dims[dim] = array->shape.data[dim];
-        descriptor->dims[rank + dim] = array->strides.data[dim];
-    }
+    pl_raw_memref_describe(descriptor, array);
     if (type->kind == PL_TYPE_MEMREF)
         return descriptor;
     return pl_arena_copy(&call->arena, &(PlRawUnranked){rank, descriptor}, sizeof(PlRawUnranked));
@@ -156,7 +162,13 @@ static void prefer_stated(PlInts values, PlInts stated)
             values.data[i] = stated.data[i];
 }
 
-static PlArray *adopt_memref(const PlCall *call, PlType *type, PlRawUnranked memref)
+PlRawUnranked pl_raw_memref_at(PlType *type, void *address)
+{
+    return type->kind == PL_TYPE_MEMREF ? (PlRawUnranked){type->shape.len, address}
+                                        : *(PlRawUnranked *)address;
+}
+
+PlArray pl_raw_memref_view(PlType *type, PlRawUnranked memref)
 {
     PL_SCRATCH_SCOPE;
     PlRawMemref *descriptor = memref.descriptor;
@@ -174,7 +186,14 @@ static PlArray *adopt_memref(const PlCall *call, PlType *type, PlRawUnranked mem
         fields.map = pl_memref_storage_map(type);
     }
     fields.data = descriptor->aligned;
-    fields.allocation = is_fresh(call, descriptor->allocated) ? descriptor->allocated : NULL;
+    return fields;
+}
+
+static PlArray *adopt_memref(const PlCall *call, PlType *type, PlRawUnranked memref)
+{
+    PlArray fields = pl_raw_memref_view(type, memref);
+    char *allocation = memref.descriptor->allocated;
+    fields.allocation = is_fresh(call, allocation) ? allocation : NULL;
     return pl_array_adopt(&fields);
 }
 
@@ -187,6 +206,7 @@ void pl_call_run(PlCall *call)
             call->results[i] = NULL;
         }
     }
+    pl_stand_ins_restart(call->compiled->stand_ins);
     ffi_call(&call->cif, call->compiled->wrapper, NULL, call->values);
     PL_EACH (i, kernel->results) {
         PlType *type = kernel->results.data[i];

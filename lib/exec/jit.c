@@ -6,6 +6,7 @@
 #include "dialect/llvm/llvm.h"
 #include "exec/libraries.h"
 #include "exec/reach.h"
+#include "exec/stand_in.h"
 #include "exec/wrapper.h"
 #include "support/suggest.h"
 
@@ -17,6 +18,7 @@ struct PlJit {
     PlContext *ctx;
     LLVMOrcLLJITRef orc;
     PlLibraries libraries;
+    PlStandIns stand_ins;
     size_t count;
     PlCompiledKernel kernels[];
 };
@@ -56,13 +58,17 @@ static PlStatus choose_entry(PlCompiledKernel *compiled, PlOp *module, PlSymbols
     return PL_OK;
 }
 
-static PlStatus choose_entries(PlJit *jit, PlOp *module, const PlEntry *entries)
+static PlStatus choose_entries(PlJit *jit, PlOp *module, const PlEntry *entries, PlStrs globals)
 {
     PlSymbols *symbols = pl_symbols_create();
     PlOps functions = PL_ZEROS(PlOps, jit->count);
     PlStatus status = PL_OK;
-    for (size_t i = 0; i < jit->count && status == PL_OK; i++)
+    for (size_t i = 0; i < jit->count && status == PL_OK; i++) {
+        jit->kernels[i].stand_ins = &jit->stand_ins;
         status = choose_entry(&jit->kernels[i], module, symbols, entries[i], &functions.data[i]);
+    }
+    PL_EACH (i, globals)
+        PL_PUSH(functions, pl_symbols_find(symbols, module, globals.data[i]));
     if (status == PL_OK)
         pl_keep_reachable(module, symbols, functions);
     pl_symbols_destroy(symbols);
@@ -200,9 +206,12 @@ static PlStatus compile(PlJit *jit, PlModule *module, const PlEntry *entries,
                         const PlJitOptions *options)
 {
     PL_SCRATCH_SCOPE;
-    PL_TRY(choose_entries(jit, pl_module_op(module), entries));
     PL_TRY(pl_libraries_open(jit->ctx, &jit->libraries, options->libraries));
+    if (options->stand_ins)
+        pl_stand_ins_choose(&jit->stand_ins, pl_module_op(module), &jit->libraries, options);
+    PL_TRY(choose_entries(jit, pl_module_op(module), entries, options->globals));
     PL_TRY(pl_module_lower(module, options->compile.level));
+    PL_TRY(pl_stand_ins_define(&jit->stand_ins, pl_module_op(module)));
     PL_TRY(close_module(jit, pl_module_op(module)));
     PlStrs wrappers = PL_ZEROS(PlStrs, jit->count);
     PL_TRY(add_wrappers(jit, pl_module_op(module), wrappers));
@@ -232,6 +241,7 @@ void pl_jit_destroy(PlJit *jit)
         return;
     if (jit->orc)
         check_orc(jit->ctx, LLVMOrcDisposeLLJIT(jit->orc));
+    pl_stand_ins_free(&jit->stand_ins);
     pl_libraries_close(&jit->libraries);
     free(jit);
 }
@@ -239,4 +249,14 @@ void pl_jit_destroy(PlJit *jit)
 const PlKernel *pl_jit_kernel(const PlJit *jit, size_t index)
 {
     return &jit->kernels[index].kernel;
+}
+
+void pl_jit_seed_stand_ins(PlJit *jit, uint64_t seed)
+{
+    jit->stand_ins.seed = seed;
+}
+
+bool pl_jit_called_stand_in(const PlJit *jit)
+{
+    return jit->stand_ins.num_calls != 0;
 }

@@ -30,18 +30,42 @@ PlStatus pl_libraries_open(PlContext *ctx, PlLibraries *libraries, PlStrs paths)
     return PL_OK;
 }
 
-/* What one of the user's libraries itself defines, and not the C library that it depends on. */
+/* What a library itself defines, and not the C library that it depends on. */
+static uintptr_t find_own(void *handle, const char *name)
+{
+    void *address = dlsym(handle, name), *library, *owner;
+    Dl_info info;
+    bool is_own = address && dlinfo(handle, RTLD_DI_LINKMAP, &library) == 0 &&
+                  dladdr1(address, &info, &owner, RTLD_DL_LINKMAP) && owner == library;
+    return is_own ? (uintptr_t)address : 0;
+}
+
 static uintptr_t find_preferred(const PlLibraries *libraries, const char *name)
 {
-    for (size_t i = 0; i < libraries->num_preferred; i++) {
-        void *handle = libraries->handles.items[i], *address = dlsym(handle, name);
-        void *library, *owner;
-        Dl_info info;
-        if (address && dlinfo(handle, RTLD_DI_LINKMAP, &library) == 0 &&
-            dladdr1(address, &info, &owner, RTLD_DL_LINKMAP) && owner == library)
-            return (uintptr_t)address;
-    }
-    return 0;
+    uintptr_t address = 0;
+    for (size_t i = 0; i < libraries->num_preferred && !address; i++)
+        address = find_own(libraries->handles.items[i], name);
+    return address;
+}
+
+bool pl_libraries_is_repeatable(PlLibraries *libraries, const char *name, bool may_be_math)
+{
+    static const char clocks[] = "rtclock|_mlir_ciface_nanoTime|printFlops";
+    static const char harmless[] =
+        "malloc|calloc|realloc|aligned_alloc|posix_memalign|free|memcpy|memmove|memset|"
+        "memcmp|strlen|strcmp|printf|puts|putchar|abs|labs|llabs|exit";
+    if (find_preferred(libraries, name) || pl_str_is_one_of(pl_str(name), harmless))
+        return true;
+    if (pl_runtime_find(name))
+        return !pl_str_is_one_of(pl_str(name), clocks);
+    if (!may_be_math)
+        return false;
+    for (PlStrs *rest = &libraries->deferred; rest->len; rest->data++, rest->len--)
+        open_library(libraries, rest->data[0]);
+    for (size_t i = libraries->num_preferred; i < libraries->handles.len; i++)
+        if (find_own(libraries->handles.items[i], name))
+            return true;
+    return false;
 }
 
 uintptr_t pl_libraries_find(PlLibraries *libraries, const char *name)

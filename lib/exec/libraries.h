@@ -17,4 +17,7 @@ typedef struct PlLibraries {
 PlStatus pl_libraries_open(PlContext *ctx, PlLibraries *libraries, PlStrs paths);
 /* 0 if there is no such symbol. */
 uintptr_t pl_libraries_find(PlLibraries *libraries, const char *name);
+/* Whether a check may call the real function: see `stand_ins` in PlJitOptions. Without floats in
+ * its type, a function such as `log` is not the math library's. */
+bool pl_libraries_is_repeatable(PlLibraries *libraries, const char *name, bool may_be_math);
 void pl_libraries_close(PlLibraries *libraries);

@@ -216,7 +216,7 @@ void pl_array_randomize(PlArray *array, uint64_t seed, int64_t index_limit)
     }
 }
 
-static bool is_nan(PlType *type, PlWide bits)
+bool pl_number_is_nan(PlType *type, PlWide bits)
 {
     return type->kind == PL_TYPE_FLOAT && pl_float_classify(type->float_kind, bits) == PL_FLOAT_NAN;
 }
@@ -232,7 +232,8 @@ PlMismatch pl_array_compare(const PlArray *a, const PlArray *b)
     for (int64_t i = 0; i < left.count; i++) {
         PL_SCRATCH_SCOPE;
         PlWide x = pl_numbers_get(&left, i), y = pl_numbers_get(&right, i);
-        if (!pl_wide_eq(x, y) && !(is_nan(type, x) && is_nan(type, y)) && mismatch.count++ == 0)
+        if (!pl_wide_eq(x, y) && !(pl_number_is_nan(type, x) && pl_number_is_nan(type, y)) &&
+            mismatch.count++ == 0)
             mismatch.first = i;
     }
     return mismatch;

@@ -272,3 +272,87 @@ PlStatus pl_build_wrapper(PlOp *function, const PlKernel *kernel, PlStr name)
     PL_BUILD(&b, PL_LLVM_RETURN);
     return PL_OK;
 }
+
+/* Calls from compiled code */
+
+size_t pl_frame_bytes(PlType *type)
+{
+    size_t bytes = pl_type_is_memref(type) ? pl_raw_memref_bytes(type->shape.len)
+                   : pl_llvm_is_ptr(type)  ? FIELD_BYTES
+                                           : pl_element_bytes(type);
+    return (bytes + FIELD_BYTES - 1) / FIELD_BYTES * FIELD_BYTES;
+}
+
+static bool match_signature(PlTypes types, PlTypes lowered, Slots *slots)
+{
+    return !unholdable("", types) && match_values(types, lowered, slots);
+}
+
+/* Makes each leaf a value of its own. */
+static bool match_leaves(PlTypes lowered, PlTypes *leaves, Slots *slots)
+{
+    if (!leaf_types(lowered, leaves))
+        return false;
+    *slots = (Slots){0};
+    PL_EACH (i, *leaves) {
+        if (!pl_llvm_is_ptr(leaves->data[i]) && !pl_array_can_hold(leaves->data[i]))
+            return false;
+        PL_PUSH(*slots, (Slot){i});
+    }
+    return true;
+}
+
+/* Moves slots from their own values into a frame, where those start at `*bytes`. */
+static void move_to_frame(PlTypes types, Slots slots, int64_t *bytes)
+{
+    uint32_t at = 0;
+    PL_EACH (i, types) {
+        for (; at < slots.len && slots.data[at].value == i; at++)
+            slots.data[at] = (Slot){0, slots.data[at].offset + *bytes};
+        *bytes += (int64_t)pl_frame_bytes(types.data[i]);
+    }
+}
+
+static PlValue *build_address(PlBuilder *b, uintptr_t address)
+{
+    PlValue *bits = pl_build_llvm_int(b, pl_int_type(b->ctx, 64), (int64_t)address);
+    return pl_build_cast(b, PL_LLVM_INTTOPTR, bits, pl_llvm_ptr_type(b->ctx, 0));
+}
+
+PlStatus pl_build_host_call(PlOp *function, PlType *signature, PlHostFunction *host)
+{
+    PL_SCRATCH_SCOPE;
+    PlContext *ctx = pl_op_context(function);
+    PlType *lowered = own_type(function), *word = pl_int_type(ctx, 64);
+    Slots inputs = {0}, results = {0};
+    host->type = signature;
+    if (!signature || !match_signature(signature->inputs, lowered->inputs, &inputs) ||
+        !match_signature(signature->results, lowered->results, &results)) {
+        PlTypes taken = {0}, returned = {0};
+        if (!match_leaves(lowered->inputs, &taken, &inputs) ||
+            !match_leaves(lowered->results, &returned, &results))
+            return pl_op_error(function, "has a type for which there can be no stand-in");
+        host->type = pl_function_type(ctx, taken, returned);
+    }
+    int64_t bytes = 0;
+    move_to_frame(host->type->inputs, inputs, &bytes);
+    move_to_frame(host->type->results, results, &bytes);
+
+    PlBlock *body = pl_region_add_block(pl_op_region(function, 0), lowered->inputs, function->loc);
+    PlBuilder b = pl_builder_at_end(body);
+    PlValue *frame =
+        pl_build_llvm_alloca(&b, word, pl_build_llvm_int(&b, word, bytes / FIELD_BYTES + 1), 0);
+    PlValues frames = PL_VALUES(frame);
+    Cursor cursor = {&b, frames, inputs.data};
+    PL_EACH (i, body->args)
+        store_value(&cursor, body->args.data[i]);
+    PlValue *callee = build_address(&b, (uintptr_t)host->call);
+    pl_build_llvm_call_indirect(&b, callee, NULL,
+                                PL_VALUES(build_address(&b, (uintptr_t)host->data), frame));
+    cursor.next = results.data;
+    PlValues returned = {0};
+    PL_EACH (i, lowered->results)
+        PL_PUSH(returned, load_value(&cursor, lowered->results.data[i]));
+    PL_BUILD(&b, PL_LLVM_RETURN, .operands = returned);
+    return PL_OK;
+}

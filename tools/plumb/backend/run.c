@@ -1,8 +1,8 @@
 /* plumb run: calls one function, and prints or saves what it produced. */
 #include "codegen/codegen.h"
+#include "plumb/arguments.h"
 #include "plumb/symbol.h"
 #include "plumb/text.h"
-#include "run_arguments.h"
 #include "run_flags.h"
 #include "support/clock.h"
 #include "support/file.h"
@@ -24,6 +24,8 @@ static const char help[] =
     "  data.npy                   a NumPy file\n"
     "  random                     seeded data\n"
     "  random:4x5  0:4x5          either fill, with a shape\n"
+    "  ARG@strides=2x1@offset=3   any of these, with a layout\n"
+    "  ARG@arg0+2                 or in memory that starts 2 elements after argument 0's\n"
     "\n"
     "Examples:\n"
     "  plumb run program.mlir\n"
@@ -39,10 +41,11 @@ typedef struct Run {
     RunFlags shared;
     const char *signature, *result_type, *output;
     int64_t size;
-    bool is_bench, prints_all;
+    bool is_bench, prints_all, has_stand_ins;
 
     PlJit *jit;
     const PlKernel *kernel;
+    PlArguments *placed;
     /* `originals` has a copy of each memref argument. */
     PlArray **arguments, **originals;
     PlCall *call;
@@ -264,9 +267,12 @@ static PlStatus bind_arguments(Run *run)
     PlContext *ctx = run->command->ctx;
     PlStrs words = run->command->words;
     words = PL_SLICE(words, 1, words.len ? words.len - 1 : 0);
-    run->arguments = PL_SCRATCH(PlArray *, run->kernel->inputs.len);
+    run->placed = pl_arguments_read(ctx, run->kernel, words, run->shared.seed, run->size);
+    if (!run->placed)
+        return PL_FAILED;
+    run->arguments = run->placed->arrays;
+    pl_jit_seed_stand_ins(run->jit, run->shared.seed);
     run->originals = PL_SCRATCH(PlArray *, run->kernel->inputs.len);
-    PL_TRY(read_arguments(ctx, run->kernel, words, run->shared.seed, run->size, run->arguments));
     PL_EACH (i, run->kernel->inputs) {
         if (!pl_type_is_memref(run->kernel->inputs.data[i]))
             continue;
@@ -285,6 +291,7 @@ static PlStatus execute(Run *run)
     PL_TRY(run_options(run->command, &run->shared, &options, &child.limits));
     if (run->size < 0)
         return command_error(run->command, "--size cannot be negative");
+    options.stand_ins = run->has_stand_ins;
     PL_TRY(compile(run, &options));
     PL_TRY(check_result_type(run));
     PL_TRY(bind_arguments(run));
@@ -301,10 +308,9 @@ static PlStatus execute(Run *run)
 static void release(Run *run)
 {
     pl_call_destroy(run->call);
-    for (uint32_t i = 0; run->arguments && i < run->kernel->inputs.len; i++) {
-        pl_array_destroy(run->arguments[i]);
+    for (uint32_t i = 0; run->arguments && i < run->kernel->inputs.len; i++)
         pl_array_destroy(run->originals[i]);
-    }
+    pl_arguments_destroy(run->placed);
     pl_jit_destroy(run->jit);
 }
 
@@ -318,6 +324,8 @@ int command_run(Command *command)
         {"print-all", FLAG_BOOL, &run.prints_all, "Do not shorten large arrays"},
         {"size", FLAG_INT, &run.size, "Each dynamic dimension that no ARG gives (default 8)"},
         {"bench", FLAG_BOOL, &run.is_bench, "Time repeated calls, and print no results"},
+        {"stand-ins", FLAG_BOOL, &run.has_stand_ins,
+         "Print calls to external functions and make up their results, as check does"},
         {"signature", FLAG_STRING, &run.signature,
          "The type that an llvm.func had before it was lowered"},
         {"entry-point-result", FLAG_STRING, &run.result_type,
