@@ -19,7 +19,11 @@ add_custom_command(
 add_library(plumb_core STATIC ${core_sources} registry.stamp)
 target_include_directories(plumb_core PUBLIC ${PROJECT_SOURCE_DIR}/include
                            PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(plumb_core PUBLIC Threads::Threads m)
+# isl is linked statically and not exported: a shared LLVM in the same process has its own version.
+find_library(ISL_LIBRARY libisl.a REQUIRED)
+find_library(GMP_LIBRARY libgmp.a REQUIRED)
+target_link_libraries(plumb_core PUBLIC Threads::Threads m PRIVATE ${ISL_LIBRARY} ${GMP_LIBRARY})
+target_link_options(plumb_core INTERFACE "LINKER:--exclude-libs,libisl.a:libgmp.a")
 
 # Code generation and execution, with LLVM linked statically because that starts five times sooner.
 llvm_config(llvm_include --includedir)

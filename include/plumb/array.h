@@ -50,10 +50,6 @@ void pl_array_destroy(PlArray *array);
 /** Whether compiled code may take `array` as a value of `type`. */
 bool pl_array_fits(const PlArray *array, PlType *type);
 
-/** The integer, index or float type of the numbers in a value of `type`. */
-PlType *pl_number_type(PlType *type);
-/** The bytes from one element in memory to the next. */
-size_t pl_element_bytes(PlType *element);
 /** The shape, then a vector element's, then 2 for a complex one. In scratch memory. */
 PlInts pl_array_extents(const PlArray *array);
 /** How many numbers it holds. */

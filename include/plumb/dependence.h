@@ -68,10 +68,12 @@ PlVerdict pl_check_schedule(PlAliases *aliases, PlOps band, PlAttr *schedule);
 /** Tiling a perfect band: no dependence may run backwards along any result of `schedule`, or along
  * any loop if that is NULL. */
 PlVerdict pl_check_permutable(PlAliases *aliases, PlOps band, PlAttr *schedule);
-/** Running `factor` turns of an affine.for together, which share each affine.for directly inside
- * it, and so on inwards. Each run of other ops is done for one turn after another. Carried values
- * are not looked at. */
+/** Running `factor` turns of an affine.for together, which share the loops directly inside it
+ * that pl_jam_shares(), and so on inwards. Each run of other ops is done for one turn after
+ * another. Carried values are not looked at. */
 PlVerdict pl_check_jam(PlAliases *aliases, const PlOp *loop, int64_t factor);
+/** Whether `op` is an affine.for whose bounds are the same in every turn of `loop`. */
+bool pl_jam_shares(const PlOp *loop, const PlOp *op);
 
 /* Distances */
 
@@ -104,6 +106,9 @@ PlDependences pl_dependences(PlAliases *aliases, const PlOp *root);
  * nothing else in the loop sees the running value: a sum, product, minimum, maximum or bitwise
  * op. Otherwise NULL. `kind`, unless NULL, gets its arith.atomic_rmw_kind. */
 PlOp *pl_loop_reduction(const PlOp *loop, uint32_t index, int64_t *kind);
+/** The same for a running value that passes through several ops of one kind, in inner loops too.
+ * Empty if it is no reduction. */
+PlOps pl_loop_reduction_chain(const PlOp *loop, uint32_t index, int64_t *kind);
 /** Whether regrouping such an op keeps the result, or its `fastmath` flags allow that. */
 bool pl_reduction_may_regroup(const PlOp *combiner);
 

@@ -25,6 +25,8 @@ PlPassResult pl_transform_functions(PlOps functions, PlTransformFunction *transf
 /** Whether the function has such a guard, so that its own loops run only on overlapping buffers.
  * It never gets another. */
 bool pl_function_is_guarded(const PlOp *function);
+/** Marks every ranked memref argument of a func.func `llvm.noalias`. */
+void pl_function_mark_apart(PlOp *function);
 
 /* Finding loops */
 

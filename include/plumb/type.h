@@ -139,6 +139,11 @@ PlInts pl_shape_strides(PlInts shape);
 /** A ranked memref's strides, in scratch memory, and offset. False if its layout has none. */
 bool pl_memref_strides(PlType *memref, PlInts *strides, int64_t *offset);
 
+/** The integer, index or float type of the numbers in a value of `type`. */
+PlType *pl_number_type(PlType *type);
+/** The bytes from one element in memory to the next. */
+size_t pl_element_bytes(PlType *element);
+
 /* Arithmetic on sizes, in which a dynamic operand or an overflow gives PL_DYNAMIC. */
 int64_t pl_size_add(int64_t a, int64_t b);
 int64_t pl_size_mul(int64_t a, int64_t b);

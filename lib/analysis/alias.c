@@ -5,6 +5,7 @@
 #include "dialect/memref/memref.h"
 #include "plumb/affine.h"
 
+#include <isl/ctx.h>
 #include <stdlib.h>
 
 PlAliases *pl_aliases_create(const PlCallEffects *calls)
@@ -16,8 +17,10 @@ PlAliases *pl_aliases_create(const PlCallEffects *calls)
 
 void pl_aliases_destroy(PlAliases *aliases)
 {
-    if (aliases)
-        pl_vec_free(&aliases->escapes);
+    if (!aliases)
+        return;
+    pl_vec_free(&aliases->escapes);
+    isl_ctx_free(aliases->isl);
     free(aliases);
 }
 
@@ -159,6 +162,16 @@ static bool have_separate_footprints(const PlValue *a, const PlValue *b)
     int64_t a_low, a_high, b_low, b_high;
     return a->type->element == b->type->element && static_footprint(a, &a_low, &a_high) &&
            static_footprint(b, &b_low, &b_high) && (a_high <= b_low || b_high <= a_low);
+}
+
+bool pl_access_may_leave_base(const PlAccess *access)
+{
+    const PlValue *at = access->memref;
+    for (const PlValue *base = pl_memref_base(at); at != base; at = viewed_by(at))
+        if (pl_value_def_if(at, PL_MEMREF_REINTERPRET_CAST) ||
+            pl_value_def_if(at, PL_MEMREF_EXTRACT_STRIDED_METADATA))
+            return true;
+    return (access->effects & PL_VIEWS) != 0;
 }
 
 /* The result of a memref.distinct_objects that `memref` is a view of, or NULL. */

@@ -30,5 +30,8 @@ struct PlAliases {
 const PlCallee *pl_callee_of(const PlCallEffects *calls, const PlOp *op);
 /* Whether `base` can come to be reached other than through its views. */
 bool pl_base_escapes(PlAliases *aliases, const PlValue *base);
+/* Whether an access to a memref may touch memory outside the elements of its base. A callee's
+ * summary says so with PL_VIEWS among an argument's effects. */
+bool pl_access_may_leave_base(const PlAccess *access);
 bool pl_base_is_fresh(const PlValue *base);
 bool pl_is_function_argument(const PlValue *value);

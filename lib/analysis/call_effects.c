@@ -43,7 +43,8 @@ static void summarise(PlCallEffects *calls, const PlOp *function)
         const PlValue *base = access->memref ? pl_memref_base(access->memref) : NULL;
         if (base && pl_is_function_argument(base) &&
             pl_value_block(base) == pl_op_body(function, 0))
-            callee->args[base->index].effects |= access->effects;
+            callee->args[base->index].effects |=
+                access->effects | (pl_access_may_leave_base(access) ? PL_VIEWS : 0);
         else if (!base || !pl_memref_is_local(aliases, base))
             callee->other_effects |= access->effects;
     }

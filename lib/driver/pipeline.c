@@ -1,7 +1,7 @@
 /* What each -O level does before LLVM takes over. */
 #include "dialect/func/func.h"
 #include "plumb/compile.h"
-#include "plumb/pass.h"
+#include "plumb/loops.h"
 
 /* Each pass runs from its level up. */
 static const struct {
@@ -22,21 +22,6 @@ static void add_references(PlAttr *attr, PlMap *names)
     }
 }
 
-static void mark_memrefs_apart(PlOp *function)
-{
-    PL_SCRATCH_SCOPE;
-    PlContext *ctx = pl_op_context(function);
-    PlTypes inputs = pl_func_type(function)->inputs;
-    PlAttrs dicts = PL_ZEROS(PlAttrs, inputs.len);
-    PL_EACH (i, inputs) {
-        dicts.data[i] = pl_function_arg_attrs(function, i);
-        if (inputs.data[i]->kind == PL_TYPE_MEMREF)
-            dicts.data[i] =
-                pl_dict_with(ctx, dicts.data[i], pl_str("llvm.noalias"), pl_unit_attr(ctx));
-    }
-    pl_op_set_attr(function, "arg_attrs", pl_function_attr_list(ctx, dicts));
-}
-
 /* The user's promise covers calls from outside. One within the module may pass a buffer twice. */
 static void apply_no_overlap(PlModule *module)
 {
@@ -47,7 +32,7 @@ static void apply_no_overlap(PlModule *module)
     PL_EACH_OP (op, pl_module_body(module))
         if (op->kind == PL_FUNC_FUNC && !pl_function_is_declaration(op) &&
             !pl_map_get(&referenced, pl_op_props(op)[0]))
-            mark_memrefs_apart(op);
+            pl_function_mark_apart(op);
 }
 
 PlStatus pl_module_lower(PlModule *module, unsigned level)

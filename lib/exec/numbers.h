@@ -1,16 +1,8 @@
 /* Where the numbers of an array are in memory, worked out once for a loop over them. */
 #pragma once
 
+#include "ir/element_layout.h"
 #include "plumb/array.h"
-
-/* An element is rows of lanes. A vector's lanes are packed bit by bit, as LLVM stores them. */
-typedef struct PlElementLayout {
-    PlType *number;
-    int64_t rows, lanes;
-    size_t row_bytes, lane_bits;
-} PlElementLayout;
-
-PlElementLayout pl_element_layout(PlType *element);
 
 typedef struct PlNumbers {
     const PlArray *array;

@@ -17,6 +17,21 @@ PlApplied pl_bound_with_int(PlApplied bound, PlExprKind kind, int64_t constant);
 /* Whether an operand is defined inside `op`. */
 bool pl_bound_varies_in(PlApplied bound, const PlOp *op);
 
+/* Whether the greatest or least result of `bound`, built in `block`, is a valid dimension. */
+bool pl_bound_is_index(PlApplied bound, const PlBlock *block);
+/* The greatest result. */
+PlValue *pl_build_lower_bound(PlBuilder *builder, PlApplied bound);
+
+/* The composed bounds and the step of an affine.for. */
+PlAffineRange pl_loop_range(const PlOp *loop);
+void pl_loop_set_range(PlOp *loop, PlAffineRange range);
+/* Leaves the range one lower bound, with an affine.max before `loop` if need be. False, with
+ * nothing built, if that would be no symbol. */
+bool pl_range_single_start(PlAffineRange *range, PlOp *loop);
+/* Replaces the results of any op and erases it. */
+void pl_loop_replace(PlOp *loop, PlValues results);
+
+PlApplied pl_range_turns(PlAffineRange range);
 /* The number of turns is the least result, or 0 if that is negative. */
 PlApplied pl_loop_turns(const PlOp *loop);
 /* Cuts a loop after the last whole group of `factor` turns, and returns a copy that runs the rest

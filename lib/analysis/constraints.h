@@ -1,0 +1,32 @@
+/* Systems of linear constraints on integers, in scratch memory. */
+#pragma once
+
+#include "analysis/alias.h"
+
+/* A constant, then a coefficient for each column from 1 on. Those past the end are zero. */
+typedef PlInts PlForm;
+typedef PL_LIST(PlForm) PlForms;
+
+/* `form` is zero, or else at least zero. */
+typedef struct PlCondition {
+    PlForm form;
+    bool is_equality;
+} PlCondition;
+
+typedef PL_LIST(PlCondition) PlConditions;
+
+typedef struct PlSystem {
+    uint32_t num_columns;
+    PlConditions all;
+    /* At least one condition of each of these holds too. */
+    PL_LIST(PlConditions) choices;
+} PlSystem;
+
+typedef enum PlSolutions { PL_NO_SOLUTION, PL_SOME_SOLUTION, PL_UNDECIDED } PlSolutions;
+
+/* Takes what it costs from `*budget`, in which a simple system counts as 1. */
+PlSolutions pl_system_solve(PlAliases *aliases, const PlSystem *system, int64_t *budget);
+/* The values that `outputs` take together. NULL if isl's budget runs out. */
+struct isl_set *pl_system_image(struct isl_ctx *isl, const PlSystem *system, PlForms outputs);
+/* Tries `system->all` without isl, which is enough for most loops. */
+PlSolutions pl_system_eliminate(const PlSystem *system);

@@ -1,0 +1,254 @@
+/* The legality test and distance vectors. Both ask whether two accesses, each in some turn of its
+ * loops, can touch one element. */
+#include "plumb/dependence.h"
+
+#include "analysis/encode.h"
+#include "analysis/polyhedral.h"
+
+#include <isl/ilp.h>
+#include <isl/val.h>
+
+/* A test may solve this many simple systems, which takes about a quarter of a second. */
+enum { BUDGET = 60000, PAIRS_PER_SYSTEM = 32, ISL_OPERATIONS = 200000 };
+
+static PlAlias conflict(PlAliases *aliases, const PlAccess *a, const PlAccess *b)
+{
+    const uint32_t touches = PL_READS | PL_WRITES | PL_FREES;
+    if (!(pl_access_writes(a) || pl_access_writes(b)) || !(a->effects & touches) ||
+        !(b->effects & touches))
+        return PL_APART;
+    return pl_memrefs_alias(aliases, a->memref, b->memref);
+}
+
+/* The runs of `a`, as side 0, and of `b` that may touch one element. */
+static PlEncoder encode_meeting(const PlOp *scope, const PlAccess *a, const PlAccess *b)
+{
+    PlEncoder encoder = {.scope = scope};
+    pl_encode_domain(&encoder, a->op, NULL, 0);
+    pl_encode_domain(&encoder, b->op, NULL, 1);
+    if (!a->memref || !b->memref)
+        return encoder;
+
+    /* Each turn allocates a buffer of its own. */
+    const PlValue *base = pl_memref_base(a->memref);
+    if (base == pl_memref_base(b->memref) && pl_base_is_fresh(base)) {
+        for (const PlOp *op = pl_value_def(base); (op = pl_op_parent(op));) {
+            PlValues variables = pl_loop_variables(op);
+            PL_EACH (i, variables) {
+                PlForm first = pl_encode_value(&encoder, variables.data[i], 0);
+                pl_require_equal(&encoder, first, pl_encode_value(&encoder, variables.data[i], 1));
+            }
+        }
+    }
+    if (a->map && b->map && pl_memrefs_share_subscripts(a->memref, b->memref, scope)) {
+        PlForms first = pl_encode_element(&encoder, a, 0);
+        PlForms second = pl_encode_element(&encoder, b, 1);
+        PL_EACH (i, first)
+            pl_require_equal(&encoder, first.data[i], second.data[i]);
+    }
+    return encoder;
+}
+
+/* Legality */
+
+static PlSolutions is_exchanged(PlAliases *aliases, const PlReordering *reordering,
+                                const PlAccess *a, const PlAccess *b, int64_t *budget)
+{
+    PL_SCRATCH_SCOPE;
+    PlEncoder meeting = encode_meeting(reordering->scope, a, b);
+    if (!reordering->exchanged.len)
+        return pl_system_solve(aliases, &meeting.system, budget);
+
+    PlForms inputs = pl_encode_values(&meeting, reordering->first.variables, 0);
+    PL_EXTEND(inputs, pl_encode_values(&meeting, reordering->second.variables, 1));
+    PL_EXTEND(inputs, pl_encode_values(&meeting, reordering->symbols, 0));
+    PL_EACH (i, reordering->exchanged) {
+        /* The copy only appends, so the next one starts afresh. */
+        PlEncoder encoder = meeting;
+        pl_encode_set(&encoder, reordering->exchanged.data[i], inputs);
+        PlSolutions solutions = pl_system_solve(aliases, &encoder.system, budget);
+        if (solutions != PL_NO_SOLUTION)
+            return solutions;
+    }
+    return PL_NO_SOLUTION;
+}
+
+static const PlOp *shared_carrier(const PlReordering *reordering)
+{
+    PL_EACH (i, reordering->first.variables) {
+        const PlValue *variable = reordering->first.variables.data[i];
+        const PlOp *loop = pl_block_parent(pl_value_block(variable));
+        for (uint32_t j = 0; loop->num_results && j < reordering->second.variables.len; j++)
+            if (reordering->second.variables.data[j] == variable)
+                return loop;
+    }
+    return NULL;
+}
+
+static PlAccesses accesses_of(PlAliases *aliases, PlOps ops)
+{
+    PlAccesses accesses = {0};
+    PL_EACH (i, ops)
+        pl_op_accesses(aliases, ops.data[i], &accesses);
+    return accesses;
+}
+
+PlVerdict pl_check_reordering(PlAliases *aliases, const PlReordering *reordering)
+{
+    const PlOp *carrier = reordering->keeps_carried_values ? NULL : shared_carrier(reordering);
+    if (carrier)
+        return (PlVerdict){PL_ILLEGAL, carrier, carrier};
+
+    PL_SCRATCH_SCOPE;
+    PlAccesses first = accesses_of(aliases, reordering->first.ops);
+    PlAccesses second = PL_LIST_EQ(reordering->first.ops, reordering->second.ops)
+                            ? first
+                            : accesses_of(aliases, reordering->second.ops);
+    PlVerdict verdict = {0};
+    int64_t budget = BUDGET;
+    PL_EACH (i, first) {
+        budget -= second.len / PAIRS_PER_SYSTEM;
+        PL_EACH (j, second) {
+            const PlAccess *a = &first.data[i], *b = &second.data[j];
+            if (budget < 0)
+                return (PlVerdict){PL_ILLEGAL, a->op, b->op, .is_undecided = true};
+            PlAlias alias = conflict(aliases, a, b);
+            if (alias == PL_APART || (alias == PL_APART_IF_ARGS_ARE && verdict.legality))
+                continue;
+            PlSolutions solutions = is_exchanged(aliases, reordering, a, b, &budget);
+            if (solutions == PL_NO_SOLUTION)
+                continue;
+            if (alias != PL_APART_IF_ARGS_ARE)
+                return (PlVerdict){PL_ILLEGAL, a->op, b->op, solutions == PL_UNDECIDED};
+            verdict = (PlVerdict){PL_LEGAL_IF_ARGS_APART, a->op, b->op};
+        }
+    }
+    return verdict;
+}
+
+static const char *cause_of(PlVerdict verdict)
+{
+    if (verdict.is_undecided)
+        return "the dependence analysis ran out of its budget";
+    if (verdict.legality == PL_LEGAL_IF_ARGS_APART)
+        return "two arguments may overlap, and no guard can be added to test for it";
+    if (verdict.first == verdict.second && pl_op_has(verdict.first, PL_LOOP))
+        return "a loop carries a value from turn to turn";
+    return "it would exchange two accesses that may touch the same memory";
+}
+
+bool pl_verdict_allows(PlAliases *aliases, PlVerdict verdict, const PlOp *at, const char *action)
+{
+    if (verdict.legality == PL_LEGAL ||
+        (verdict.legality == PL_LEGAL_IF_ARGS_APART && pl_assume_arguments_apart(aliases)))
+        return true;
+    PlContext *ctx = pl_op_context(at);
+    if (pl_context_settings(ctx)->remarks) {
+        pl_op_remark(at, "cannot %s: %s", action, cause_of(verdict));
+        pl_report(ctx, PL_NOTE, verdict.first->loc, "this '%s' comes first",
+                  pl_op_name(verdict.first));
+        pl_report(ctx, PL_NOTE, verdict.second->loc, "this '%s' must follow it",
+                  pl_op_name(verdict.second));
+    }
+    return false;
+}
+
+/* Distances */
+
+/* Those of the loops in or at `root` that are around both ops, outermost first. */
+static PlValues common_variables(const PlOp *root, const PlOp *a, const PlOp *b)
+{
+    PlOps loops = {0};
+    for (const PlOp *op = a; op != root && (op = pl_op_parent(op));)
+        if (op != b && pl_op_is_within(b, op))
+            PL_PUSH(loops, (PlOp *)op);
+    PlValues variables = {0};
+    for (uint32_t i = loops.len; i-- > 0;)
+        PL_EXTEND(variables, pl_loop_variables(loops.data[i]));
+    return variables;
+}
+
+static int64_t take_limit(isl_val *value, int64_t otherwise)
+{
+    bool fits = isl_val_is_int(value) == isl_bool_true && isl_val_cmp_si(value, INT64_MAX) < 0 &&
+                isl_val_cmp_si(value, INT64_MIN) > 0;
+    int64_t limit = fits ? isl_val_get_num_si(value) : otherwise;
+    isl_val_free(value);
+    return limit;
+}
+
+/* `differences` has one form for each distance. */
+static void measure(PlAliases *aliases, const PlSystem *system, PlForms differences,
+                    PlDependence *dependence)
+{
+    isl_set *set = NULL;
+    if (dependence->level < differences.len)
+        set = pl_system_image(pl_isl(aliases, ISL_OPERATIONS), system, differences);
+    for (int i = (int)dependence->level; i < (int)differences.len; i++) {
+        int64_t least = i == (int)dependence->level ? 1 : INT64_MIN;
+        dependence->distances.data[i] = (PlDistance){
+            take_limit(isl_set_dim_min_val(isl_set_copy(set), i), least),
+            take_limit(isl_set_dim_max_val(isl_set_copy(set), i), INT64_MAX),
+        };
+    }
+    isl_set_free(set);
+}
+
+/* Completes `dependence`, and says whether it exists at its level. */
+static bool exists(PlAliases *aliases, const PlOp *root, PlValues variables,
+                   PlDependence *dependence, int64_t *budget)
+{
+    dependence->distances = PL_ZEROS(__typeof__(dependence->distances), variables.len);
+    PL_SCRATCH_SCOPE;
+    PlEncoder encoder = encode_meeting(root, &dependence->source, &dependence->target);
+    PlForms from = pl_encode_values(&encoder, variables, 0);
+    PlForms to = pl_encode_values(&encoder, variables, 1);
+    PL_EACH (i, variables) {
+        if (i <= dependence->level)
+            (i < dependence->level ? pl_require_equal : pl_require_less)(&encoder, from.data[i],
+                                                                         to.data[i]);
+        to.data[i] = pl_encode_difference(&encoder, to.data[i], from.data[i]);
+    }
+    if (pl_system_solve(aliases, &encoder.system, budget) == PL_NO_SOLUTION)
+        return false;
+    measure(aliases, &encoder.system, to, dependence);
+    return true;
+}
+
+/* Whether something other than a counted loop, in or at `root`, may run both ops again. */
+static bool repeats_uncounted(const PlOp *root, const PlOp *a, const PlOp *b)
+{
+    for (const PlOp *op = a; op != root; op = pl_op_parent(op)) {
+        const PlOp *around = pl_op_parent(op);
+        if (pl_op_is_within(b, around) &&
+            (!pl_region_has_one_block(op->block->region) ||
+             (pl_op_has(around, PL_LOOP) && !pl_loop_variables(around).len)))
+            return true;
+    }
+    return false;
+}
+
+PlDependences pl_dependences(PlAliases *aliases, const PlOp *root)
+{
+    PlDependences found = {0};
+    PlAccesses accesses = {0};
+    pl_op_accesses(aliases, root, &accesses);
+    PL_EACH (i, accesses) {
+        PL_EACH (j, accesses) {
+            const PlAccess *a = &accesses.data[i], *b = &accesses.data[j];
+            PlAlias alias = conflict(aliases, a, b);
+            if (alias == PL_APART)
+                continue;
+            PlValues variables = common_variables(root, a->op, b->op);
+            bool in_one_turn = (i < j && a->op != b->op) || repeats_uncounted(root, a->op, b->op);
+            int64_t budget = BUDGET;
+            for (uint32_t level = 0; level < variables.len + in_one_turn; level++) {
+                PlDependence dependence = {*a, *b, .level = level,
+                                           .needs_overlap = alias == PL_APART_IF_ARGS_ARE};
+                if (exists(aliases, root, variables, &dependence, &budget))
+                    PL_PUSH(found, dependence);
+            }
+        }
+    }
+    return found;
+}

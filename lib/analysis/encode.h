@@ -1,0 +1,45 @@
+/* Describing index values, and when ops run, as linear constraints. */
+#pragma once
+
+#include "analysis/constraints.h"
+#include "dialect/affine/affine.h"
+
+/* It describes two runs at once, which it calls sides 0 and 1. All is in scratch memory. */
+typedef struct PlEncoder {
+    PlSystem system;
+    /* Values from around this op are the same on both sides. */
+    const PlOp *scope;
+    /* If set, values for which it holds are free unknowns, and are listed in `parameters`. */
+    bool (*is_parameter)(const void *data, const PlValue *value);
+    const void *data;
+    PlValues parameters;
+    /* Some constraint was beyond it, so the system has solutions that the program has not. */
+    bool is_relaxed;
+    /* Private. */
+    PL_LIST(struct PlBinding) bindings;
+    PL_LIST(struct PlQuotient) quotients;
+    uint32_t depth;
+} PlEncoder;
+
+/* An induction variable brings the bounds of its loop with it. */
+PlForm pl_encode_value(PlEncoder *encoder, const PlValue *value, int side);
+PlForms pl_encode_values(PlEncoder *encoder, PlValues values, int side);
+/* The results of a map, or the constraints of a set, for these inputs. */
+PlForms pl_encode_results(PlEncoder *encoder, PlAttr *map, PlForms inputs);
+void pl_encode_set(PlEncoder *encoder, PlAttr *set, PlForms inputs);
+/* Requires that `op` runs, by the loops and conditions around it that lie within `limit`. */
+void pl_encode_domain(PlEncoder *encoder, const PlOp *op, const PlOp *limit, int side);
+/* The subscripts of any element that an access with a map touches. */
+PlForms pl_encode_element(PlEncoder *encoder, const PlAccess *access, int side);
+PlForm pl_encode_difference(PlEncoder *encoder, PlForm a, PlForm b);
+void pl_require_equal(PlEncoder *encoder, PlForm a, PlForm b);
+void pl_require_less(PlEncoder *encoder, PlForm a, PlForm b);
+
+/* The induction variables of any counted loop; none for another op. */
+PlValues pl_loop_variables(const PlOp *loop);
+/* Whether `value` stays the same during one turn of the loops around `scope`. */
+bool pl_value_is_fixed(const PlValue *value, const PlOp *scope);
+/* Whether `op` has no regions and touches no memory, so that its operands decide its results. */
+bool pl_op_is_formula(const PlOp *op);
+/* Whether two memrefs give equal subscripts, and only those, to one element throughout `scope`. */
+bool pl_memrefs_share_subscripts(const PlValue *a, const PlValue *b, const PlOp *scope);

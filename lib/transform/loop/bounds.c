@@ -1,0 +1,160 @@
+/* Arithmetic on loop bounds. */
+#include "transform/loop/bounds.h"
+
+PlApplied pl_bound_of(PlValue *value)
+{
+    return pl_affine_compose_values(value->type->ctx, PL_VALUES(value));
+}
+
+static PlApplied with_results(PlApplied bound, PlExprs results)
+{
+    bound.map = pl_map_attr(bound.map->ctx, bound.map->num_dims, bound.map->num_symbols, results);
+    return pl_affine_canonicalize(bound);
+}
+
+static PlApplied concat(PlApplied a, PlApplied b)
+{
+    return pl_affine_concat(a.map->ctx, PL_LITERAL(PlAppliedList, PlApplied, a, b));
+}
+
+PlApplied pl_bound_result(PlApplied bound, uint32_t index)
+{
+    return with_results(bound, PL_SLICE(bound.map->exprs, index, 1));
+}
+
+PlApplied pl_bound_join(PlApplied a, PlApplied b)
+{
+    return pl_affine_canonicalize(concat(a, b));
+}
+
+PlApplied pl_bound_add(PlApplied a, int64_t factor, PlApplied b)
+{
+    PlApplied both = concat(a, b);
+    PlExprs exprs = both.map->exprs, sums = {0};
+    PL_EACH (x, a.map->exprs)
+        for (uint32_t y = a.map->exprs.len; y < exprs.len; y++)
+            PL_PUSH(sums, pl_expr_add(exprs.data[x],
+                                      pl_expr_binary_int(PL_EXPR_MUL, exprs.data[y], factor)));
+    return with_results(both, sums);
+}
+
+PlApplied pl_bound_with_int(PlApplied bound, PlExprKind kind, int64_t constant)
+{
+    PlExprs results = PL_ZEROS(PlExprs, bound.map->exprs.len);
+    PL_EACH (i, results)
+        results.data[i] = pl_expr_binary_int(kind, bound.map->exprs.data[i], constant);
+    return with_results(bound, results);
+}
+
+bool pl_bound_varies_in(PlApplied bound, const PlOp *op)
+{
+    PL_EACH (i, bound.operands)
+        if (pl_value_is_inside(bound.operands.data[i], op))
+            return true;
+    return false;
+}
+
+bool pl_bound_is_index(PlApplied bound, const PlBlock *block)
+{
+    const PlRegion *scope = pl_affine_scope(block);
+    for (uint32_t i = bound.map->exprs.len > 1 ? 0 : bound.map->num_dims; i < bound.operands.len;
+         i++)
+        if (!pl_affine_is_symbol(bound.operands.data[i], scope, NULL))
+            return false;
+    return true;
+}
+
+PlValue *pl_build_lower_bound(PlBuilder *builder, PlApplied bound)
+{
+    int64_t constant;
+    if (pl_map_constant(bound.map, &constant))
+        return pl_build_index(builder, constant);
+    if (bound.map->exprs.len > 1)
+        return pl_build_affine(builder, PL_AFFINE_MAX, bound);
+    PlExpr *only = bound.map->exprs.data[0];
+    return pl_expr_is_input(only)
+               ? bound.operands.data[pl_expr_input_index(only, bound.map->num_dims)]
+               : pl_build_affine(builder, PL_AFFINE_APPLY, bound);
+}
+
+PlApplied pl_range_turns(PlAffineRange range)
+{
+    PlApplied lengths = pl_bound_add(range.upper, -1, range.lower);
+    return pl_affine_prune(pl_bound_with_int(lengths, PL_EXPR_CEILDIV, range.step), false);
+}
+
+PlAffineRange pl_loop_range(const PlOp *loop)
+{
+    return (PlAffineRange){pl_affine_compose(pl_affine_applied(loop, PL_AFFINE_LOWER)),
+                           pl_affine_compose(pl_affine_applied(loop, PL_AFFINE_UPPER)),
+                           pl_affine_for_step(loop)};
+}
+
+void pl_loop_set_range(PlOp *loop, PlAffineRange range)
+{
+    pl_affine_set_applied(loop, PL_AFFINE_LOWER, pl_affine_prune(range.lower, true));
+    pl_affine_set_applied(loop, PL_AFFINE_UPPER, pl_affine_prune(range.upper, false));
+    pl_affine_for_set_step(loop, range.step);
+}
+
+PlApplied pl_loop_turns(const PlOp *loop)
+{
+    return pl_range_turns(pl_loop_range(loop));
+}
+
+bool pl_range_single_start(PlAffineRange *range, PlOp *loop)
+{
+    range->lower = pl_affine_prune(range->lower, true);
+    if (range->lower.map->exprs.len == 1)
+        return true;
+    if (!pl_bound_is_index(range->lower, loop->block))
+        return false;
+    PlBuilder builder = pl_builder_before(loop);
+    range->lower = pl_bound_of(pl_build_lower_bound(&builder, range->lower));
+    return true;
+}
+
+/* Where each upper bound cuts off the last whole group. */
+static PlApplied whole_groups_end(PlAffineRange range, int64_t factor)
+{
+    PlApplied groups = pl_bound_with_int(pl_range_turns(range), PL_EXPR_FLOORDIV, factor);
+    return pl_bound_add(range.lower, factor * range.step, groups);
+}
+
+bool pl_loop_split_remainder(PlOp *loop, int64_t factor, PlOp **remainder)
+{
+    PL_SCRATCH_SCOPE;
+    *remainder = NULL;
+    uint64_t count;
+    int64_t span;
+    PlAffineRange range = pl_loop_range(loop);
+    if (range.step < 1 || __builtin_mul_overflow(factor, range.step, &span))
+        return false;
+    if (pl_affine_for_trip_count(loop, &count) && count % (uint64_t)factor == 0)
+        return true;
+    PlApplied turns = pl_range_turns(range);
+    bool is_whole = true;
+    PL_EACH (i, turns.map->exprs)
+        is_whole &= turns.map->exprs.data[i]->divisor % (uint64_t)factor == 0;
+    if (is_whole)
+        return true;
+
+    if ((turns.map->exprs.len > 1 && !pl_bound_is_index(turns, loop->block)) ||
+        !pl_range_single_start(&range, loop))
+        return false;
+    PlBuilder builder = pl_builder_before(loop);
+    PlApplied end = whole_groups_end(range, factor);
+    if (end.map->exprs.len > 1)
+        end = pl_bound_of(pl_build_affine(&builder, PL_AFFINE_MIN, end));
+
+    pl_builder_set_after(&builder, loop);
+    *remainder = pl_build_clone(&builder, loop, NULL);
+    for (uint32_t i = 0; i < loop->num_results; i++)
+        pl_value_replace_uses(pl_op_result(loop, i), pl_op_result(*remainder, i));
+    pl_op_set_group(*remainder, "inits", pl_op_results(loop));
+    /* In an empty range, `end` lies before the start. */
+    pl_loop_set_range(*remainder,
+                      (PlAffineRange){pl_bound_join(range.lower, end), range.upper, range.step});
+    pl_loop_set_range(loop, (PlAffineRange){range.lower, end, range.step});
+    return true;
+}
