@@ -82,20 +82,6 @@ static PlValue *advance(PlBuilder *builder, const Counter *counter, PlValue *iv)
                           .props = PL_ATTRS(no_wrap));
 }
 
-/* Whether one step from below the upper bound always fits the type. An index may get 32 bits. */
-static bool last_step_fits(const Counter *counter)
-{
-    int64_t step, upper;
-    if (!pl_value_int(counter->step, &step) || step <= 0)
-        return false;
-    if (step == 1)
-        return true;
-    PlType *type = counter->upper->type;
-    uint32_t width = type->kind == PL_TYPE_INDEX ? 32 : PL_MIN(type->width, 64);
-    return pl_value_int(counter->upper, &upper) && upper >= 0 &&
-           upper - 1 <= (INT64_MAX >> (64 - width)) - step;
-}
-
 /* Steps, and then compares with the upper bound. */
 static bool lower_plain_for(PlConverter *cv, PlOp *op, const Counter *counter)
 {
@@ -147,8 +133,8 @@ static bool lower_for(PlConverter *cv, PlOp *op)
         return false;
     Counter counter = {pl_op_operand(op, PL_FOR_LOWER), pl_op_operand(op, PL_FOR_UPPER),
                        pl_op_operand(op, PL_FOR_STEP), pl_scf_for_is_unsigned(op)};
-    return last_step_fits(&counter) ? lower_plain_for(cv, op, &counter)
-                                    : lower_guarded_for(cv, op, &counter);
+    return pl_scf_for_last_step_fits(op) ? lower_plain_for(cv, op, &counter)
+                                         : lower_guarded_for(cv, op, &counter);
 }
 
 /* The other sequential ops */
@@ -218,63 +204,17 @@ static bool lower_index_switch(PlConverter *cv, PlOp *op)
 
 /* Parallel loops, which run in order */
 
-/* Moves the ops of `block` to the builder, with `args` in place of its arguments. Returns its
- * terminator, which stays behind. */
-static PlOp *inline_ops(PlBuilder *builder, PlBlock *block, PlValues args)
-{
-    PL_EACH (i, args)
-        pl_value_replace_uses(pl_block_arg(block, i), args.data[i]);
-    while (block->first != block->last)
-        pl_op_move(block->first, builder->block, builder->before);
-    return block->last;
-}
-
-/* A nest of scf.for around the body of `op`, which carries the values of its reductions. */
-static bool lower_to_nest(PlConverter *cv, PlOp *op, PlLoopBounds bounds, PlValues inits)
-{
-    PlBuilder builder = *cv->builder;
-    PlValues ivs = {0}, carried = inits, results = {0};
-    PL_EACH (i, bounds.lower) {
-        PlOp *loop = pl_build_scf_for(&builder, bounds.lower.data[i], bounds.upper.data[i],
-                                      bounds.steps.data[i], carried);
-        if (i == 0)
-            results = pl_op_results(loop);
-        else
-            pl_build_scf_yield(&builder, pl_op_results(loop));
-        builder = pl_builder_inside(&builder, loop, 0);
-        PL_PUSH(ivs, pl_block_arg(builder.block, 0));
-        carried = drop_first(builder.block->args);
-    }
-
-    const PlOp *reduce = inline_ops(&builder, pl_op_body(op, 0), ivs);
-    PlValues combined = {0};
-    PL_EACH (i, carried) {
-        PlValues pair = PL_VALUES(carried.data[i], pl_op_operand(reduce, i));
-        PL_PUSH(combined, pl_op_operand(inline_ops(&builder, pl_op_body(reduce, i), pair), 0));
-    }
-    if (ivs.len)
-        pl_build_scf_yield(&builder, combined);
-    return pl_convert_replace(cv, results);
-}
-
 static bool lower_parallel(PlConverter *cv, PlOp *op)
 {
-    return can_branch(cv) &&
-           lower_to_nest(cv, op, pl_scf_parallel_bounds(op), pl_op_group(op, "initVals"));
-}
-
-static bool lower_forall(PlConverter *cv, PlOp *op)
-{
-    if (op->num_results)
+    if (op->kind == PL_SCF_FORALL && op->num_results)
         return pl_convert_decline(cv, "it has shared output tensors");
-    return can_branch(cv) &&
-           lower_to_nest(cv, op, pl_build_forall_bounds(cv->builder, op), (PlValues){0});
+    return can_branch(cv) && pl_convert_replace(cv, pl_build_scf_nest(cv->builder, op));
 }
 
 static const PlConvertPattern patterns[] = {
     {PL_SCF_EXECUTE_REGION, .expand = lower_execute_region},
     {PL_SCF_FOR, .expand = lower_for},
-    {PL_SCF_FORALL, .expand = lower_forall},
+    {PL_SCF_FORALL, .expand = lower_parallel},
     {PL_SCF_IF, .expand = lower_if},
     {PL_SCF_INDEX_SWITCH, .expand = lower_index_switch},
     {PL_SCF_PARALLEL, .expand = lower_parallel},

@@ -30,6 +30,8 @@ static inline PlValues pl_scf_for_inits(const PlOp *loop)
 
 /* Whether the number of turns is known. */
 bool pl_scf_for_trip_count(const PlOp *loop, uint64_t *count);
+/* Whether one step from below the upper bound always fits the type. An index may get 32 bits. */
+bool pl_scf_for_last_step_fits(const PlOp *loop);
 
 /* The case values of scf.index_switch. Region 0 is the default, and region i + 1 is case i's. */
 static inline PlInts pl_scf_switch_cases(const PlOp *op)
@@ -58,6 +60,14 @@ PlOp *pl_build_scf_reduce(PlBuilder *builder, PlValues operands);
 PlOp *pl_build_scf_yield(PlBuilder *builder, PlValues operands);
 /* `operands` follow the condition. */
 PlOp *pl_build_scf_condition(PlBuilder *builder, PlValue *condition, PlValues operands);
+
+/* A nest of scf.for that takes the body of an scf.parallel, or of an scf.forall without results,
+ * and carries its reductions. Returns what replaces the results of `loop`, which is left to erase.
+ */
+PlValues pl_build_scf_nest(PlBuilder *builder, PlOp *loop);
+/* Moves the ops of `block` to the builder, with `args` in place of its arguments. Returns its
+ * terminator, which stays behind. */
+PlOp *pl_builder_take_ops(PlBuilder *builder, PlBlock *block, PlValues args);
 
 /* A copy of `builder` at the end of the entry block of one of `op`'s regions. */
 static inline PlBuilder pl_builder_inside(const PlBuilder *builder, const PlOp *op, uint32_t region)

@@ -1,0 +1,54 @@
+/* Small edits that several loop transformations make. */
+#include "transform/loop/edit.h"
+
+#include "dialect/affine/hooks.h"
+
+void pl_op_replace(PlOp *op, PlValues values)
+{
+    PL_EACH (i, values)
+        pl_value_replace_uses(pl_op_result(op, i), values.data[i]);
+    pl_op_erase(op);
+}
+
+void pl_op_erase_with_feeders(PlOp *op)
+{
+    PL_SCRATCH_SCOPE;
+    PlOps dead = {0};
+    PL_PUSH(dead, op);
+    while (dead.len) {
+        PlOp *next = dead.data[--dead.len];
+        for (uint32_t i = 0; i < next->num_operands; i++) {
+            PlOp *feeder = pl_value_def(pl_op_operand(next, i));
+            pl_op_set_operand(next, i, NULL);
+            if (feeder && feeder != next && !feeder->num_regions && pl_op_is_unused(feeder) &&
+                !pl_op_own_effects(feeder) && pl_op_is_removable(feeder))
+                PL_PUSH(dead, feeder);
+        }
+        pl_op_erase(next);
+    }
+}
+
+void pl_demote_symbols(PlOp *root)
+{
+    PL_SCRATCH_SCOPE;
+    PlOps applies = pl_ops_of_kind(root, PL_AFFINE_APPLY);
+    PL_EACH (i, applies) {
+        PlOp *apply = applies.data[i];
+        PlApplied applied = pl_affine_applied(apply, 0);
+        if (!pl_affine_has_dim_as_symbol(applied, pl_affine_scope(apply->block), NULL))
+            continue;
+        applied = pl_affine_canonicalize(applied);
+        PlBuilder builder = pl_builder_before(apply);
+        PlOpKind kind = pl_affine_arithmetic_kind(PL_AFFINE_APPLY, applied, apply->block);
+        pl_op_replace(apply, PL_VALUES(pl_build_affine(&builder, kind, applied)));
+    }
+}
+
+PlOps pl_ops_of_kind(const PlOp *root, PlOpKind kind)
+{
+    PlOps ops = {0};
+    PL_EACH_NESTED_OP (op, root)
+        if (op->kind == kind)
+            PL_PUSH(ops, op);
+    return ops;
+}

@@ -1,0 +1,141 @@
+/* --scf-parallel-loop-tiling: a parallel loop over tiles around one over the points of a tile. */
+#include "dialect/scf/scf.h"
+#include "plumb/loop_rewrites.h"
+#include "transform/loop/bounds.h"
+#include "transform/loop/edit.h"
+
+/* `size` steps, or just one if that many would overflow. */
+static PlValue *build_tile_step(PlBuilder *builder, PlValue *step, int64_t size)
+{
+    int64_t constant, limit = INT64_MAX / size;
+    if (pl_value_int(step, &constant))
+        return constant > 0 && constant <= limit ? pl_build_index(builder, constant * size) : step;
+    PlValue *product = pl_build_binary(builder, PL_ARITH_MULI, step, pl_build_index(builder, size));
+    PlValue *fits = pl_build_cmpi(builder, PL_CMPI_SLE, step, pl_build_index(builder, limit));
+    return pl_build_select(builder, fits, product, step);
+}
+
+static bool are_tiles_whole(PlLoopBounds tiles, uint32_t i)
+{
+    int64_t lower, upper, step;
+    return pl_value_int(tiles.lower.data[i], &lower) && pl_value_int(tiles.upper.data[i], &upper) &&
+           pl_value_int(tiles.steps.data[i], &step) && step > 0 &&
+           ((uint64_t)upper - (uint64_t)lower) % (uint64_t)step == 0;
+}
+
+/* How far the tile that starts at `start` reaches. */
+static PlValue *build_tile_span(PlBuilder *builder, PlLoopBounds tiles, uint32_t i, PlValue *start)
+{
+    PlValue *step = tiles.steps.data[i], *upper = tiles.upper.data[i];
+    int64_t lower;
+    if (!pl_value_int(tiles.lower.data[i], &lower) || lower < 0) {
+        /* What is left of such a range may fit only as an unsigned number. */
+        PlValue *room = pl_build_binary(builder, PL_ARITH_SUBI, upper, start);
+        return pl_build_binary(builder, PL_ARITH_MINUI, room, step);
+    }
+    PlContext *ctx = builder->ctx;
+    PlExprs limits =
+        PL_EXPRS(pl_expr_dim(ctx, 0), pl_expr_sub(pl_expr_dim(ctx, 1), pl_expr_dim(ctx, 2)));
+    PlApplied least = {pl_map_attr(ctx, 3, 0, limits), PL_VALUES(step, upper, start)};
+    return pl_build_affine(builder, PL_AFFINE_MIN, pl_affine_canonicalize(least));
+}
+
+/* Moves the builder under a test that the point is within the bounds, if it might not be. */
+static void enter_range_test(PlBuilder *builder, PlLoopBounds tiles, PlValues starts)
+{
+    PlValue *is_inside = NULL;
+    PL_EACH (i, starts) {
+        if (are_tiles_whole(tiles, i))
+            continue;
+        PlValue *room =
+            pl_build_binary(builder, PL_ARITH_SUBI, tiles.upper.data[i], starts.data[i]);
+        PlValue *fits = pl_build_cmpi(builder, PL_CMPI_ULT, pl_block_arg(builder->block, i), room);
+        is_inside = is_inside ? pl_build_binary(builder, PL_ARITH_ANDI, is_inside, fits) : fits;
+    }
+    if (!is_inside)
+        return;
+    *builder =
+        pl_builder_inside(builder, pl_build_scf_if(builder, is_inside, (PlTypes){0}, false), 0);
+    pl_builder_set_before(builder, pl_build_scf_yield(builder, (PlValues){0}));
+}
+
+/* Builds a loop without reductions, and moves the builder into it. Returns its variables. */
+static PlValues enter_parallel(PlBuilder *builder, PlLoopBounds bounds)
+{
+    *builder = pl_builder_inside(builder, pl_build_scf_parallel(builder, bounds, (PlValues){0}), 0);
+    pl_builder_set_before(builder, pl_build_scf_reduce(builder, (PlValues){0}));
+    return builder->block->args;
+}
+
+static bool are_positive(PlInts sizes)
+{
+    PL_EACH (i, sizes)
+        if (sizes.data[i] <= 0)
+            return false;
+    return true;
+}
+
+bool pl_scf_parallel_tile(PlOp *loop, PlInts sizes, bool tests_points)
+{
+    PL_SCRATCH_SCOPE;
+    if (loop->num_results)
+        return pl_refuse(loop, "tile", "the loop has reductions");
+    if (!are_positive(sizes))
+        return pl_refuse(loop, "tile", "a size is not positive");
+    PlBuilder builder = pl_builder_before(loop);
+    PlLoopBounds tiles = pl_scf_parallel_bounds(loop), points = pl_scf_parallel_bounds(loop);
+    PlValue *zero = pl_build_index(&builder, 0);
+    PL_EACH (i, tiles.steps)
+        if (i < sizes.len)
+            tiles.steps.data[i] = build_tile_step(&builder, tiles.steps.data[i], sizes.data[i]);
+
+    PlValues starts = enter_parallel(&builder, tiles);
+    PL_EACH (i, starts) {
+        points.lower.data[i] = zero;
+        points.upper.data[i] = tests_points || are_tiles_whole(tiles, i)
+                                   ? tiles.steps.data[i]
+                                   : build_tile_span(&builder, tiles, i, starts.data[i]);
+    }
+    PlValues offsets = enter_parallel(&builder, points), variables = {0};
+    if (tests_points)
+        enter_range_test(&builder, tiles, starts);
+    PL_EACH (i, starts)
+        PL_PUSH(variables,
+                pl_build_binary(&builder, PL_ARITH_ADDI, offsets.data[i], starts.data[i]));
+    pl_builder_take_ops(&builder, pl_op_body(loop, 0), variables);
+    pl_op_erase(loop);
+    return true;
+}
+
+static PlPassResult run_parallel_tiling(const PlPassRun *run, PlOp *root)
+{
+    PlInts sizes = pl_pass_ints(run, "parallel-loop-tile-sizes");
+    if (!are_positive(sizes)) {
+        pl_op_error(root, "cannot be tiled: parallel-loop-tile-sizes must be positive");
+        return PL_PASS_FAILED;
+    }
+    PlOps loops = pl_ops_of_kind(root, PL_SCF_PARALLEL);
+    bool changed = false;
+    PL_EACH (i, loops) {
+        bool is_innermost =
+            i + 1 == loops.len || !pl_op_is_within(loops.data[i + 1], loops.data[i]);
+        if (is_innermost)
+            changed |=
+                pl_scf_parallel_tile(loops.data[i], sizes, pl_pass_bool(run, "no-min-max-bounds"));
+    }
+    return changed ? PL_CHANGED : PL_UNCHANGED;
+}
+
+const PlPassDef pl_scf_parallel_loop_tiling_pass = {
+    .name = "scf-parallel-loop-tiling",
+    .summary = "Tile each innermost scf.parallel.",
+    .options =
+        (const PlPassOption[]){
+            {"parallel-loop-tile-sizes", PL_OPTION_INT_LIST, NULL,
+             "The turns in a tile, for each dimension; 1 where none is given."},
+            {"no-min-max-bounds", PL_OPTION_BOOL, NULL,
+             "Give all tiles one size, and test each point instead."},
+            {0},
+        },
+    .run = run_parallel_tiling,
+};
