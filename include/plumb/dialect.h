@@ -72,6 +72,8 @@ typedef enum PlTrait {
     PL_ALSO_ON_TENSORS = 1 << 19,
     /** Changes what the ops in its regions mean, so they equal no op elsewhere and stay there. */
     PL_QUALIFIES_BODY = 1 << 20,
+    /** Names a value: its results are leaves of the expressions that use them. */
+    PL_BINDING = 1 << 21,
 } PlTrait;
 
 /** A value or a constant, never both. */
@@ -140,6 +142,8 @@ typedef struct PlOpDef {
     bool (*subscripts)(const PlOp *op, uint32_t operand, PlSubscripts *out);
     /** For an op whose subscripts have a map: gives that operand another, with its inputs. */
     void (*set_subscripts)(PlOp *op, uint32_t operand, PlAttr *map, PlValues inputs);
+    /** For a symbol that holds its name in more than `sym_name`: called once that has changed. */
+    void (*renamed)(PlOp *op, PlStr old_name);
     /** For the dialect's own use, so that one hook can serve many rows. */
     const void *data;
 } PlOpDef;

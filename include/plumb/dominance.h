@@ -26,5 +26,7 @@ bool pl_op_dominates(PlDominance *dominance, const PlOp *a, const PlOp *b);
 bool pl_op_post_dominates(PlDominance *dominance, const PlOp *a, const PlOp *b);
 /** Whether `user` may have `value` as an operand. */
 bool pl_value_dominates(PlDominance *dominance, const PlValue *value, const PlOp *user);
+/** The same, if both are in one isolated op; otherwise false. */
+bool pl_value_is_available(PlDominance *dominance, const PlValue *value, const PlOp *user);
 
 PL_END_API

@@ -16,6 +16,9 @@ PL_BEGIN_API
 typedef struct PlMemRefReplacement {
     /** Ranked memrefs with one element type. They may be the same. */
     PlValue *from, *to;
+    /** Instead of `to`, and with no filter: `from` itself gets this type. Its definition, and the
+     * uses that do not dereference it, are then the caller's to keep valid. */
+    PlType *new_type;
     PlValues extra_indices;
     /** Has no symbols. NULL stands for the identity. */
     PlAttr *index_map;
@@ -31,6 +34,7 @@ typedef struct PlMemRefReplacement {
 
 /** Rewrites each use of `from` in range, in place: no op is erased. Ops that only free it are left
  * alone. Affine accesses get a composed map, and others get `affine.apply` ops before them.
+ * An access loses its `alignment`. Dynamic sizes that a DMA runs across must be the same in both.
  *
  * Reports an error and changes nothing if the description does not fit the two types, or if a use
  * in range

@@ -42,6 +42,8 @@ typedef struct PlPassDef {
     /** Instead of `run`: called once, with all the ops that it would have run on. It may add
      * symbols beside them. */
     PlPassResult (*run_all)(const PlPassRun *run, PlOps ops);
+    /** It has code executed, and so needs the `checker` of the context's settings. */
+    bool executes;
 } PlPassDef;
 
 /* A pass's options, which last as long as its pipeline. `name` must be one that it declares. */
@@ -75,6 +77,8 @@ PL_NODISCARD PlStatus pl_pipeline_add(PlPipeline *pipeline, PlStr pass, PlStr op
 /** Appends `builtin.module(func.func(a{key=value}), b)`. On failure nothing is appended. */
 PL_NODISCARD PlStatus pl_pipeline_parse(PlPipeline *pipeline, PlStr text);
 size_t pl_pipeline_length(const PlPipeline *pipeline);
+/** Whether any of its passes `executes`. */
+bool pl_pipeline_executes(const PlPipeline *pipeline);
 /** Appends the text that pl_pipeline_parse() would read. */
 void pl_pipeline_print(const PlPipeline *pipeline, PlBuf *out);
 

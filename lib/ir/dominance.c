@@ -252,3 +252,9 @@ bool pl_value_dominates(PlDominance *dominance, const PlValue *value, const PlOp
         return pl_block_dominates(dominance, block, user->block);
     return value->is_argument || pl_op_is_before(value->owner, user) || is_graph(block);
 }
+
+bool pl_value_is_available(PlDominance *dominance, const PlValue *value, const PlOp *user)
+{
+    return pl_value_dominates(dominance, value, user) &&
+           pl_value_block(value)->store == user->block->store;
+}

@@ -69,6 +69,14 @@ size_t pl_pipeline_length(const PlPipeline *pipeline)
     return pipeline->steps.len;
 }
 
+bool pl_pipeline_executes(const PlPipeline *pipeline)
+{
+    for (size_t i = 0; i < pipeline->steps.len; i++)
+        if (pipeline->steps.items[i].run.def->executes)
+            return true;
+    return false;
+}
+
 static PlStatus add_step(PlPipeline *pipeline, const Anchor *anchor, PlStr name, PlStr options)
 {
     PL_SCRATCH_SCOPE;

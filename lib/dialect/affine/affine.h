@@ -66,6 +66,11 @@ PlApplied pl_affine_canonicalize(PlApplied applied);
 PlApplied pl_affine_compose(PlApplied applied);
 /* A composed map with one result for each of `values`. */
 PlApplied pl_affine_compose_values(PlContext *ctx, PlValues values);
+/* For each of `values` that an affine.apply yields, its composed map; for the others, no map. Each
+ * apply is composed once, however many of the values it feeds. */
+PlAppliedList pl_affine_compose_each(PlValues values);
+/* Whether no dimension multiplies another or divides anything, as the text format demands. */
+bool pl_affine_is_well_formed(PlAttr *map);
 /* One map with the results of all these maps. */
 PlApplied pl_affine_concat(PlContext *ctx, PlAppliedList parts);
 /* Drops the results that cannot be the greatest, or else the least. */

@@ -1,6 +1,7 @@
 /* Composing and tidying a map or a set together with its operands. */
 #include "dialect/affine/hooks.h"
 #include "ir/affine_summary.h"
+#include "plumb/visit.h"
 
 /* Shared applies make an expression grow exponentially. This also keeps within PL_MAX_NESTING. */
 enum { MAX_COMPOSED_SIZE = 1000 };
@@ -72,7 +73,6 @@ PlApplied pl_affine_concat(PlContext *ctx, PlAppliedList parts)
     return finish(&inputs, pl_identity_map(ctx, 0), results);
 }
 
-/* Whether no dimension multiplies another or divides anything, as the text format demands. */
 static bool is_well_formed(PlExpr *expr)
 {
     for (; expr->is_semi_affine; expr = expr->lhs) {
@@ -84,7 +84,7 @@ static bool is_well_formed(PlExpr *expr)
     return true;
 }
 
-static bool results_are_well_formed(PlAttr *map)
+bool pl_affine_is_well_formed(PlAttr *map)
 {
     PL_EACH (i, map->exprs) {
         if (!is_well_formed(map->exprs.data[i]))
@@ -159,23 +159,27 @@ static PlApplied simplify(PlApplied applied)
 PlApplied pl_affine_canonicalize(PlApplied applied)
 {
     PlApplied bound = rebind(applied, true);
-    if (!results_are_well_formed(bound.map))
+    if (!pl_affine_is_well_formed(bound.map))
         bound = rebind(applied, false);
     return simplify(bound);
 }
 
 /* Gives a value as a map with one result, or as no map. */
-typedef PlApplied Definition(const PlValue *value);
+typedef PlApplied Definition(const PlMap *known, const PlValue *value);
 
-static PlApplied definition_by_apply(const PlValue *value)
+static PlApplied definition_by_apply(const PlMap *known, const PlValue *value)
 {
+    const PlApplied *composed = known ? pl_map_get(known, value) : NULL;
+    if (composed)
+        return *composed;
     const PlOp *apply = pl_value_def_if(value, PL_AFFINE_APPLY);
     return apply ? pl_affine_applied(apply, 0) : (PlApplied){0};
 }
 
 /* The last digit of an affine.delinearize_index is the index less the other digits. */
-static PlApplied definition_of_last_digit(const PlValue *value)
+static PlApplied definition_of_last_digit(const PlMap *known, const PlValue *value)
 {
+    (void)known;
     const PlOp *split = pl_value_def_if(value, PL_AFFINE_DELINEARIZE_INDEX);
     if (!split || value->index + 1U != split->num_results)
         return (PlApplied){0};
@@ -205,14 +209,14 @@ static bool is_too_large(PlAttr *map)
 
 /* Puts definitions in place of the operands that have one, and simplifies. False if none has, or if
  * the result could not be used. */
-static bool substitute(PlApplied applied, Definition *define, PlApplied *result)
+static bool substitute(PlApplied applied, Definition *define, const PlMap *known, PlApplied *result)
 {
     const bool *used = pl_system_used_inputs(applied.map);
     PlApplied *definitions = PL_SCRATCH(PlApplied, applied.operands.len);
     bool has_any = false;
     PL_EACH (i, applied.operands) {
         if (used[i])
-            definitions[i] = define(applied.operands.data[i]);
+            definitions[i] = define(known, applied.operands.data[i]);
         has_any |= definitions[i].map != NULL;
     }
     if (!has_any)
@@ -236,7 +240,7 @@ static bool substitute(PlApplied applied, Definition *define, PlApplied *result)
     if (is_too_large(result->map))
         return false;
     *result = rebind(*result, true);
-    if (!results_are_well_formed(result->map))
+    if (!pl_affine_is_well_formed(result->map))
         return false;
     *result = simplify(*result);
     return true;
@@ -273,7 +277,7 @@ PlApplied pl_affine_compose(PlApplied applied)
     if (is_plain(applied))
         return applied;
     PlApplied current = applied, next;
-    for (uint32_t rounds = 0; substitute(current, definition_by_apply, &next); rounds++) {
+    for (uint32_t rounds = 0; substitute(current, definition_by_apply, NULL, &next); rounds++) {
         /* Only a cycle, which a graph region allows, is longer than there are ops. */
         if (next.operands.len &&
             rounds > pl_store_limits(pl_value_block(next.operands.data[0])->store).ops)
@@ -281,7 +285,7 @@ PlApplied pl_affine_compose(PlApplied applied)
         current = next;
     }
     current = pl_affine_canonicalize(current);
-    bool rejoins_digits = substitute(current, definition_of_last_digit, &next) &&
+    bool rejoins_digits = substitute(current, definition_of_last_digit, NULL, &next) &&
                           next.operands.len < current.operands.len;
     return rejoins_digits ? next : current;
 }
@@ -291,6 +295,33 @@ PlApplied pl_affine_compose_values(PlContext *ctx, PlValues values)
     PlApplied applied = {pl_identity_map(ctx, values.len), {0}};
     PL_EXTEND(applied.operands, values);
     return pl_affine_compose(applied);
+}
+
+static PlWalkAction enter_apply(void *known, PlNode node)
+{
+    bool is_new =
+        pl_op_is(node.op, PL_AFFINE_APPLY) && !pl_map_get(known, pl_op_result(node.op, 0));
+    return is_new ? PL_WALK_ADVANCE : PL_WALK_SKIP;
+}
+
+static PlWalkAction compose_apply(void *known, PlNode node)
+{
+    PlApplied own = pl_affine_applied(node.op, 0), *composed = PL_SCRATCH(PlApplied, 1);
+    if (!substitute(own, definition_by_apply, known, composed))
+        *composed = own;
+    pl_map_set(known, pl_op_result(node.op, 0), composed);
+    return PL_WALK_ADVANCE;
+}
+
+PlAppliedList pl_affine_compose_each(PlValues values)
+{
+    PL_AUTO_MAP PlMap known = {0};
+    PlAppliedList composed = PL_ZEROS(PlAppliedList, values.len);
+    PL_EACH (i, values) {
+        pl_walk_expr(values.data[i], (PlVisit){enter_apply, compose_apply}, &known);
+        composed.data[i] = definition_by_apply(&known, values.data[i]);
+    }
+    return composed;
 }
 
 /* A result of a minimum or maximum, as `base + offset`. */

@@ -64,3 +64,6 @@ bool pl_affine_fold_delinearize(const PlOp *op, PlAttr *const *constants, PlFold
 bool pl_affine_fold_linearize(const PlOp *op, PlAttr *const *constants, PlFolded *results);
 
 extern const PlPatternSet pl_affine_map_patterns, pl_affine_basis_patterns;
+
+bool pl_affine_subscripts(const PlOp *op, uint32_t operand, PlSubscripts *out);
+void pl_affine_set_subscripts(PlOp *op, uint32_t operand, PlAttr *map, PlValues inputs);

@@ -2,6 +2,7 @@
 #include "dialect/affine/hooks.h"
 #include "dialect/scf/trip_count.h"
 #include "ir/affine_summary.h"
+#include "ir/subscripts.h"
 
 static bool is_dma(const PlOp *op)
 {
@@ -98,6 +99,33 @@ void pl_affine_set_access(PlOp *op, uint32_t index, PlValue *memref, PlApplied s
 {
     pl_op_set_operand(op, pl_affine_map_span(op, index).start - 1, memref);
     pl_affine_set_applied(op, index, subscripts);
+}
+
+/* The map that subscripts an operand, or the number of maps if none does. */
+static uint32_t map_after(const PlOp *op, uint32_t operand)
+{
+    uint32_t index = 0;
+    while (index < pl_affine_num_maps(op) && pl_affine_map_span(op, index).start != operand + 1)
+        index++;
+    return index;
+}
+
+bool pl_affine_subscripts(const PlOp *op, uint32_t operand, PlSubscripts *out)
+{
+    uint32_t index = map_after(op, operand);
+    if (index == pl_affine_num_maps(op))
+        return false;
+    out->operands = pl_affine_map_span(op, index);
+    out->map = pl_affine_map(op, index);
+    out->is_flat = op->kind == PL_AFFINE_DMA_START && index < 2;
+    if (op->kind == PL_AFFINE_VECTOR_LOAD || op->kind == PL_AFFINE_VECTOR_STORE)
+        out->extents = pl_vector_extents(pl_affine_access(op, 0).value->type);
+    return true;
+}
+
+void pl_affine_set_subscripts(PlOp *op, uint32_t operand, PlAttr *map, PlValues inputs)
+{
+    pl_affine_set_applied(op, map_after(op, operand), (PlApplied){map, inputs});
 }
 
 PlValues pl_affine_dma_sizes(const PlOp *op)

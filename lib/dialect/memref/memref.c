@@ -294,6 +294,14 @@ static bool has_dims(PlType *type)
     return type->kind == PL_TYPE_MEMREF ? type->shape.len != 0 : pl_type_is_memref(type);
 }
 
+static bool dma_subscripts(const PlOp *op, uint32_t operand, PlSubscripts *out)
+{
+    out->operands = (PlSpan){operand + 1, pl_op_operand_type(op, operand)->shape.len};
+    out->is_flat =
+        op->kind == PL_MEMREF_DMA_START && operand <= 1 + pl_op_operand_type(op, 0)->shape.len;
+    return true;
+}
+
 static bool is_alignment(PlAttr *attr)
 {
     return attr->kind == PL_ATTR_INT && pl_type_is_int(attr->type, 64) &&

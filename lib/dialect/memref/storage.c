@@ -70,7 +70,7 @@ static Range range_of(PlExpr *expr, PlExprs greatest)
                    pl_expr_binary(expr->kind, falls ? range.min : range.max, fixed)};
 }
 
-PlAttr *pl_memref_storage_map(PlType *type)
+PlAttr *pl_memref_box_map(PlType *type)
 {
     PlContext *ctx = type->ctx;
     PlAttr *layout = pl_memref_layout_map(type);
@@ -85,23 +85,38 @@ PlAttr *pl_memref_storage_map(PlType *type)
     for (uint32_t i = 0; i < layout->num_symbols; i++)
         PL_PUSH(symbols, pl_expr_symbol(ctx, rank + i));
 
-    PlExpr *position = pl_expr_constant(ctx, 0);
-    PlExprs results = PL_ZEROS(PlExprs, 1 + layout->exprs.len);
+    PlExprs results = PL_ZEROS(PlExprs, 2 * layout->exprs.len);
     PL_EACH (i, layout->exprs) {
         PlExpr *coordinate = pl_expr_replace(layout->exprs.data[i], (PlExprs){0}, symbols);
         Range range = range_of(coordinate, greatest);
         if (!range.min)
             return NULL;
         PlExpr *origin = negative_part(range.min);
-        PlExpr *extent = pl_expr_binary_int(PL_EXPR_ADD, pl_expr_sub(range.max, origin), 1);
-        position = pl_expr_add(pl_expr_mul(position, extent), pl_expr_sub(coordinate, origin));
+        results.data[i] = pl_expr_sub(coordinate, origin);
+        results.data[layout->exprs.len + i] =
+            pl_expr_binary_int(PL_EXPR_ADD, pl_expr_sub(range.max, origin), 1);
+    }
+    return pl_map_attr(ctx, rank, rank + layout->num_symbols, results);
+}
+
+PlAttr *pl_memref_storage_map(PlType *type)
+{
+    PlAttr *box = pl_memref_box_map(type);
+    if (!box)
+        return NULL;
+    uint32_t count = box->exprs.len / 2;
+    PlExpr *position = pl_expr_constant(type->ctx, 0);
+    PlExprs results = PL_ZEROS(PlExprs, 1 + count);
+    for (uint32_t i = 0; i < count; i++) {
+        PlExpr *extent = box->exprs.data[count + i];
+        position = pl_expr_add(pl_expr_mul(position, extent), box->exprs.data[i]);
         if (position->size > MAX_EXPR_SIZE || position->depth > PL_MAX_NESTING)
             return NULL;
         /* An empty shape can make it negative. */
         results.data[1 + i] = positive_part(extent);
     }
     results.data[0] = position;
-    return pl_map_attr(ctx, rank, rank + layout->num_symbols, results);
+    return pl_map_attr(type->ctx, box->num_dims, box->num_symbols, results);
 }
 
 int64_t pl_storage_count(PlAttr *storage, PlInts sizes_and_symbols)

@@ -12,6 +12,9 @@ PlAttr *pl_memref_layout_map(PlType *type);
 /* `(indices)[sizes, layout symbols] -> (position, extents of the box)`, with a symbol for every
  * size, static or not. Positions count elements. NULL if the layout is too large to bound. */
 PlAttr *pl_memref_storage_map(PlType *type);
+/* The same inputs -> (coordinates from the box's corner, extents). An empty shape can make an
+ * extent negative. */
+PlAttr *pl_memref_box_map(PlType *type);
 
 /* The elements in the box of a memref of these sizes and symbols; PL_DYNAMIC on overflow. */
 int64_t pl_storage_count(PlAttr *storage, PlInts sizes_and_symbols);
