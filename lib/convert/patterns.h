@@ -6,6 +6,8 @@
 /* Expansions into other source dialects. */
 extern const PlConvertSet pl_lower_affine_patterns;
 extern const PlConvertSet pl_scf_to_cf_patterns;
+/* Leaves the core of the vector dialect, which docs/vectors.md lists. */
+extern const PlConvertSet pl_vector_expansions;
 
 /* These use the types and options of convert/llvm/lowering.h. */
 extern const PlConvertSet pl_arith_to_llvm_patterns;

@@ -4,6 +4,7 @@
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "dialect/ub/ub.h"
+#include "dialect/vector/vector.h"
 
 /* The greatest or the least result. */
 static PlValue *extreme(PlBuilder *builder, PlApplied applied, bool is_max)
@@ -148,8 +149,8 @@ static bool lower_access(PlConverter *cv, PlOp *op)
               pl_expand_subscripts(cv->builder, pl_affine_map(op, 0), pl_op_operands_in(op, span)));
     /* Only a prefetch has properties besides its map. */
     PlAttrs hints = {pl_op_props(op) + 1, op->num_props - 1U, 0};
-    PlOp *lowered =
-        PL_BUILD(cv->builder, *(const PlOpKind *)cv->data, .operands = operands, .props = hints);
+    PlOp *lowered = PL_BUILD(cv->builder, *(const PlOpKind *)cv->data, .operands = operands,
+                             .results = pl_op_result_types(op), .props = hints);
     return pl_convert_replace(cv, pl_op_results(lowered));
 }
 
@@ -204,6 +205,8 @@ static const PlConvertPattern patterns[] = {
     {.root = PL_AFFINE_PARALLEL, .expand = lower_parallel},
     ACCESS(PL_AFFINE_LOAD, PL_MEMREF_LOAD),
     ACCESS(PL_AFFINE_STORE, PL_MEMREF_STORE),
+    ACCESS(PL_AFFINE_VECTOR_LOAD, PL_VECTOR_LOAD),
+    ACCESS(PL_AFFINE_VECTOR_STORE, PL_VECTOR_STORE),
     ACCESS(PL_AFFINE_PREFETCH, PL_MEMREF_PREFETCH),
     {.root = PL_AFFINE_DMA_START, .expand = lower_dma},
     {.root = PL_AFFINE_DMA_WAIT, .expand = lower_dma},

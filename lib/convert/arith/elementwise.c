@@ -1,6 +1,8 @@
 /* Unrolling n-D vectors, one-to-one lowering, and computing in wider floats. */
 #include "convert/arith/elementwise.h"
 
+#include "dialect/vector/vector.h"
+
 /* Unrolling */
 
 enum { MAX_RESULTS = 2 };
@@ -8,15 +10,6 @@ enum { MAX_RESULTS = 2 };
 static bool is_array(PlType *type)
 {
     return type->def == &pl_llvm_array_def;
-}
-
-/* Steps to the next position in row-major order. False after the last. */
-static bool advance(PlInts position, PlInts sizes)
-{
-    for (uint32_t i = position.len; i-- > 0; position.data[i] = 0)
-        if (++position.data[i] < sizes.data[i])
-            return true;
-    return false;
 }
 
 static bool unroll(PlConverter *cv, const PlOp *op, PlValues operands, PlTypes types,
@@ -39,7 +32,7 @@ static bool unroll(PlConverter *cv, const PlOp *op, PlValues operands, PlTypes t
         lower(cv, op, rows, types, lowered);
         PL_EACH (i, results)
             results.data[i] = pl_llvm_insert(cv, results.data[i], lowered[i], position);
-    } while (advance(position, outer));
+    } while (pl_next_position(position, outer));
     return pl_convert_replace(cv, results);
 }
 
@@ -59,7 +52,7 @@ bool pl_lower_rows(PlConverter *cv, const PlOp *op, PlValues operands, PlRowLowe
 
 /* One op for one op */
 
-static PlAttr *lower_property(PlContext *ctx, PlAttr *source, const PlField *target)
+PlAttr *pl_lower_property(PlContext *ctx, PlAttr *source, const PlField *target)
 {
     /* No flag that would make a result poison is set. */
     if (!source)
@@ -82,8 +75,8 @@ static void lower_row_directly(PlConverter *cv, const PlOp *op, PlValues operand
     PlFields fields = info->fields[PL_FIELD_PROPERTY];
     PlAttr *props[2];
     PL_EACH (i, fields)
-        props[i] =
-            lower_property(cv->ctx, i < op->num_props ? pl_op_props(op)[i] : NULL, &fields.data[i]);
+        props[i] = pl_lower_property(cv->ctx, i < op->num_props ? pl_op_props(op)[i] : NULL,
+                                     &fields.data[i]);
     PlOpSpec spec = {
         .info = info, .operands = operands, .results = types, .props = {props, fields.len}};
     results[0] = pl_op_result(pl_build(cv->builder, &spec), 0);

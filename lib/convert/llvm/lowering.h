@@ -18,6 +18,8 @@ typedef struct PlLLVMOptions {
     bool aligned_alloc;
     /* Allocate with _mlir_memref_to_llvm_alloc and its kin. */
     bool generic_alloc;
+    /* A vector.reduction of floats may take any order. */
+    bool reassociate_reductions;
 } PlLLVMOptions;
 
 static inline const PlLLVMOptions *pl_llvm_options(const PlConverter *cv)

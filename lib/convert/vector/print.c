@@ -1,10 +1,16 @@
 /* Lowers vector.print to calls of the runner's print functions. */
 #include "convert/llvm/lowering.h"
-#include "dialect/arith/arith.h"
+#include "convert/vector/rows.h"
 #include "dialect/llvm/llvm.h"
 #include "dialect/scf/scf.h"
-#include "dialect/vector/vector.h"
 #include "support/float_codes.h"
+
+/* `value` may be NULL. */
+static void build_print(PlBuilder *b, PlValue *value, PlPunctuation punctuation)
+{
+    PL_BUILD(b, PL_VECTOR_PRINT, .operands = {&value, value != NULL},
+             .props = PL_ATTRS(pl_enum_attr(b->ctx, &pl_vector_punctuation, punctuation)));
+}
 
 static void call_printer(PlConverter *cv, const char *name, PlValue *value)
 {
@@ -40,8 +46,7 @@ static void print_wide_unsigned(PlBuilder *b, PlValue *value)
     PlValue *rest = pl_block_arg(body.block, 0), *power = pl_block_arg(body.block, 1);
     PlValue *digit = pl_build_binary(&body, PL_ARITH_DIVUI, rest, power);
     PlValue *narrow = pl_build_int_cast(&body, digit, pl_int_type(b->ctx, 64), false);
-    PL_BUILD(&body, PL_VECTOR_PRINT, .operands = PL_VALUES(narrow),
-             .props = PL_ATTRS(pl_enum_attr(b->ctx, &pl_vector_punctuation, PL_PUNCTUATION_NONE)));
+    build_print(&body, narrow, PL_PUNCTUATION_NONE);
     PlValue *printed = pl_build_binary(&body, PL_ARITH_MULI, digit, power);
     rest = pl_build_binary(&body, PL_ARITH_SUBI, rest, printed);
     power = pl_build_binary(&body, PL_ARITH_DIVUI, power, ten);
@@ -128,7 +133,7 @@ static bool lower_print(PlConverter *cv, PlOp *op, PlValues operands)
     if (operands.len) {
         PlType *type = pl_op_operand_type(op, 0);
         if (type->kind == PL_TYPE_VECTOR)
-            return pl_convert_decline(cv, "only scalars can be printed");
+            return false;
         if (type->kind == PL_TYPE_FLOAT)
             print_float(cv, type->float_kind, operands.data[0]);
         else
@@ -142,16 +147,33 @@ static bool lower_print(PlConverter *cv, PlOp *op, PlValues operands)
 
 static const PlConvertPattern patterns[] = {{.root = PL_VECTOR_PRINT, .rewrite = lower_print}};
 
-const PlConvertSet pl_vector_to_llvm_patterns = {PL_PATTERNS(patterns)};
+const PlConvertSet pl_vector_print_to_llvm_patterns = {PL_PATTERNS(patterns)};
 
-static PlPassResult run_vector_to_llvm(const PlPassRun *run, PlOp *module)
+/* Vectors print as `( ( 1, 2 ), ( 3, 4 ) )`. */
+static bool expand_print(PlConverter *cv, PlOp *op)
 {
-    return pl_llvm_step(module, &pl_vector_to_llvm_patterns, (PlLLVMOptions){0});
+    PlBuilder *b = cv->builder;
+    if (!op->num_operands || !pl_type_is_vector(pl_op_operand_type(op, 0)) ||
+        !pl_can_unroll(cv, op))
+        return false;
+    PlInts shape = pl_op_operand_type(op, 0)->shape;
+    PlValues scalars = pl_build_scalars(b, pl_op_operand(op, 0));
+    uint32_t depth = PL_MAX(shape.len, 1), closed = depth;
+    PL_EACH (i, scalars) {
+        for (; closed; closed--)
+            build_print(b, NULL, PL_PUNCTUATION_OPEN);
+        int64_t done = i + 1;
+        for (; closed < shape.len && done % shape.data[depth - 1 - closed] == 0; closed++)
+            done /= shape.data[depth - 1 - closed];
+        closed = shape.len ? closed : 1;
+        build_print(b, scalars.data[i], closed ? PL_PUNCTUATION_CLOSE : PL_PUNCTUATION_COMMA);
+        for (uint32_t level = 1; level <= closed && level < depth; level++)
+            build_print(b, NULL, level < closed ? PL_PUNCTUATION_CLOSE : PL_PUNCTUATION_COMMA);
+    }
+    build_print(b, NULL, (PlPunctuation)pl_op_attr(op, "punctuation")->value);
+    return true;
 }
 
-const PlPassDef pl_vector_to_llvm_pass = {
-    .name = "convert-vector-to-llvm",
-    .summary = "Lower the vector dialect to the llvm dialect.",
-    .anchor = "builtin.module",
-    .run = run_vector_to_llvm,
-};
+static const PlConvertPattern expansions[] = {{.root = PL_VECTOR_PRINT, .expand = expand_print}};
+
+const PlConvertSet pl_vector_print_expansions = {PL_PATTERNS(expansions)};
