@@ -31,7 +31,9 @@ llvm_config(llvm_libraries --link-static --libfiles orcjit passes bitwriter x86 
 list(FILTER llvm_libraries EXCLUDE REGEX "Polly")
 sources_in(backend_sources codegen runtime exec check)
 add_library(plumb_backend STATIC ${backend_sources})
-target_include_directories(plumb_backend PRIVATE .)
+include(runtime/sanitizer/Embed.cmake)
+embed_sanitizer(${CMAKE_CURRENT_BINARY_DIR}/sanitizer_source.inc)
+target_include_directories(plumb_backend PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(plumb_backend SYSTEM PRIVATE ${llvm_include})
 target_link_libraries(plumb_backend PUBLIC plumb_core
                       PRIVATE ${llvm_libraries} ffi z zstd stdc++ ${CMAKE_DL_LIBS})

@@ -89,6 +89,8 @@ typedef struct PlConversion {
     /** Erase every op that ends up unused and has no effect, legal or not, and not only casts and
      * shared constants. */
     bool erase_dead_ops;
+    /** Spare the dead ops that may trap, such as divisions. */
+    bool keeps_traps;
     const void *options;
 } PlConversion;
 

@@ -34,7 +34,7 @@ static inline bool pl_fault_is_undefined(const PlFault *fault)
 PlLoc pl_fault_loc(uint64_t site);
 /** Such as "index [2, 4] is outside the shape 3x4", in scratch memory. */
 const char *pl_fault_text(const PlFault *fault);
-/** Reports it as an error, with a note at the other site. */
+/** Reports it as an error, or a warning if it stops nothing, with a note at the other site. */
 void pl_fault_report(PlContext *ctx, const PlFault *fault);
 
 /* Poison. `array` is an argument, a result, or a view of a global. Memory that is freed, or outside

@@ -4,6 +4,7 @@
 #include "codegen/link.h"
 #include "codegen/partition.h"
 #include "codegen/translate.h"
+#include "convert/sanitize/sanitize.h"
 #include "support/file.h"
 
 #include <errno.h>
@@ -158,7 +159,11 @@ PlStatus pl_module_compile(PlModule *module, const PlCompileOptions *options, Pl
     PlContext *ctx = pl_module_context(module);
     Compilation c = {.kind = kind, .is_standalone = true};
     PL_TRY(pl_machine_select(ctx, options, &c.machine));
-    PL_TRY(pl_module_lower(module, c.machine.options.level));
+    unsigned level = c.machine.options.level;
+    PL_TRY(
+        c.machine.options.sanitize
+            ? pl_sanitize(pl_module_op(module), &(PlSanitizeOptions){.has_fast_paths = level > 0})
+            : pl_module_lower(module, level));
     c.root = pl_module_op(module);
 
     __attribute__((cleanup(pl_objects_free))) PlObjects parts = {0};
@@ -167,8 +172,9 @@ PlStatus pl_module_compile(PlModule *module, const PlCompileOptions *options, Pl
     if (parts.len > 1)
         pl_merge_objects(&parts, &merged);
     PlStr whole = pl_buf_str(parts.len > 1 ? &merged : &parts.items[0]);
-    if (kind == PL_OUTPUT_SHARED_LIBRARY)
-        return pl_link_shared_library(ctx, &c.machine, whole, out);
+    PlLinking linking = {kind == PL_OUTPUT_SHARED_LIBRARY, pl_is_sanitized(c.root)};
+    if (linking.is_library || (linking.with_sanitizer && kind == PL_OUTPUT_OBJECT))
+        return pl_link(ctx, &c.machine, whole, linking, out);
     pl_buf_add(out, whole);
     return PL_OK;
 }

@@ -1,4 +1,4 @@
-/* Linking a shared library with the system's C compiler. */
+/* Linking with the system's C compiler. */
 #include "codegen/link.h"
 
 #include "support/file.h"
@@ -11,8 +11,14 @@
 #include <unistd.h>
 
 typedef struct Files {
-    const char *object, *library, *log;
+    /* `runtime` is NULL if the sanitizer's is not wanted. */
+    const char *object, *runtime, *output, *log;
+    bool is_library;
 } Files;
+
+static const unsigned char sanitizer_source[] = {
+#include "sanitizer_source.inc"
+};
 
 /* Returns an errno, or 0 with the program's wait status. */
 static int run_with_log(const char *const *argv, const char *log, int *status)
@@ -37,42 +43,62 @@ static PlStatus link_files(PlContext *ctx, const PlMachine *machine, const Files
     const char *compiler = strncmp(host, machine->triple, (size_t)arch_len) == 0
                                ? "cc"
                                : pl_scratch_format("%.*s-linux-gnu-gcc", arch_len, machine->triple);
-    bool uses_libmvec = machine->options.vector_library == PL_VECLIB_LIBMVEC;
-    /* With -Bsymbolic, a kernel named like a function of libc still calls itself and its peers. */
-    const char *const argv[] = {compiler,
-                                "-shared",
-                                "-static-libgcc",
-                                "-o",
-                                files->library,
-                                files->object,
-                                "-Wl,-Bsymbolic-functions,--as-needed",
-                                "-lm",
-                                uses_libmvec ? "-lmvec" : NULL,
-                                NULL};
-    int status = 0, error = run_with_log(argv, files->log, &status);
+    PL_LIST(const char *) words = {0};
+    PL_PUSH(words, compiler);
+    PL_PUSH(words, "-o");
+    PL_PUSH(words, files->output);
+    PL_PUSH(words, files->object);
+    if (files->runtime) {
+        PL_PUSH(words, "-O2");
+        PL_PUSH(words, "-fPIC");
+        PL_PUSH(words, files->runtime);
+    }
+    PL_PUSH(words, files->is_library ? "-shared" : "-r");
+    if (files->is_library) {
+        PL_PUSH(words, "-static-libgcc");
+        /* With -Bsymbolic, a kernel named like a function of libc still calls itself and its peers.
+         */
+        PL_PUSH(words, "-Wl,-Bsymbolic-functions,--as-needed");
+        PL_PUSH(words, "-lm");
+        if (machine->options.vector_library == PL_VECLIB_LIBMVEC)
+            PL_PUSH(words, "-lmvec");
+    }
+    PL_PUSH(words, NULL);
+    const char *what = files->is_library ? "a shared library" : "the sanitizer's runtime";
+    int status = 0, error = run_with_log(words.data, files->log, &status);
     if (error)
-        return pl_error(ctx, (PlLoc){0}, "cannot run '%s' to link a shared library: %s", compiler,
+        return pl_error(ctx, (PlLoc){0}, "cannot run '%s' to link %s: %s", compiler, what,
                         strerror(error));
     if (status == 0)
         return PL_OK;
     PL_AUTO_BUF PlBuf log = {0};
     pl_file_read(files->log, &log);
-    return pl_error(ctx, (PlLoc){0}, "'%s' could not link the shared library:\n%s", compiler,
+    return pl_error(ctx, (PlLoc){0}, "'%s' could not link %s:\n%s", compiler, what,
                     pl_buf_cstr(&log));
+}
+
+static PlStatus write_file(PlContext *ctx, const char *path, PlStr contents)
+{
+    if (!pl_file_write(path, contents))
+        return pl_error(ctx, (PlLoc){0}, "cannot write '%s': %s", path, strerror(errno));
+    return PL_OK;
 }
 
 static PlStatus link_in(PlContext *ctx, const PlMachine *machine, const Files *files, PlStr object,
                         PlBuf *out)
 {
-    if (!pl_file_write(files->object, object))
-        return pl_error(ctx, (PlLoc){0}, "cannot write '%s': %s", files->object, strerror(errno));
+    PL_TRY(write_file(ctx, files->object, object));
+    if (files->runtime)
+        PL_TRY(write_file(ctx, files->runtime,
+                          pl_str_of((const char *)sanitizer_source, sizeof sanitizer_source)));
     PL_TRY(link_files(ctx, machine, files));
-    if (!pl_file_read(files->library, out))
-        return pl_error(ctx, (PlLoc){0}, "cannot read '%s': %s", files->library, strerror(errno));
+    if (!pl_file_read(files->output, out))
+        return pl_error(ctx, (PlLoc){0}, "cannot read '%s': %s", files->output, strerror(errno));
     return PL_OK;
 }
 
-PlStatus pl_link_shared_library(PlContext *ctx, const PlMachine *machine, PlStr object, PlBuf *out)
+PlStatus pl_link(PlContext *ctx, const PlMachine *machine, PlStr object, PlLinking linking,
+                 PlBuf *out)
 {
     const char *parent = getenv("TMPDIR");
     char *folder =
@@ -80,10 +106,14 @@ PlStatus pl_link_shared_library(PlContext *ctx, const PlMachine *machine, PlStr 
     if (!mkdtemp(folder))
         return pl_error(ctx, (PlLoc){0}, "cannot create '%s': %s", folder, strerror(errno));
     Files files = {pl_scratch_format("%s/module.o", folder),
-                   pl_scratch_format("%s/module.so", folder), pl_scratch_format("%s/log", folder)};
+                   linking.with_sanitizer ? pl_scratch_format("%s/sanitizer.c", folder) : NULL,
+                   pl_scratch_format("%s/linked", folder), pl_scratch_format("%s/log", folder),
+                   linking.is_library};
     PlStatus status = link_in(ctx, machine, &files, object, out);
     unlink(files.object);
-    unlink(files.library);
+    if (files.runtime)
+        unlink(files.runtime);
+    unlink(files.output);
     unlink(files.log);
     rmdir(folder);
     return status;

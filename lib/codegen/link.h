@@ -1,7 +1,15 @@
-/* Linking a shared library with the system's C compiler. */
+/* Linking with the system's C compiler. */
 #pragma once
 
 #include "codegen/machine.h"
 
-/* Appends the library that holds `object` to `out`. */
-PlStatus pl_link_shared_library(PlContext *ctx, const PlMachine *machine, PlStr object, PlBuf *out);
+typedef struct PlLinking {
+    /* A shared library, and not another object. */
+    bool is_library;
+    /* Compile the sanitizer's runtime into it. */
+    bool with_sanitizer;
+} PlLinking;
+
+/* Appends the file that holds `object` to `out`. */
+PlStatus pl_link(PlContext *ctx, const PlMachine *machine, PlStr object, PlLinking linking,
+                 PlBuf *out);

@@ -1,22 +1,13 @@
 /* Calls a kernel's wrapper through libffi, and takes over the memrefs that it returns. */
+#include "exec/call.h"
+
 #include "dialect/memref/storage.h"
 #include "exec/numbers.h"
 #include "exec/stand_in.h"
-#include "exec/wrapper.h"
 #include "plumb/text.h"
 #include "support/hash.h"
 
 #include <stdlib.h>
-
-struct PlCall {
-    const PlCompiledKernel *compiled;
-    PlArray **results;
-    /* For each parameter of the wrapper: the address that it takes, unless it takes a value, and
-     * where libffi reads what it takes. */
-    void **addresses, **values;
-    ffi_cif cif;
-    PlArena arena;
-};
 
 PlSubject pl_kernel_argument(const PlKernel *kernel, uint32_t index)
 {
@@ -67,12 +58,15 @@ void pl_raw_memref_describe(PlRawMemref *descriptor, const PlArray *array)
     }
 }
 
-/* `allocated` stays NULL, so a kernel that frees or returns its argument takes nothing away. */
+/* `allocated` stays NULL, so a kernel that frees or returns its argument takes nothing away. The
+ * sanitizer only notes such a free. */
 static void *describe(PlCall *call, const PlArray *array, PlType *type)
 {
     uint32_t rank = array->shape.len;
     PlRawMemref *descriptor = allocate_descriptor(call, rank);
     pl_raw_memref_describe(descriptor, array);
+    if (call->compiled->sanitized)
+        descriptor->allocated = array->data;
     if (type->kind == PL_TYPE_MEMREF)
         return descriptor;
     return pl_arena_copy(&call->arena, &(PlRawUnranked){rank, descriptor}, sizeof(PlRawUnranked));
@@ -88,6 +82,11 @@ static PlStatus bind_argument(PlCall *call, uint32_t index, PlArray *array, ffi_
                                 pl_type_text(array->element), pl_shape_text(array->shape),
                                 pl_type_text(type));
     call->addresses[index] = pl_type_is_memref(type) ? describe(call, array, type) : array->data;
+    int64_t low, high;
+    if (pl_type_is_memref(type) && pl_array_byte_range(array, &low, &high))
+        call->buffers[index] =
+            (PlByteRange){(uintptr_t)array->data + low,
+                          (uintptr_t)array->data + (pl_array_count(array) ? high : 0)};
     if (pl_direct_ffi_type(type)) {
         *passed = pl_direct_ffi_type(type);
         call->values[index] = array->data;
@@ -120,6 +119,7 @@ static PlStatus bind(PlCall *call, PlArray *const *arguments)
     call->results = allocate_zeroed(call, kernel->results.len, sizeof(PlArray *));
     call->addresses = allocate_zeroed(call, count, sizeof(void *));
     call->values = allocate_zeroed(call, count, sizeof(void *));
+    call->buffers = allocate_zeroed(call, kernel->inputs.len, sizeof(PlByteRange));
     ffi_type **types = allocate_zeroed(call, count, sizeof(ffi_type *));
     for (uint32_t i = 0; i < count; i++) {
         types[i] = &ffi_type_pointer;
@@ -151,7 +151,7 @@ static bool is_fresh(const PlCall *call, const char *allocation)
     PL_EACH (i, kernel->results)
         if (call->results[i] && allocation == call->results[i]->allocation)
             return false;
-    return (uintptr_t)allocation != PL_GLOBAL_ALLOCATION;
+    return !call->compiled->sanitized && (uintptr_t)allocation != PL_GLOBAL_ALLOCATION;
 }
 
 /* What the type states wins, as compiled code may leave those fields unset. */
@@ -207,7 +207,10 @@ void pl_call_run(PlCall *call)
         }
     }
     pl_stand_ins_restart(call->compiled->stand_ins);
-    ffi_call(&call->cif, call->compiled->wrapper, NULL, call->values);
+    if (!call->compiled->sanitized)
+        ffi_call(&call->cif, call->compiled->wrapper, NULL, call->values);
+    else if (!pl_sanitized_run(call))
+        return;
     PL_EACH (i, kernel->results) {
         PlType *type = kernel->results.data[i];
         void *address = call->addresses[kernel->inputs.len + i];
@@ -216,7 +219,8 @@ void pl_call_run(PlCall *call)
         } else if (type->kind == PL_TYPE_UNRANKED_MEMREF) {
             PlRawUnranked *unranked = address;
             call->results[i] = adopt_memref(call, type, *unranked);
-            free(unranked->descriptor);
+            if (!call->compiled->sanitized)
+                free(unranked->descriptor);
         }
     }
 }

@@ -4,6 +4,7 @@
 #include "codegen/codegen.h"
 #include "codegen/machine.h"
 #include "dialect/llvm/llvm.h"
+#include "exec/call.h"
 #include "exec/libraries.h"
 #include "exec/reach.h"
 #include "exec/stand_in.h"
@@ -19,6 +20,7 @@ struct PlJit {
     LLVMOrcLLJITRef orc;
     PlLibraries libraries;
     PlStandIns stand_ins;
+    PlSanitized *sanitized;
     size_t count;
     PlCompiledKernel kernels[];
 };
@@ -198,6 +200,7 @@ static PlStatus link_objects(PlJit *jit, const PlObjects *objects, PlStrs wrappe
         LLVMOrcExecutorAddress address;
         PL_TRY(check_orc(jit->ctx, LLVMOrcLLJITLookup(jit->orc, &address, wrappers.data[i].data)));
         jit->kernels[i].wrapper = (PlFunctionPointer)address;
+        jit->kernels[i].sanitized = jit->sanitized;
     }
     return PL_OK;
 }
@@ -210,7 +213,10 @@ static PlStatus compile(PlJit *jit, PlModule *module, const PlEntry *entries,
     if (options->stand_ins)
         pl_stand_ins_choose(&jit->stand_ins, pl_module_op(module), &jit->libraries, options);
     PL_TRY(choose_entries(jit, pl_module_op(module), entries, options->globals));
-    PL_TRY(pl_module_lower(module, options->compile.level));
+    if (options->compile.sanitize)
+        jit->sanitized = pl_alloc(1, sizeof *jit->sanitized);
+    PL_TRY(jit->sanitized ? pl_sanitized_lower(jit->sanitized, module, options)
+                          : pl_module_lower(module, options->compile.level));
     PL_TRY(pl_stand_ins_define(&jit->stand_ins, pl_module_op(module)));
     PL_TRY(close_module(jit, pl_module_op(module)));
     PlStrs wrappers = PL_ZEROS(PlStrs, jit->count);
@@ -239,6 +245,7 @@ void pl_jit_destroy(PlJit *jit)
 {
     if (!jit)
         return;
+    pl_sanitized_destroy(jit->sanitized);
     if (jit->orc)
         check_orc(jit->ctx, LLVMOrcDisposeLLJIT(jit->orc));
     pl_stand_ins_free(&jit->stand_ins);
@@ -249,6 +256,11 @@ void pl_jit_destroy(PlJit *jit)
 const PlKernel *pl_jit_kernel(const PlJit *jit, size_t index)
 {
     return &jit->kernels[index].kernel;
+}
+
+PlSanitized *pl_jit_sanitized(const PlJit *jit)
+{
+    return jit->sanitized;
 }
 
 void pl_jit_seed_stand_ins(PlJit *jit, uint64_t seed)

@@ -103,6 +103,11 @@ static Place locate(const PlNumbers *numbers, int64_t position)
                    bit % 8};
 }
 
+const uint8_t *pl_numbers_address(const PlNumbers *numbers, int64_t position)
+{
+    return locate(numbers, position).bytes;
+}
+
 PlWide pl_numbers_get(const PlNumbers *numbers, int64_t position)
 {
     Place place = locate(numbers, position);

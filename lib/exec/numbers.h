@@ -13,6 +13,8 @@ typedef struct PlNumbers {
 } PlNumbers;
 
 PlNumbers pl_numbers_of(const PlArray *array);
+/* The byte in which a number starts. */
+const uint8_t *pl_numbers_address(const PlNumbers *numbers, int64_t position);
 PlWide pl_numbers_get(const PlNumbers *numbers, int64_t position);
 void pl_numbers_set(const PlNumbers *numbers, int64_t position, PlWide value);
 

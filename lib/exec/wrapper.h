@@ -16,6 +16,8 @@ typedef struct PlCompiledKernel {
     PlContext *ctx;
     PlFunctionPointer wrapper;
     struct PlStandIns *stand_ins;
+    /* NULL unless its code is. */
+    struct PlSanitized *sanitized;
 } PlCompiledKernel;
 
 /* How libffi passes an input of this type; NULL if it goes by address. */

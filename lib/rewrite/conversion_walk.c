@@ -211,7 +211,8 @@ static bool erase_dead_ops(PlConvertTask *task)
         if (!op)
             continue;
         scope->ops.items[op->id].kept_at = 0;
-        if (!pl_op_is_unused(op) || !pl_op_is_removable(op)) {
+        if (!pl_op_is_unused(op) || !pl_op_is_removable(op) ||
+            (task->conversion->keeps_traps && pl_op_has(op, PL_MAY_TRAP))) {
             has_casts |= op->kind == task->cast_kind;
             continue;
         }

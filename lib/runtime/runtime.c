@@ -93,7 +93,8 @@ const PlRuntimeSymbol pl_runtime_scalar_symbols[] = {
 PlFunctionPointer pl_runtime_find(const char *name)
 {
     const PlRuntimeSymbol *const tables[] = {pl_runtime_scalar_symbols, pl_runtime_memref_symbols,
-                                             pl_runtime_random_symbols};
+                                             pl_runtime_random_symbols,
+                                             pl_runtime_sanitizer_symbols};
     for (size_t i = 0; i < PL_COUNT(tables); i++)
         for (const PlRuntimeSymbol *symbol = tables[i]; symbol->name; symbol++)
             if (strcmp(symbol->name, name) == 0)

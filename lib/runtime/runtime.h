@@ -16,7 +16,7 @@ typedef struct PlRuntimeSymbol {
 
 /* Each table ends with a nameless entry. */
 extern const PlRuntimeSymbol pl_runtime_scalar_symbols[], pl_runtime_memref_symbols[],
-    pl_runtime_random_symbols[];
+    pl_runtime_random_symbols[], pl_runtime_sanitizer_symbols[];
 
 /* NULL if the runtime has no such function. */
 PlFunctionPointer pl_runtime_find(const char *name);

@@ -20,6 +20,8 @@ typedef struct PlLLVMOptions {
     bool generic_alloc;
     /* A vector.reduction of floats may take any order. */
     bool reassociate_reductions;
+    /* Keep unused ops that may trap, and say when a stack slot is used afresh. */
+    bool is_for_sanitizer;
 } PlLLVMOptions;
 
 static inline const PlLLVMOptions *pl_llvm_options(const PlConverter *cv)
@@ -32,6 +34,9 @@ static inline const PlLLVMOptions *pl_llvm_options(const PlConverter *cv)
 PlPassResult pl_llvm_step(PlOp *root, const PlConvertSet *patterns, PlLLVMOptions options);
 /* The same for a pass whose options are pl_index_bitwidth_options. */
 PlPassResult pl_llvm_index_step(const PlPassRun *run, PlOp *root, const PlConvertSet *patterns);
+
+/* pl_lower_to_llvm() with `is_for_sanitizer`. */
+PlPassResult pl_lower_for_sanitizer(PlOp *root, const PlConvertSet *more);
 
 #define PL_INDEX_BITWIDTH_OPTION                                                                   \
     {.name = "index-bitwidth", .kind = PL_OPTION_INT, .summary = "The width of index; 0 for 64."}

@@ -67,13 +67,21 @@ static PlPassResult lower(PlOp *root, const PlConvertSet *more, PlLLVMOptions op
     sets[PL_COUNT(sets) - 1] = &all_patterns;
     PlConvertSet patterns = {.includes = sets, .num_includes = PL_COUNT(sets)};
     return convert(root,
-                   (PlConversion){.patterns = &patterns, .is_full = true, .erase_dead_ops = true},
+                   (PlConversion){.patterns = &patterns,
+                                  .is_full = true,
+                                  .erase_dead_ops = true,
+                                  .keeps_traps = options.is_for_sanitizer},
                    options);
 }
 
 PlPassResult pl_lower_to_llvm(PlOp *root, const PlConvertSet *more)
 {
     return lower(root, more, (PlLLVMOptions){0});
+}
+
+PlPassResult pl_lower_for_sanitizer(PlOp *root, const PlConvertSet *more)
+{
+    return lower(root, more, (PlLLVMOptions){.is_for_sanitizer = true});
 }
 
 static PlPassResult run_lower(const PlPassRun *run, PlOp *root)

@@ -337,8 +337,12 @@ PlValue *pl_memref_stack_slot(PlConverter *cv, const PlValue *owner, PlType *ele
         return pl_build_llvm_alloca(cv->builder, element, count, alignment);
     PlBuilder entry = *cv->builder;
     pl_builder_set_start(&entry, start);
-    return pl_build_llvm_alloca(&entry, element, pl_build_llvm_int(&entry, count->type, constant),
-                                alignment);
+    PlValue *slot = pl_build_llvm_alloca(
+        &entry, element, pl_build_llvm_int(&entry, count->type, constant), alignment);
+    /* It is as good as new each time. */
+    if (pl_llvm_options(cv)->is_for_sanitizer)
+        PL_BUILD(cv->builder, PL_LLVM_INTR_LIFETIME_START, .operands = PL_VALUES(slot));
+    return slot;
 }
 
 static bool lower_alloca(PlConverter *cv, PlOp *op, PlValues operands)

@@ -195,6 +195,11 @@ PlOp *pl_build_llvm_call_indirect(PlBuilder *b, PlValue *callee, PlType *result,
     return build_call(b, NULL, result, prepend(callee, args));
 }
 
+void pl_build_llvm_br(PlBuilder *b, PlBlock *target, PlValues args)
+{
+    PL_BUILD(b, PL_LLVM_BR, .operands = args, .successors = PL_BLOCKS(target));
+}
+
 void pl_build_llvm_cond_br(PlBuilder *b, PlValue *condition, PlBlock *if_true, PlValues true_args,
                            PlBlock *if_false, PlValues false_args)
 {

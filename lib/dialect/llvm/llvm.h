@@ -206,6 +206,7 @@ PlValue *pl_build_llvm_addressof(PlBuilder *b, PlStr name, uint32_t address_spac
 /* Calls a function that is not variadic. `result` is NULL or void for none. */
 PlOp *pl_build_llvm_call(PlBuilder *b, PlStr callee, PlType *result, PlValues args);
 PlOp *pl_build_llvm_call_indirect(PlBuilder *b, PlValue *callee, PlType *result, PlValues args);
+void pl_build_llvm_br(PlBuilder *b, PlBlock *target, PlValues args);
 void pl_build_llvm_cond_br(PlBuilder *b, PlValue *condition, PlBlock *if_true, PlValues true_args,
                            PlBlock *if_false, PlValues false_args);
 

@@ -23,6 +23,20 @@ const char *pl_math_libm_name(const PlOp *op)
     return libm ? libm->name : NULL;
 }
 
+bool pl_math_is_libm_name(PlStr name)
+{
+    for (size_t i = 0; i < pl_math_dialect.num_ops; i++) {
+        const Libm *libm = pl_math_dialect.ops[i].data;
+        if (!libm || !libm->name || !pl_str_starts_with(name, libm->name))
+            continue;
+        PlStr suffix = pl_str_drop(name, strlen(libm->name));
+        if (!suffix.len || pl_str_is(suffix, "f") || pl_str_is(suffix, "l") ||
+            pl_str_is(suffix, "f128"))
+            return true;
+    }
+    return false;
+}
+
 /* As in MLIR, an operand outside the function's domain stays in sight. */
 static bool is_in_domain(const PlLane *lane, PlWide result)
 {

@@ -25,6 +25,7 @@ typedef struct Build {
     const char *output, *header, *emit, *target;
     PlOutputKind kind;
     PlCompileOptions options;
+    bool sanitizes;
 } Build;
 
 static PlStatus choose_kind(Build *build)
@@ -87,6 +88,7 @@ static PlStatus build_file(Build *build, const CompileFlags *given)
         return command_error(command, "the header and the output need different names");
     PL_TRY(compile_options(command, given, &build->options));
     build->options.target = build->target;
+    build->options.sanitize = build->sanitizes;
 
     PlModule *module =
         pl_module_read(command->ctx, command->words.len ? command->words.data[0].data : "-");
@@ -107,6 +109,7 @@ int command_build(Command *command)
         {"o", FLAG_STRING, &build.output, "the file to write, or - for standard output"},
         {"emit", FLAG_STRING, &build.emit, "o, so, s, ll or bc, whatever the output's suffix"},
         {"header", FLAG_STRING, &build.header, "also write a C header for the public functions"},
+        {"sanitize", FLAG_BOOL, &build.sanitizes, "stop at undefined behaviour, and say where"},
         {"target", FLAG_STRING, &build.target, "compile for x86_64-linux-gnu or aarch64-linux-gnu"},
         {0},
     };

@@ -1,6 +1,7 @@
 /* plumb run: calls one function, and prints or saves what it produced. */
 #include "codegen/codegen.h"
 #include "plumb/arguments.h"
+#include "plumb/sanitize.h"
 #include "plumb/symbol.h"
 #include "plumb/text.h"
 #include "run_flags.h"
@@ -41,7 +42,7 @@ typedef struct Run {
     RunFlags shared;
     const char *signature, *result_type, *output;
     int64_t size;
-    bool is_bench, prints_all, has_stand_ins;
+    bool is_bench, prints_all, has_stand_ins, sanitizes;
 
     PlJit *jit;
     const PlKernel *kernel;
@@ -135,6 +136,43 @@ static PlStatus save_products(const Run *run, Products products)
     return PL_OK;
 }
 
+/* What the sanitizer found that stopped nothing */
+
+static void warn_of_poison(const Run *run, Product product)
+{
+    if (!pl_call_may_hold_poison(run->call, product.array))
+        return;
+    int64_t total = pl_array_count(product.array), count = 0, first = 0;
+    for (int64_t i = total; i-- > 0;) {
+        if (pl_call_is_poison(run->call, product.array, i)) {
+            count++;
+            first = i;
+        }
+    }
+    if (!count)
+        return;
+    PL_AUTO_BUF PlBuf where = {0};
+    if (total > 1) {
+        pl_buf_printf(&where, " in %ld of its %ld elements, from ", count, total);
+        pl_array_print_position(&where, product.array, first);
+    }
+    pl_report(run->command->ctx, PL_WARNING, run->kernel->loc, "%s %u is poison%s",
+              product.is_argument ? "argument" : "result", product.index, pl_buf_cstr(&where));
+}
+
+/* One warning for each op. */
+static void warn_of_lapses(const Run *run)
+{
+    PL_AUTO_MAP PlMap reported = {0};
+    PlFault lapse;
+    for (size_t i = 0; pl_call_lapse(run->call, i, &lapse); i++) {
+        const void *key = (const void *)(uintptr_t)~lapse.site;
+        if (!pl_map_get(&reported, key))
+            pl_fault_report(run->command->ctx, &lapse);
+        pl_map_set(&reported, key, key);
+    }
+}
+
 /* Timing */
 
 /* Each run starts from the same arguments, and what it prints is dropped. */
@@ -189,7 +227,15 @@ static void run_in_child(PlChild *child, void *state)
     Run *run = state;
     pl_call_run(run->call);
     pl_child_stop_clock(child);
+    if (pl_call_fault(run->call)) {
+        pl_fault_report(run->command->ctx, pl_call_fault(run->call));
+        run->status = PL_FAILED;
+        return;
+    }
     Products products = list_products(run);
+    PL_EACH (i, products)
+        warn_of_poison(run, products.data[i]);
+    warn_of_lapses(run);
     if (run->output)
         run->status = save_products(run, products);
     else if (!run->is_bench)
@@ -289,6 +335,7 @@ static PlStatus execute(Run *run)
     PlJitOptions options;
     PlChildSpec child = {.task = run_in_child, .state = run, .state_bytes = sizeof *run};
     PL_TRY(run_options(run->command, &run->shared, &options, &child.limits));
+    options.compile.sanitize = run->sanitizes;
     if (run->size < 0)
         return command_error(run->command, "--size cannot be negative");
     options.stand_ins = run->has_stand_ins;
@@ -323,6 +370,8 @@ int command_run(Command *command)
          "Save results and changed arguments: one as FILE.npy, or all in a folder"},
         {"print-all", FLAG_BOOL, &run.prints_all, "Do not shorten large arrays"},
         {"size", FLAG_INT, &run.size, "Each dynamic dimension that no ARG gives (default 8)"},
+        {"sanitize", FLAG_BOOL, &run.sanitizes,
+         "Stop at undefined behaviour, and warn of poison and leaks"},
         {"bench", FLAG_BOOL, &run.is_bench, "Time repeated calls, and print no results"},
         {"stand-ins", FLAG_BOOL, &run.has_stand_ins,
          "Print calls to external functions and make up their results, as check does"},

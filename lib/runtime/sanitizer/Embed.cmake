@@ -1,0 +1,17 @@
+# Writes the sanitizer's runtime to `output` as the bytes of one C file, for built objects.
+function(embed_sanitizer output)
+  set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  set(files ${PROJECT_SOURCE_DIR}/include/plumb/fault.h
+            ${PROJECT_SOURCE_DIR}/lib/support/sanitizer_abi.h ${folder}/sanitizer.h ${sources})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(text "#define PL_SAN __attribute__((weak))\n")
+  foreach(path ${files})
+    file(READ ${path} part)
+    string(APPEND text "${part}")
+  endforeach()
+  string(REGEX REPLACE "#(pragma once|include \"[^\"]*\")" "" text "${text}")
+  string(HEX "${text}" bytes)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  file(CONFIGURE OUTPUT ${output} CONTENT "${bytes}\n")
+endfunction()
