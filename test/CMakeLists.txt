@@ -13,6 +13,11 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME ${name} COMMAND test-${name})
 endforeach()
 
+file(GLOB generator_sources CONFIGURE_DEPENDS generate/*.c)
+add_executable(plumb-generate ${generator_sources})
+target_include_directories(plumb-generate PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(plumb-generate PRIVATE plumb_core)
+
 llvm_config(llvm_prefix --prefix)
 find_program(PLUMB_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME lit
