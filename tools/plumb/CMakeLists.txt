@@ -7,7 +7,10 @@ target_link_libraries(plumb PRIVATE plumb_core)
 
 add_executable(plumb-llvm ${common_sources} ${backend_sources})
 target_compile_definitions(plumb-llvm PRIVATE PLUMB_HAS_BACKEND)
-target_link_libraries(plumb-llvm PRIVATE plumb_backend)
+# Plugins find the whole public API in the program that loads them.
+target_link_libraries(plumb-llvm PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,plumb_backend,plumb_core>)
+set_target_properties(plumb-llvm PROPERTIES LINK_LIBRARY_OVERRIDE_plumb_core WHOLE_ARCHIVE)
+target_link_options(plumb-llvm PRIVATE -Wl,--export-dynamic-symbol=pl_*)
 
 foreach(tool plumb plumb-llvm)
   target_include_directories(${tool} PRIVATE . ${PROJECT_SOURCE_DIR}/lib)

@@ -1,6 +1,7 @@
 /* Reads a subcommand's flags, and prints its help from the same tables. */
 #include "command.h"
 
+#include "plumb/plugin.h"
 #include "support/suggest.h"
 
 #include <ctype.h>
@@ -162,11 +163,26 @@ static PlStatus read_words(Reader *reader, PlStrs *passes)
     return PL_OK;
 }
 
+/* A plugin may call any of the API, and only the twin has it all. */
+static PlStatus load_plugins(Command *command, PlStrs paths)
+{
+    PL_EACH (i, paths) {
+#ifdef PLUMB_HAS_BACKEND
+        PL_TRY(pl_context_load_plugin(command->ctx, paths.data[i].data));
+#else
+        command_hand_over(command);
+        return PL_FAILED;
+#endif
+    }
+    return PL_OK;
+}
+
 Parsed command_parse(Command *command, const CommandSpec *spec)
 {
     PlSettings *settings = pl_context_settings(command->ctx);
     const char *pipeline = NULL;
     int64_t threads = 0;
+    PlStrs plugins = {0};
     bool help = false, single_thread = false;
     const Flag pass_flags[] = {
         {"pass-pipeline", FLAG_STRING, &pipeline,
@@ -180,6 +196,7 @@ Parsed command_parse(Command *command, const CommandSpec *spec)
         {"assume-no-overlap", FLAG_BOOL, &settings->assume_no_overlap,
          "Promise that a function's memref arguments do not overlap"},
         {"remarks", FLAG_BOOL, &settings->remarks, "Say what passes did, and why they did not"},
+        {"load-plugin", FLAG_LIST, &plugins, "Add the dialects and passes of a shared library"},
         {"j", FLAG_INT, &threads, "Compile on at most N threads (default: one per core)"},
         {"mlir-disable-threading", FLAG_BOOL, &single_thread, "The same as -j1"},
         {"help", FLAG_BOOL, &help, "Show this text"},
@@ -197,7 +214,7 @@ Parsed command_parse(Command *command, const CommandSpec *spec)
     add_flags(&reader.flags, common_flags);
 
     PlStrs passes = {0};
-    if (read_words(&reader, &passes) != PL_OK)
+    if (read_words(&reader, &passes) != PL_OK || load_plugins(command, plugins) != PL_OK)
         return PARSE_FAILED;
     if (help) {
         printf("%s\n\nFlags, with one dash or two:\n",
