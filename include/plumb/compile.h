@@ -23,6 +23,8 @@ typedef struct PlCompileOptions {
     bool fast_math;
     /** Where vectorised loops may get functions such as exp, whose last bits then differ. */
     PlVectorLibrary vector_library;
+    /** Parallel loops run on several threads, and the code needs an OpenMP runtime. */
+    bool parallel;
     /** Track undefined behaviour and poison: see plumb/sanitize.h. */
     bool sanitize;
 } PlCompileOptions;
@@ -36,9 +38,9 @@ typedef enum PlOutputKind {
     PL_OUTPUT_BITCODE,
 } PlOutputKind;
 
-/** Rewrites `module` as `level` asks and lowers it to the llvm dialect, in place. The functions
+/** Rewrites `module` as `options` ask and lowers it to the llvm dialect, in place. The functions
  * below do this themselves. It needs no back end. */
-PL_NODISCARD PlStatus pl_module_lower(PlModule *module, unsigned level);
+PL_NODISCARD PlStatus pl_module_lower(PlModule *module, const PlCompileOptions *options);
 
 /** Lowers `module` in place and appends the compiled bytes to `out`. The same module and options
  * give the same bytes. `options` may be NULL. */

@@ -163,7 +163,7 @@ PlStatus pl_module_compile(PlModule *module, const PlCompileOptions *options, Pl
     PL_TRY(
         c.machine.options.sanitize
             ? pl_sanitize(pl_module_op(module), &(PlSanitizeOptions){.has_fast_paths = level > 0})
-            : pl_module_lower(module, level));
+            : pl_module_lower(module, &c.machine.options));
     c.root = pl_module_op(module);
 
     __attribute__((cleanup(pl_objects_free))) PlObjects parts = {0};

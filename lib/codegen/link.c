@@ -62,6 +62,8 @@ static PlStatus link_files(PlContext *ctx, const PlMachine *machine, const Files
         PL_PUSH(words, "-lm");
         if (machine->options.vector_library == PL_VECLIB_LIBMVEC)
             PL_PUSH(words, "-lmvec");
+        if (machine->options.parallel)
+            PL_PUSH(words, "-lgomp");
     }
     PL_PUSH(words, NULL);
     const char *what = files->is_library ? "a shared library" : "the sanitizer's runtime";

@@ -3,16 +3,6 @@
 #include "plumb/compile.h"
 #include "plumb/loops.h"
 
-/* Each pass runs from its level up. */
-static const struct {
-    const char *name;
-    unsigned level;
-} passes[] = {
-    {"canonicalize", 1},
-    {"cse", 1},
-    {"lower-to-llvm", 0},
-};
-
 /* Adds the names that `attr` refers to, as string attributes. */
 static void add_references(PlAttr *attr, PlMap *names)
 {
@@ -35,16 +25,32 @@ static void apply_no_overlap(PlModule *module)
             pl_function_mark_apart(op);
 }
 
-PlStatus pl_module_lower(PlModule *module, unsigned level)
+static PlStatus add_passes(PlPipeline *pipeline, const PlCompileOptions *options)
+{
+    const struct {
+        bool is_wanted;
+        const char *name, *options;
+    } passes[] = {
+        {options->level >= 1, "canonicalize"},
+        {options->level >= 1, "cse"},
+        {options->parallel, "outline-parallel-loops"},
+        {true, "lower-to-llvm"},
+        {options->parallel, "convert-parallel-calls-to-openmp"},
+    };
+    for (size_t i = 0; i < PL_COUNT(passes); i++)
+        if (passes[i].is_wanted)
+            PL_TRY(
+                pl_pipeline_add(pipeline, pl_str(passes[i].name), pl_str(passes[i].options ?: "")));
+    return PL_OK;
+}
+
+PlStatus pl_module_lower(PlModule *module, const PlCompileOptions *options)
 {
     PlContext *ctx = pl_module_context(module);
     if (pl_context_settings(ctx)->assume_no_overlap)
         apply_no_overlap(module);
     PlPipeline *pipeline = pl_pipeline_create(ctx);
-    PlStatus status = PL_OK;
-    for (size_t i = 0; i < PL_COUNT(passes) && status == PL_OK; i++)
-        if (level >= passes[i].level)
-            status = pl_pipeline_add(pipeline, pl_str(passes[i].name), pl_str(""));
+    PlStatus status = add_passes(pipeline, options);
     if (status == PL_OK)
         status = pl_pipeline_run(pipeline, module, NULL);
     pl_pipeline_destroy(pipeline);

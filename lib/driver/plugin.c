@@ -13,7 +13,7 @@ PlStatus pl_context_load_plugin(PlContext *ctx, const char *path)
     if (!plugin)
         return pl_error(ctx, (PlLoc){0}, "'%s' is no plugin: it does not define pl_plugin", path);
     if (strcmp(plugin->version, PL_VERSION) != 0)
-        return pl_error(ctx, (PlLoc){0}, "'%s' was built for Plumb %s, and this is " PL_VERSION, path,
-                        plugin->version);
+        return pl_error(ctx, (PlLoc){0}, "'%s' was built for Plumb %s, and this is " PL_VERSION,
+                        path, plugin->version);
     return plugin->add_to(ctx);
 }

@@ -216,7 +216,7 @@ static PlStatus compile(PlJit *jit, PlModule *module, const PlEntry *entries,
     if (options->compile.sanitize)
         jit->sanitized = pl_alloc(1, sizeof *jit->sanitized);
     PL_TRY(jit->sanitized ? pl_sanitized_lower(jit->sanitized, module, options)
-                          : pl_module_lower(module, options->compile.level));
+                          : pl_module_lower(module, &options->compile));
     PL_TRY(pl_stand_ins_define(&jit->stand_ins, pl_module_op(module)));
     PL_TRY(close_module(jit, pl_module_op(module)));
     PlStrs wrappers = PL_ZEROS(PlStrs, jit->count);

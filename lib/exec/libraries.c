@@ -7,7 +7,8 @@
 
 static bool open_library(PlLibraries *libraries, PlStr path)
 {
-    void *handle = dlopen(pl_scratch_cstr(path), RTLD_NOW | RTLD_LOCAL);
+    /* Never unloaded, since threads that it started may outlive the kernel. */
+    void *handle = dlopen(pl_scratch_cstr(path), RTLD_NOW | RTLD_NODELETE | RTLD_LOCAL);
     if (handle)
         PL_VEC_PUSH(libraries->handles, handle);
     return handle != NULL;
@@ -16,7 +17,7 @@ static bool open_library(PlLibraries *libraries, PlStr path)
 PlStatus pl_libraries_open(PlContext *ctx, PlLibraries *libraries, PlStrs paths)
 {
     static const char *const system[] = {"libm.so.6", "libgcc_s.so.1", "libmvec.so.1",
-                                         "libatomic.so.1"};
+                                         "libatomic.so.1", "libgomp.so.1"};
     for (size_t i = 0; i < PL_COUNT(system); i++)
         PL_PUSH(libraries->deferred, pl_str(system[i]));
     PL_EACH (i, paths) {

@@ -14,6 +14,8 @@ void compile_flags_init(CompileFlags *given)
              "'fast' lets a multiplication and an addition round once (default: off)"},
             {"veclib", FLAG_STRING, &given->veclib,
              "'libmvec' lets vectorised loops call glibc's vector math (default: none)"},
+            {"parallel", FLAG_BOOL, &given->parallel,
+             "run parallel loops on OpenMP's threads; -O3 also finds such loops"},
             {"fast-math", FLAG_BOOL, &given->fast_math,
              "reorder float arithmetic, and assume no NaNs, infinities or signed zeros"},
         }};
@@ -36,6 +38,7 @@ PlStatus compile_options(const Command *command, const CompileFlags *given,
         .level = (unsigned)given->level,
         .cpu = given->cpu,
         .fp_contract = contracts,
+        .parallel = given->parallel,
         .fast_math = given->fast_math,
         .vector_library = uses_libmvec ? PL_VECLIB_LIBMVEC : PL_VECLIB_NONE,
     };
