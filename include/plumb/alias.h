@@ -76,6 +76,9 @@ typedef PL_LIST(PlAccess) PlAccesses;
 void pl_op_accesses(PlAliases *aliases, const PlOp *op, PlAccesses *out);
 /** The same without the ops that it holds. */
 void pl_op_own_accesses(PlAliases *aliases, const PlOp *op, PlAccesses *out);
+/** The same, but a DMA has its source, target and tag in place of an unknown effect. That says what
+ * is touched and not when: a transfer goes on until its wait. */
+void pl_op_touched_memory(PlAliases *aliases, const PlOp *op, PlAccesses *out);
 
 static inline bool pl_access_writes(const PlAccess *access)
 {

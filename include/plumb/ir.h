@@ -313,6 +313,9 @@ PlStatus pl_op_error(const PlOp *op, const char *format, ...) PL_PRINTF(2);
 /** Reports a remark at the op if the context's settings ask for remarks. */
 void pl_op_remark(const PlOp *op, const char *format, ...) PL_PRINTF(2);
 
+/** Whether two ops differ at most in which operands and successors they have, in what their regions
+ * hold, and in location. */
+bool pl_ops_have_same_form(const PlOp *a, const PlOp *b);
 /** Whether two ops do the same with the same operands, locations aside. `mapping`, which may be
  * NULL, says which values and blocks of `b` stand for those of `a`, and gains those that `a`
  * defines. */

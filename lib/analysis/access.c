@@ -110,6 +110,19 @@ void pl_op_own_accesses(PlAliases *aliases, const PlOp *op, PlAccesses *out)
     }
 }
 
+void pl_op_touched_memory(PlAliases *aliases, const PlOp *op, PlAccesses *out)
+{
+    bool starts = op->kind == PL_AFFINE_DMA_START || op->kind == PL_MEMREF_DMA_START;
+    if (!starts && op->kind != PL_AFFINE_DMA_WAIT && op->kind != PL_MEMREF_DMA_WAIT) {
+        pl_op_own_accesses(aliases, op, out);
+        return;
+    }
+    for (uint32_t i = 0; i < op->num_operands; i++)
+        if (pl_type_is_memref(pl_op_operand_type(op, i)))
+            PL_PUSH(*out, (PlAccess){(PlOp *)op, pl_op_operand(op, i),
+                                     starts && i == 0 ? PL_READS : PL_WRITES});
+}
+
 void pl_op_accesses(PlAliases *aliases, const PlOp *op, PlAccesses *out)
 {
     for (const PlOp *at = op; at; at = pl_op_next_nested(at, op))

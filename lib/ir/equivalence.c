@@ -50,21 +50,27 @@ static bool same_regions(const PlRegion *a, const PlRegion *b, PlMap *mapping)
     return true;
 }
 
-bool pl_ops_equivalent(const PlOp *a, const PlOp *b, PlMap *mapping)
+bool pl_ops_have_same_form(const PlOp *a, const PlOp *b)
 {
     if (a->info != b->info || a->attrs != b->attrs || a->num_operands != b->num_operands ||
         a->num_results != b->num_results || a->num_regions != b->num_regions ||
-        a->num_successors != b->num_successors || !same_operands(a, b, mapping))
+        a->num_successors != b->num_successors)
         return false;
     for (uint32_t i = 0; i < a->num_props; i++)
         if (pl_op_props(a)[i] != pl_op_props(b)[i])
             return false;
-    for (uint32_t i = 0; i < a->num_results; i++) {
+    for (uint32_t i = 0; i < a->num_results; i++)
         if (pl_op_result_type(a, i) != pl_op_result_type(b, i))
             return false;
-        if (mapping)
-            pl_map_set(mapping, pl_op_result(a, i), pl_op_result(b, i));
-    }
+    return true;
+}
+
+bool pl_ops_equivalent(const PlOp *a, const PlOp *b, PlMap *mapping)
+{
+    if (!pl_ops_have_same_form(a, b) || !same_operands(a, b, mapping))
+        return false;
+    for (uint32_t i = 0; mapping && i < a->num_results; i++)
+        pl_map_set(mapping, pl_op_result(a, i), pl_op_result(b, i));
     if (!a->num_regions)
         return true;
     PL_AUTO_MAP PlMap local = {0};

@@ -50,9 +50,8 @@ PlPassResult pl_for_each_isolated(PlOp *root, PlVisitOp *visit, void *data)
     return visit_inwards(&(Work){visit, data}, root);
 }
 
-PlPassResult pl_for_each_function(PlOp *root, PlVisitOp *visit, void *data)
+PlOps pl_functions_in(PlOp *root)
 {
-    PL_SCRATCH_SCOPE;
     PlOps functions = {0};
     for (PlOp *op = root; op;) {
         bool is_function = pl_op_has(op, PL_FUNCTION);
@@ -60,5 +59,11 @@ PlPassResult pl_for_each_function(PlOp *root, PlVisitOp *visit, void *data)
             PL_PUSH(functions, op);
         op = is_function ? pl_op_next_outside(op, root) : pl_op_next_nested(op, root);
     }
-    return pl_for_each_op(root, functions, visit, data);
+    return functions;
+}
+
+PlPassResult pl_for_each_function(PlOp *root, PlVisitOp *visit, void *data)
+{
+    PL_SCRATCH_SCOPE;
+    return pl_for_each_op(root, pl_functions_in(root), visit, data);
 }

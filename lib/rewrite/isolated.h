@@ -9,3 +9,5 @@ typedef PlPassResult PlVisitOp(void *data, PlOp *op);
 PlPassResult pl_for_each_op(PlOp *root, PlOps ops, PlVisitOp *visit, void *data);
 /* Visits `root`, then in parallel each isolated op that it holds, and so on inwards. */
 PlPassResult pl_for_each_isolated(PlOp *root, PlVisitOp *visit, void *data);
+/* The functions that pl_for_each_function() visits, in scratch memory. */
+PlOps pl_functions_in(PlOp *root);

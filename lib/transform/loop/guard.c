@@ -181,7 +181,7 @@ static bool grant_apart(PlAliases *aliases, void *data)
     PL_SCRATCH_SCOPE;
     PlAccesses accesses = {0};
     PL_EACH_NESTED_OP (op, function)
-        pl_op_own_accesses(aliases, op, &accesses);
+        pl_op_touched_memory(aliases, op, &accesses);
     Buffers buffers = {0};
     PL_EACH (i, accesses)
         if (!add_buffer(&buffers, &accesses.data[i]))
