@@ -31,11 +31,8 @@ static PlValue *both(PlBuilder *b, PlValue *lhs, PlValue *rhs)
 /* Whether the lanes of `row`, which run along the dimension `along`, lie side by side. */
 static bool is_contiguous(const PlVectorAccess *row, int64_t along)
 {
-    PlInts strides;
-    int64_t offset;
     return pl_row_length(row->type) == 1 || along < 0 ||
-           (pl_memref_strides(row->base->type, &strides, &offset) && along == strides.len - 1 &&
-            strides.data[along] == 1);
+           (along + 1 == row->indices.len && pl_memref_has_dense_rows(row->base->type));
 }
 
 /* Yields what it reads, or NULL. */

@@ -224,16 +224,12 @@ static PlValue *lane_addresses(PlConverter *cv, const PlVectorAccess *access, Pl
 static const char *access_fault(const PlVectorAccess *access)
 {
     PlType *memref = access->base->type;
-    PlInts strides;
-    int64_t offset;
-    if (access->type == memref->element)
-        return NULL;
-    bool is_strided = pl_memref_strides(memref, &strides, &offset);
     if (access->offsets)
-        return is_strided ? NULL : "its memref has no strides";
-    bool is_dense = is_strided && (!strides.len || strides.data[strides.len - 1] == 1);
-    return is_dense || pl_row_length(access->type) == 1 ? NULL
-                                                        : "the last stride of its memref is not 1";
+        return pl_type_is_strided(memref) ? NULL : "its memref has no strides";
+    bool is_one_element = access->type == memref->element || pl_row_length(access->type) == 1;
+    return is_one_element || pl_memref_has_dense_rows(memref)
+               ? NULL
+               : "the last stride of its memref is not 1";
 }
 
 /* `data` is what is stored or passed through, as it is in memory. */

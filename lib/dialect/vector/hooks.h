@@ -56,6 +56,5 @@ extern const PlPatternSet pl_vector_patterns, pl_vector_memory_patterns;
 /* The result of an op on vectors of these types; NULL if there is none. */
 PlType *pl_shuffled_type(PlType *v1, uint32_t count);
 PlType *pl_outer_product_type(PlType *lhs, PlType *rhs);
-bool pl_can_broadcast(PlType *from, PlType *to);
 /* The source of an extract, before the inserts that are elsewhere. */
 PlValue *pl_vector_skip_inserts(const PlOp *extract);

@@ -134,5 +134,7 @@ const PlDialectDef pl_vector_dialect = {
     .enums = (const PlEnumDef *const[]){&pl_vector_punctuation, &pl_vector_kind,
                                         &pl_vector_iterator, NULL},
     .constraints = constraints,
+    .canonical_patterns =
+        (const PlPatternSet *const[]){&pl_vector_patterns, &pl_vector_memory_patterns, NULL},
     .build_constant = pl_arith_build_constant,
 };

@@ -137,6 +137,8 @@ static inline bool pl_is_transfer(const PlOp *op)
 }
 
 PlVectorAccess pl_vector_access(const PlOp *op);
+/* Whether a memref has strides, of which the last, if any, is 1. */
+bool pl_memref_has_dense_rows(PlType *memref);
 /* The map of a transfer that spells none; NULL if the ranks allow none. */
 PlAttr *pl_transfer_default_map(PlType *base, PlType *vector);
 /* The dimension of the base that each result of a transfer's map runs along; -1 for a broadcast. */

@@ -36,7 +36,7 @@ static bool is_same_dim(PlType *a, uint32_t in_a, PlType *b, uint32_t in_b)
 
 /* Making vectors */
 
-bool pl_can_broadcast(PlType *from, PlType *to)
+static bool can_broadcast(PlType *from, PlType *to)
 {
     if (!pl_type_is_vector(from))
         return from == to->element;
@@ -53,7 +53,7 @@ bool pl_can_broadcast(PlType *from, PlType *to)
 PlStatus pl_vector_verify_broadcast(const PlOp *op)
 {
     PlType *from = pl_op_operand_type(op, 0), *to = pl_op_result_type(op, 0);
-    if (pl_can_broadcast(from, to))
+    if (can_broadcast(from, to))
         return PL_OK;
     return pl_op_error(op, "cannot stretch '%s' to '%s'", pl_type_text(from), pl_type_text(to));
 }

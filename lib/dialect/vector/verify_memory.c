@@ -17,12 +17,8 @@ static PlStatus verify_base(const PlOp *op, const PlVectorAccess *access)
 
 static PlStatus verify_plain_access(const PlOp *op, const PlVectorAccess *access)
 {
-    PlType *base = access->base->type, *type = access->type;
-    PlInts strides;
-    int64_t offset;
-    bool is_one_element = !type->scalable && pl_shape_count(type->shape) == 1;
-    if (!is_one_element && (!pl_memref_strides(base, &strides, &offset) ||
-                            (strides.len && strides.data[strides.len - 1] != 1)))
+    bool is_one_element = !access->type->scalable && pl_shape_count(access->type->shape) == 1;
+    if (!is_one_element && !pl_memref_has_dense_rows(access->base->type))
         return pl_op_error(op, "needs a memref whose last stride is 1");
     return PL_OK;
 }

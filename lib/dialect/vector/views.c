@@ -185,6 +185,14 @@ PlVectorAccess pl_vector_access(const PlOp *op)
     return access;
 }
 
+bool pl_memref_has_dense_rows(PlType *memref)
+{
+    PlInts strides;
+    int64_t offset;
+    return pl_memref_strides(memref, &strides, &offset) &&
+           (!strides.len || strides.data[strides.len - 1] == 1);
+}
+
 PlAttr *pl_transfer_default_map(PlType *base, PlType *vector)
 {
     PlContext *ctx = base->ctx;
