@@ -2,6 +2,7 @@
 #include "convert/math/libm.h"
 #include "dialect/arith/fold.h"
 #include "dialect/scf/scf.h"
+#include "dialect/ub/ub.h"
 #include "support/float.h"
 #include "support/wide.h"
 
@@ -100,12 +101,16 @@ static PlValue *halve(PlBuilder *b, PlValue *value)
 
 /* base^exponent for an unsigned exponent, by squaring. Scalars stop at the highest bit that is set,
  * and vectors go through every bit. */
-static PlValue *build_power_loop(PlBuilder *outer, const PlOp *op, PlValue *base, PlValue *exponent)
+static PlValue *build_power_loop(PlConverter *cv, const PlOp *op, PlValue *base, PlValue *exponent)
 {
+    PlBuilder *outer = cv->builder;
     enum { RESULT, BASE, EXPONENT, BITS_LEFT };
     PlValue *bits_left = pl_type_is_shaped(exponent->type)
                              ? pl_build_int(outer, exponent->type->element, -1)
                              : exponent;
+    /* A poison exponent makes the result poison, and must not be branched on. */
+    if (pl_llvm_options(cv)->is_for_sanitizer && bits_left->type->kind == PL_TYPE_INT)
+        bits_left = pl_build_unary(outer, PL_LLVM_FREEZE, bits_left);
     PlValues inits = PL_VALUES(build_one(outer, op), base, exponent, bits_left);
     PlOp *loop = pl_build_scf_while(outer, inits, pl_value_types(inits));
 
@@ -131,7 +136,7 @@ static bool expand_power(PlConverter *cv, PlOp *op)
     PlValue *base = pl_op_operand(op, 0), *exponent = pl_op_operand(op, 1);
     if (pl_type_is_tensor(base->type))
         return false;
-    PlValue *power = build_power_loop(b, op, base, pl_build_unary(b, PL_MATH_ABSI, exponent));
+    PlValue *power = build_power_loop(cv, op, base, pl_build_unary(b, PL_MATH_ABSI, exponent));
     PlValue *reciprocal;
     if (is_float_power(op)) {
         reciprocal =
@@ -141,6 +146,13 @@ static bool expand_power(PlConverter *cv, PlOp *op)
         PlValue *size = pl_build_unary(b, PL_MATH_ABSI, base);
         PlValue *is_unit = pl_build_cmpi_with_int(b, PL_CMPI_EQ, size, 1);
         reciprocal = pl_build_select(b, is_unit, power, pl_build_int(b, base->type, 0));
+        /* A select that folded would drop the poison. */
+        if (pl_llvm_options(cv)->is_for_sanitizer) {
+            PlValue *is_zero = pl_build_cmpi_with_int(b, PL_CMPI_EQ, base, 0);
+            reciprocal = PL_BUILD_VALUE(
+                b, PL_ARITH_SELECT,
+                .operands = PL_VALUES(is_zero, pl_build_poison(b, base->type), reciprocal));
+        }
     }
     PlValue *is_negative = pl_build_cmpi_with_int(b, PL_CMPI_SLT, exponent, 0);
     return pl_convert_replace_with(cv, pl_build_select(b, is_negative, reciprocal, power));

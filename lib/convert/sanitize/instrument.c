@@ -12,6 +12,14 @@ static void call_with_state(PlInstrumenter *in, const char *name)
     pl_san_call(in, name, NULL, PL_VALUES(pl_san_state(in, 0)));
 }
 
+/* Whether a program that links the module may call it. */
+static bool is_way_in(const PlSanFunction *function)
+{
+    int64_t linkage = pl_op_attr(function->op, "linkage")->value;
+    return function->is_address_taken ||
+           (linkage != PL_LINKAGE_INTERNAL && linkage != PL_LINKAGE_PRIVATE);
+}
+
 /* Markers */
 
 static void spend_fuel(PlInstrumenter *in, int64_t amount)
@@ -75,6 +83,8 @@ static void expand_marker(PlInstrumenter *in, PlOp *op, PlMarker marker)
         compare_pairs(in, (PlFaultKind)marker.detail, operands);
         break;
     case PL_MARK_BORROW:
+        if (!is_way_in(in->function))
+            break;
         pl_san_call(in, "borrow", NULL,
                     PL_VALUES(pl_san_state(in, 0), operands.data[0], operands.data[1]));
         in->prologue_end = op->prev;
@@ -126,14 +136,6 @@ static void pass_shadows(PlInstrumenter *in, PlOp *branch, uint32_t edge)
     PL_EXTEND(passed, shadows);
     PlBuilder b = pl_builder_at_end(step);
     pl_build_llvm_br(&b, target, passed);
-}
-
-/* Whether a program that links the module may call it. */
-static bool is_way_in(const PlSanFunction *function)
-{
-    int64_t linkage = pl_op_attr(function->op, "linkage")->value;
-    return function->is_address_taken ||
-           (linkage != PL_LINKAGE_INTERNAL && linkage != PL_LINKAGE_PRIVATE);
 }
 
 static void instrument_terminator(PlInstrumenter *in, PlOp *op)

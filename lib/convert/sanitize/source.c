@@ -3,8 +3,10 @@
 #include "convert/sanitize/private.h"
 #include "dialect/affine/affine.h"
 #include "dialect/arith/arith.h"
+#include "dialect/builtin/builtin.h"
 #include "dialect/func/func.h"
 #include "dialect/scf/scf.h"
+#include "dialect/ub/ub.h"
 #include "dialect/vector/vector.h"
 
 /* On a marker it says which. On any other op it says that the op has been checked. */
@@ -471,7 +473,7 @@ static void mark_hosted_function(PlOp *function, PlCoverageTable *coverage)
         mark_start(builder, pl_op_body(function, 0), PL_MARK_FUEL, 1);
 }
 
-static void ask_to_borrow(PlOp *function, PlOps *wishes)
+static void ask_to_borrow(PlOp *function, PlOps *added)
 {
     PlBlock *entry = pl_op_body(function, 0);
     PlBuilder b = pl_builder_before(function);
@@ -480,9 +482,23 @@ static void ask_to_borrow(PlOp *function, PlOps *wishes)
     PL_EACH (i, entry->args) {
         PlValue *argument = entry->args.data[i];
         if (argument->type->kind == PL_TYPE_MEMREF && pl_type_is_strided(argument->type))
-            PL_PUSH(*wishes,
+            PL_PUSH(*added,
                     PL_BUILD(&b, PL_MEMREF_RANK, .operands = PL_VALUES(argument), .attrs = attrs));
     }
+}
+
+/* Lowering folds what it builds, and a fold may put any value in place of poison that it can see.
+ */
+static PlOp *hide_poison(PlOp *op)
+{
+    PlBuilder b = pl_builder_before(op);
+    pl_builder_set_after(&b, op);
+    PlValue *poison = pl_op_result(op, 0);
+    PlOp *cast = PL_BUILD(&b, PL_BUILTIN_UNREALIZED_CONVERSION_CAST, .operands = PL_VALUES(poison),
+                          .results = PL_TYPES(poison->type));
+    pl_value_replace_uses(poison, pl_op_result(cast, 0));
+    pl_op_set_operand(cast, 0, poison);
+    return cast;
 }
 
 PlStatus pl_lower_with_markers(PlOp *root, const PlSanitizeOptions *options, PlSourceFacts *facts)
@@ -490,19 +506,24 @@ PlStatus pl_lower_with_markers(PlOp *root, const PlSanitizeOptions *options, PlS
     PL_SCRATCH_SCOPE;
     PL_EACH_NESTED_OP (op, root)
         gather_facts(op, facts);
-    PlOps wishes = {0};
+    PlOps added = {0};
     PL_EACH_OP (op, pl_op_body(root, 0)) {
         if (!pl_op_has(op, PL_FUNCTION) || !pl_op_body(op, 0))
             continue;
         if (options->host)
             mark_hosted_function(op, options->coverage);
         else if (op->kind == PL_FUNC_FUNC)
-            ask_to_borrow(op, &wishes);
+            ask_to_borrow(op, &added);
     }
+    PL_EACH_NESTED_OP (op, root)
+        if (op->kind == PL_UB_POISON)
+            PL_PUSH(added, hide_poison(op));
     static const PlConvertSet checks = {PL_PATTERNS(patterns)};
     if (pl_lower_for_sanitizer(root, &checks) != PL_PASS_FAILED)
         return PL_OK;
-    PL_EACH (i, wishes)
-        pl_op_erase(wishes.data[i]);
+    PL_EACH (i, added) {
+        pl_value_replace_uses(pl_op_result(added.data[i], 0), pl_op_operand(added.data[i], 0));
+        pl_op_erase(added.data[i]);
+    }
     return PL_FAILED;
 }

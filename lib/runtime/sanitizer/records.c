@@ -216,8 +216,11 @@ void pl_san_enter(PlSanitizer *s)
 
 void pl_san_leave(PlSanitizer *s)
 {
+    if (s->depth == s->borrower)
+        s->borrower = -1;
     if (--s->depth)
         return;
+    s->borrower = 0;
     pl_san_reset(s, false);
     memset(s->shared.results, 0, sizeof s->shared.results);
 }
@@ -225,7 +228,9 @@ void pl_san_leave(PlSanitizer *s)
 /* Buffers that overlap become one allocation. */
 void pl_san_borrow(PlSanitizer *s, uintptr_t low, uintptr_t high)
 {
-    if (s->depth > 1 || !low || high < low)
+    if (!s->borrower)
+        s->borrower = s->depth;
+    if (s->depth != s->borrower || !low || high < low)
         return;
     for (PlSanRecord *other; (other = overlapping(s, low, high - low)); forget(s, other, false)) {
         if (other->kind != PL_SAN_BORROWED)

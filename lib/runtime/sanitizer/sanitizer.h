@@ -67,8 +67,9 @@ struct PlSanitizer {
     PlRunBudget budget;
     uintptr_t stack_limit;
     uint64_t printed_poison_at;
-    /* How many calls from outside are under way. */
-    int64_t depth;
+    /* How many calls of public functions are under way. Only the first that has buffers borrows
+     * them: `borrower` is its depth, 0 before it and -1 after it. */
+    int64_t depth, borrower;
 
     /* Records by address, as a tsearch() tree with a cache before it. */
     void *tree;
