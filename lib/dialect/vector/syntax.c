@@ -379,7 +379,9 @@ void pl_vector_print_print(PlPrinter *printer, const PlOp *op)
         pl_print_attr(printer, text);
     }
     int64_t punctuation = pl_op_attr(op, "punctuation")->value;
-    if (punctuation != PL_PUNCTUATION_NEWLINE) {
+    /* After a bare `vector.print`, the next op's result would read as its operand. */
+    bool is_ambiguous = !op->num_operands && !text && op->next && op->next->num_results;
+    if (punctuation != PL_PUNCTUATION_NEWLINE || is_ambiguous) {
         pl_print(printer, " punctuation <");
         pl_print_enum(printer, &pl_vector_punctuation, punctuation);
         pl_print(printer, ">");
