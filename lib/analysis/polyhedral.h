@@ -52,14 +52,16 @@ typedef struct PlModel {
     isl_ctx *isl;
     PL_LIST(PlStatement) statements;
     PL_LIST(PlModelArray) arrays;
-    /* Index values from outside the run. Parameter i is p<i>, and its id points to the value. */
+    /* Index values from outside the run, or of floating ops that no loop affects. Parameter i is
+     * p<i>, and its id points to the value. */
     PlValues parameters;
     isl_union_set *domain;
     /* `writes` includes `must_writes`. */
     isl_union_map *reads, *writes, *must_writes;
     /* The original order: sequences, and a band with one member for each loop. */
     isl_schedule *schedule;
-    /* It holds only after pl_assume_arguments_apart(). */
+    /* It holds only after pl_assume_arguments_apart(). Once that is refused, a new model counts
+     * the arguments as one array. */
     bool needs_arguments_apart;
     /* Private. */
     PlMap floating;
@@ -67,7 +69,8 @@ typedef struct PlModel {
 
 /* Models the ops from `first` to `last` of one block, in scratch memory, and starts a budget. NULL,
  * with `*obstacle` set, at a bound or condition that is not affine in the loops' variables and the
- * parameters, at a buffer that one statement creates for another, or if the budget runs out. */
+ * parameters, at a buffer that one statement creates for another, or if the budget runs out.
+ * Uses of the run's values after `last` are not modelled. */
 PlModel *pl_model_create(PlAliases *aliases, PlOp *first, PlOp *last, const PlOp **obstacle);
 /* Frees its isl objects. Accepts NULL. */
 void pl_model_destroy(PlModel *model);
