@@ -400,7 +400,8 @@ PlStatus pl_sanitize(PlOp *root, const PlSanitizeOptions *options)
         return pl_error(ctx, find_own_symbol(root)->loc, "the module is sanitized already");
     PL_EACH_OP (op, pl_op_body(root, 0))
         if (op->kind == root->kind || !pl_op_has(op, PL_SYMBOL))
-            return pl_op_error(op, "cannot be sanitized: a module may hold only functions and globals");
+            return pl_op_error(op,
+                               "cannot be sanitized: a module may hold only functions and globals");
     PlBuilder builder = {ctx};
     PlInstrumenter in = {ctx,
                          root,

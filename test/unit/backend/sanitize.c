@@ -260,7 +260,7 @@ int main(void)
     PlContext *ctx = pl_context_create();
     for (unsigned level = 0; level <= 2; level += 2) {
         test_integers(ctx, 4, level);
-        test_integers(ctx, level ? 64 : 32, level);
+        test_integers(ctx, level ? 63 : 32, level);
         test_program(ctx, level);
     }
     pl_context_destroy(ctx);
