@@ -2,13 +2,7 @@
 #include "transform/loop/edit.h"
 
 #include "dialect/affine/hooks.h"
-
-void pl_op_replace(PlOp *op, PlValues values)
-{
-    PL_EACH (i, values)
-        pl_value_replace_uses(pl_op_result(op, i), values.data[i]);
-    pl_op_erase(op);
-}
+#include "transform/loop/bounds.h"
 
 void pl_op_erase_with_feeders(PlOp *op)
 {
@@ -40,7 +34,7 @@ void pl_demote_symbols(PlOp *root)
         applied = pl_affine_canonicalize(applied);
         PlBuilder builder = pl_builder_before(apply);
         PlOpKind kind = pl_affine_arithmetic_kind(PL_AFFINE_APPLY, applied, apply->block);
-        pl_op_replace(apply, PL_VALUES(pl_build_affine(&builder, kind, applied)));
+        pl_loop_replace(apply, PL_VALUES(pl_build_affine(&builder, kind, applied)));
     }
 }
 
@@ -51,4 +45,13 @@ PlOps pl_ops_of_kind(const PlOp *root, PlOpKind kind)
         if (op->kind == kind)
             PL_PUSH(ops, op);
     return ops;
+}
+
+PlValue *pl_build_extremum(PlBuilder *builder, PlOpKind kind, PlApplied applied)
+{
+    PlMixedList inputs = {0};
+    PL_EACH (i, applied.operands)
+        PL_PUSH(inputs, pl_mixed_opaque(applied.operands.data[i]));
+    PlIndexMath math = pl_arith_index_math(builder);
+    return pl_mixed_value(&math, pl_build_affine_folded(builder, kind, applied.map, inputs));
 }

@@ -61,14 +61,9 @@ static void prune_extremum(PlOp *op, PlApplied fact)
     }
     if (kept.len == results.len)
         return;
-    PlMixedList inputs = {0};
-    PL_EACH (i, both.operands)
-        PL_PUSH(inputs, pl_mixed_opaque(both.operands.data[i]));
     PlBuilder builder = pl_builder_before(op);
-    PlAttr *map = pl_system_with(both.map, both.map->num_dims, both.map->num_symbols, kept);
-    PlMixed value = pl_build_affine_folded(&builder, op->kind, map, inputs);
-    PlIndexMath math = pl_arith_index_math(&builder);
-    pl_op_replace(op, PL_VALUES(pl_mixed_value(&math, value)));
+    both.map = pl_system_with(both.map, both.map->num_dims, both.map->num_symbols, kept);
+    pl_loop_replace(op, PL_VALUES(pl_build_extremum(&builder, op->kind, both)));
 }
 
 /* Uses that each turn of `loop` has room for a whole step below `upper`, or that none has. */

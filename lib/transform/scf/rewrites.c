@@ -74,7 +74,7 @@ static bool fold_user(PlOp *loop)
             &builder, PL_ARITH_MAXSI, bounds.data[PL_FOR_UPPER], bounds.data[PL_FOR_LOWER]);
     for (uint32_t i = PL_FOR_LOWER; i <= (is_product ? PL_FOR_STEP : PL_FOR_UPPER); i++)
         pl_op_set_operand(loop, i, pl_build_binary(&builder, user->kind, bounds.data[i], other));
-    pl_op_replace(user, PL_VALUES(variable));
+    pl_loop_replace(user, PL_VALUES(variable));
     return true;
 }
 
@@ -123,7 +123,7 @@ PlOp *pl_scf_for_to_while(PlOp *loop)
     pl_build_scf_yield(&after, next);
 
     PlValues results = pl_op_results(result);
-    pl_op_replace(loop, PL_SLICE(results, 1, loop->num_results));
+    pl_loop_replace(loop, PL_SLICE(results, 1, loop->num_results));
     return result;
 }
 
@@ -139,7 +139,7 @@ bool pl_scf_serialize(PlOp *loop)
     if (!has_no_shared_outputs(loop))
         return false;
     PlBuilder builder = pl_builder_before(loop);
-    pl_op_replace(loop, pl_build_scf_nest(&builder, loop));
+    pl_loop_replace(loop, pl_build_scf_nest(&builder, loop));
     return true;
 }
 

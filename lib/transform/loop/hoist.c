@@ -1,0 +1,268 @@
+/* --loop-invariant-code-motion and --affine-loop-invariant-code-motion. */
+#include "dialect/scf/scf.h"
+#include "dialect/ub/ub.h"
+#include "plumb/loop_rewrites.h"
+#include "transform/loop/bounds.h"
+#include "transform/loop/edit.h"
+
+/* Pairs of accesses compared, for each access of a loop. This keeps the time linear. */
+enum { MAX_PAIRS_PER_ACCESS = 256 };
+
+typedef struct Hoister {
+    PlAliases *aliases;
+    PlOp *loop;
+    /* The ops of the body that touch memory, and those of them that write, once listed. */
+    PlOps touching, writing;
+    int64_t budget;
+    /* Whether the loop has a turn, once built. */
+    PlValue *runs;
+} Hoister;
+
+static bool is_invariant(const PlOp *op, const PlOp *loop)
+{
+    for (const PlOp *at = op; at; at = pl_op_next_nested(at, op)) {
+        for (uint32_t i = 0; i < at->num_operands; i++) {
+            const PlValue *operand = pl_op_operand(at, i);
+            if (pl_value_is_inside(operand, loop) && (at == op || !pl_value_is_inside(operand, op)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Empty loops */
+
+static PlAffineRanges affine_ranges(const PlOp *loop)
+{
+    if (loop->kind == PL_AFFINE_PARALLEL)
+        return pl_affine_parallel_ranges(loop);
+    PlAffineRanges ranges = {0};
+    if (loop->kind == PL_AFFINE_FOR)
+        PL_PUSH(ranges, (PlAffineRange){pl_affine_applied(loop, PL_AFFINE_LOWER),
+                                        pl_affine_applied(loop, PL_AFFINE_UPPER)});
+    return ranges;
+}
+
+static PlLoopBounds scf_bounds(const PlOp *loop)
+{
+    if (loop->kind == PL_SCF_PARALLEL)
+        return pl_scf_parallel_bounds(loop);
+    if (loop->kind != PL_SCF_FOR)
+        return (PlLoopBounds){0};
+    return (PlLoopBounds){pl_op_operands_in(loop, (PlSpan){PL_FOR_LOWER, 1}),
+                          pl_op_operands_in(loop, (PlSpan){PL_FOR_UPPER, 1})};
+}
+
+static bool is_counted(const PlOp *loop)
+{
+    return loop->kind == PL_AFFINE_FOR || loop->kind == PL_AFFINE_PARALLEL ||
+           loop->kind == PL_SCF_FOR || loop->kind == PL_SCF_PARALLEL;
+}
+
+static bool surely_runs(const PlOp *loop, const PlRegion *region)
+{
+    uint64_t count;
+    if (loop->kind == PL_AFFINE_FOR)
+        return pl_affine_for_trip_count(loop, &count) && count > 0;
+    if (loop->kind == PL_SCF_FOR)
+        return pl_scf_for_trip_count(loop, &count) && count > 0;
+    if (!is_counted(loop))
+        return loop->kind == PL_SCF_WHILE && region == pl_op_region(loop, 0);
+    PlAffineRanges ranges = affine_ranges(loop);
+    PlLoopBounds bounds = scf_bounds(loop);
+    int64_t lower, upper;
+    PL_EACH (i, ranges)
+        if (!pl_map_constant(ranges.data[i].lower.map, &lower) ||
+            !pl_map_constant(ranges.data[i].upper.map, &upper) || lower >= upper)
+            return false;
+    PL_EACH (i, bounds.lower)
+        if (!pl_value_int(bounds.lower.data[i], &lower) ||
+            !pl_value_int(bounds.upper.data[i], &upper) || lower >= upper)
+            return false;
+    return true;
+}
+
+/* It compares the bounds, as their difference could overflow. */
+static PlValue *build_runs(PlBuilder *builder, const PlOp *loop)
+{
+    PlAffineRanges ranges = affine_ranges(loop);
+    PlLoopBounds bounds = scf_bounds(loop);
+    PL_EACH (i, ranges) {
+        PL_PUSH(bounds.lower, pl_build_extremum(builder, PL_AFFINE_MAX, ranges.data[i].lower));
+        PL_PUSH(bounds.upper, pl_build_extremum(builder, PL_AFFINE_MIN, ranges.data[i].upper));
+    }
+    bool is_unsigned = loop->kind == PL_SCF_FOR && pl_scf_for_is_unsigned(loop);
+    PlValue *runs = NULL;
+    PL_EACH (i, bounds.lower) {
+        PlValue *one = pl_build_cmpi(builder, is_unsigned ? PL_CMPI_ULT : PL_CMPI_SLT,
+                                     bounds.lower.data[i], bounds.upper.data[i]);
+        runs = runs ? pl_build_binary(builder, PL_ARITH_ANDI, runs, one) : one;
+    }
+    return runs;
+}
+
+/* Plain arithmetic is not worth a test, and an index that it yields may have to stay a symbol. */
+static bool suits_test(const PlOp *op, uint32_t effects)
+{
+    for (uint32_t i = 0; i < op->num_results; i++) {
+        PlType *type = pl_op_result_type(op, i);
+        if (!pl_zero_attr(type) || (!effects && type->kind == PL_TYPE_INDEX))
+            return false;
+    }
+    return effects || op->num_regions;
+}
+
+/* Where the loop is empty, the results are poison that nothing looks at. */
+static void hoist_under_test(Hoister *hoister, PlOp *op)
+{
+    PlBuilder builder = pl_builder_before(hoister->loop);
+    builder.loc = op->loc;
+    if (!hoister->runs)
+        hoister->runs = build_runs(&builder, hoister->loop);
+    PlOp *test = pl_build_scf_if(&builder, hoister->runs, pl_op_result_types(op), op->num_results);
+    for (uint32_t i = 0; i < op->num_results; i++)
+        pl_value_replace_uses(pl_op_result(op, i), pl_op_result(test, i));
+    PlBuilder branch = pl_builder_inside(&builder, test, 0);
+    pl_op_move(op, branch.block, NULL);
+    pl_build_scf_yield(&branch, pl_op_results(op));
+    if (!op->num_results)
+        return;
+    branch = pl_builder_inside(&builder, test, 1);
+    PlValues poison = {0};
+    for (uint32_t i = 0; i < op->num_results; i++)
+        PL_PUSH(poison, pl_build_poison(&branch, pl_op_result_type(op, i)));
+    pl_build_scf_yield(&branch, poison);
+}
+
+/* Memory */
+
+static void list_memory_ops(Hoister *hoister)
+{
+    PL_EACH_REGION (region, hoister->loop) {
+        PL_EACH_OP (op, region->first) {
+            uint32_t effects = pl_op_effects(op);
+            if (effects)
+                PL_PUSH(hoister->touching, op);
+            if (effects & ~(uint32_t)(PL_READS | PL_ALLOCATES))
+                PL_PUSH(hoister->writing, op);
+        }
+    }
+    hoister->budget = (int64_t)hoister->touching.len * MAX_PAIRS_PER_ACCESS;
+}
+
+/* Whether `op` may run before every other op of every turn, and only once. */
+static bool may_pass_accesses(Hoister *hoister, PlOp *op, uint32_t effects)
+{
+    const char *action = "hoist";
+    if ((effects & PL_READS) && (effects & PL_WRITES))
+        return pl_refuse(op, action, "it may read what it wrote in the turn before");
+    if (!hoister->touching.len)
+        list_memory_ops(hoister);
+    PlOps rivals = effects & PL_WRITES ? hoister->touching : hoister->writing, others = {0};
+    hoister->budget -= rivals.len;
+    if (hoister->budget < 0)
+        return pl_refuse(op, action, "the loop has too many accesses to compare");
+    PL_SCRATCH_SCOPE;
+    PL_EACH (i, rivals)
+        if (rivals.data[i] != op && pl_op_parent(rivals.data[i]) == hoister->loop)
+            PL_PUSH(others, rivals.data[i]);
+    if (!others.len)
+        return true;
+    PlReordering reordering = {hoister->loop, {.ops = {&op, 1}}, {.ops = others}};
+    PlVerdict verdict = pl_check_reordering(hoister->aliases, &reordering);
+    return pl_verdict_allows(hoister->aliases, verdict, op, action);
+}
+
+/* `may_stop` says that an earlier op of the body might never return. */
+static bool hoist_op(Hoister *hoister, PlOp *op, bool may_stop)
+{
+    PlOp *loop = hoister->loop;
+    if (pl_op_has(op, PL_TERMINATOR | PL_SYMBOL) || !is_invariant(op, loop))
+        return false;
+    uint32_t effects = pl_op_effects(op);
+    if (effects & ~(uint32_t)(PL_READS | PL_WRITES))
+        return false;
+    /* An op with regions branches, which is undefined on poison. */
+    bool is_harmless = !op->num_regions && pl_op_is_speculatable(op);
+    if (!is_harmless && may_stop)
+        return pl_refuse(op, "hoist", "an op before it may not return");
+    bool needs_test = !is_harmless && !surely_runs(loop, op->block->region);
+    if (needs_test && !(is_counted(loop) && suits_test(op, effects)))
+        return pl_refuse(op, "hoist", "it may trap, and the loop may be empty");
+    if (effects && !may_pass_accesses(hoister, op, effects))
+        return false;
+    if (needs_test)
+        hoist_under_test(hoister, op);
+    else
+        pl_op_move(op, loop->block, loop);
+    return true;
+}
+
+bool pl_loop_hoist_invariants(PlAliases *aliases, PlOp *loop)
+{
+    PL_SCRATCH_SCOPE;
+    if (pl_op_has(loop, PL_ISOLATED) || !pl_op_has(loop, PL_NESTED_EFFECTS))
+        return pl_refuse(loop, "hoist", "the loop does more than run its body");
+    PL_EACH_REGION (region, loop)
+        if (!pl_region_has_one_block(region))
+            return pl_refuse(loop, "hoist", "the body is not a single block");
+    Hoister hoister = {aliases, loop};
+    bool changed = false, may_stop = false;
+    PL_EACH_REGION (region, loop) {
+        PL_EACH_OP_SAFE (op, region->first) {
+            if (hoist_op(&hoister, op, may_stop))
+                changed = true;
+            else
+                may_stop = may_stop || (pl_op_effects(op) & PL_UNKNOWN_EFFECT);
+        }
+    }
+    return changed;
+}
+
+static PlPassResult hoist_in(PlOp *function, PlAliases *aliases, bool only_affine)
+{
+    PlOps loops = {0};
+    PL_EACH_NESTED_OP (op, function)
+        if (pl_op_has(op, PL_LOOP) && (!only_affine || pl_op_dialect(op) == PL_DIALECT_AFFINE))
+            PL_PUSH(loops, op);
+    bool changed = false;
+    while (loops.len)
+        changed |= pl_loop_hoist_invariants(aliases, loops.data[--loops.len]);
+    return changed ? PL_CHANGED : PL_UNCHANGED;
+}
+
+static PlPassResult hoist_from_affine(const void *data, PlOp *function, PlAliases *aliases)
+{
+    (void)data;
+    return hoist_in(function, aliases, true);
+}
+
+static PlPassResult hoist_from_any(void *data, PlOp *function, PlAliases *aliases)
+{
+    (void)data;
+    return hoist_in(function, aliases, false);
+}
+
+static PlPassResult run_affine(const PlPassRun *run, PlOps functions)
+{
+    return pl_transform_functions(functions, hoist_from_affine, run);
+}
+
+static PlPassResult run_general(const PlPassRun *run, PlOp *root)
+{
+    (void)run;
+    return pl_for_each_analysed_function(root, hoist_from_any, NULL);
+}
+
+const PlPassDef pl_affine_loop_invariant_code_motion_pass = {
+    .name = "affine-loop-invariant-code-motion",
+    .summary = "Move what is the same in every turn out of affine loops.",
+    .anchor = "func.func",
+    .run_all = run_affine,
+};
+
+const PlPassDef pl_loop_invariant_code_motion_pass = {
+    .name = "loop-invariant-code-motion",
+    .summary = "Move what is the same in every turn out of any loop, with no test for overlap.",
+    .run = run_general,
+};

@@ -1,0 +1,92 @@
+/* How the subscripts of an access move with induction variables. */
+#include "transform/loop/subscript.h"
+
+#include "dialect/memref/memref.h"
+#include "transform/loop/bounds.h"
+
+static bool mentions(PlApplied applied, PlExpr *expr, const PlValue *variable)
+{
+    bool *used = PL_SCRATCH(bool, applied.operands.len);
+    pl_expr_mark_inputs(expr, applied.map->num_dims, used);
+    PL_EACH (i, applied.operands)
+        if (used[i] && applied.operands.data[i] == variable)
+            return true;
+    return false;
+}
+
+PlMotion pl_subscript_motion(PlApplied subscripts, uint32_t dimension, const PlValue *variable)
+{
+    PL_SCRATCH_SCOPE;
+    PlLinear linear;
+    if (!pl_expr_flatten(subscripts.map->exprs.data[dimension], &linear))
+        return (PlMotion){.is_irregular = true, .has_rest = true};
+    PlMotion motion = {.offset = linear.constant};
+    PL_EACH (i, linear.terms) {
+        PlLinearTerm term = linear.terms.data[i];
+        bool has_variable = mentions(subscripts, term.atom, variable);
+        if (has_variable && pl_expr_is_input(term.atom) && !motion.coefficient) {
+            motion.coefficient = term.coefficient;
+        } else {
+            motion.has_rest = true;
+            motion.is_irregular |= has_variable;
+        }
+    }
+    return motion;
+}
+
+PlAccesses pl_composed_accesses(PlAliases *aliases, const PlOp *op)
+{
+    PlAccesses accesses = {0};
+    pl_op_accesses(aliases, op, &accesses);
+    PL_EACH (i, accesses) {
+        PlAccess *access = &accesses.data[i];
+        if (!access->map)
+            continue;
+        PlApplied composed = pl_affine_compose(pl_access_subscripts(access));
+        access->map = composed.map;
+        access->operands = composed.operands;
+    }
+    return accesses;
+}
+
+static bool is_known_size(const PlOp *op, int64_t *dimension)
+{
+    return op->kind == PL_MEMREF_DIM && pl_value_int(pl_op_operand(op, 1), dimension) &&
+           *dimension >= 0 && *dimension < pl_op_operand_type(op, 0)->shape.len;
+}
+
+PlOps pl_private_accesses(const PlValue *buffer)
+{
+    /* Past this many, asking again for each loop that has one would not be linear. */
+    enum { MAX_ACCESSES = 1024 };
+    PlOps accesses = {0};
+    if (!pl_value_def_if(buffer, PL_MEMREF_ALLOC) && !pl_value_def_if(buffer, PL_MEMREF_ALLOCA))
+        return accesses;
+    PL_EACH_USE (use, buffer) {
+        PlOp *op = use->op;
+        bool is_access =
+            op->kind == PL_AFFINE_LOAD || (op->kind == PL_AFFINE_STORE && pl_use_index(use) == 1);
+        if (is_access && accesses.len < MAX_ACCESSES)
+            PL_PUSH(accesses, op);
+        else if (op->kind != PL_MEMREF_DEALLOC && !is_known_size(op, &(int64_t){0}))
+            return (PlOps){0};
+    }
+    return accesses;
+}
+
+void pl_private_buffer_erase(PlValue *buffer)
+{
+    while (buffer->uses) {
+        PlOp *user = buffer->uses->op;
+        int64_t dimension;
+        if (!is_known_size(user, &dimension)) {
+            pl_op_erase(user);
+            continue;
+        }
+        PlBuilder builder = pl_builder_before(user);
+        PlIndexMath math = pl_arith_index_math(&builder);
+        PlMixed size = pl_memref_stated_size(buffer, (uint32_t)dimension);
+        pl_loop_replace(user, PL_VALUES(pl_mixed_value(&math, size)));
+    }
+    pl_op_erase(pl_value_def(buffer));
+}

@@ -1,0 +1,36 @@
+/* How the subscripts of an access move with induction variables. */
+#pragma once
+
+#include "dialect/affine/affine.h"
+#include "plumb/alias.h"
+
+/* One subscript as `coefficient * variable + offset + rest`. */
+typedef struct PlMotion {
+    int64_t coefficient, offset;
+    /* Whether the variable is also in the rest, under a division, say. */
+    bool is_irregular;
+    /* Whether there is a rest. */
+    bool has_rest;
+} PlMotion;
+
+/* `subscripts` is composed. */
+PlMotion pl_subscript_motion(PlApplied subscripts, uint32_t dimension, const PlValue *variable);
+
+/* The accesses of `op` and all that it holds, with composed maps, in scratch memory. */
+PlAccesses pl_composed_accesses(PlAliases *aliases, const PlOp *op);
+
+static inline PlApplied pl_access_subscripts(const PlAccess *access)
+{
+    return (PlApplied){access->map, access->operands};
+}
+
+static inline PlValue *pl_loop_variable(const PlOp *loop)
+{
+    return pl_block_arg(pl_op_body(loop, 0), 0);
+}
+
+/* The affine.load and affine.store ops of a buffer that is allocated in the function and has no
+ * other use than to be freed or measured, in scratch memory. Otherwise none. */
+PlOps pl_private_accesses(const PlValue *buffer);
+/* Erases such a buffer once it has no accesses. */
+void pl_private_buffer_erase(PlValue *buffer);
