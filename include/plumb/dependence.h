@@ -58,6 +58,8 @@ static inline PlVerdict pl_worse_verdict(PlVerdict a, PlVerdict b)
  * apart, this calls pl_assume_arguments_apart(). A refusal is a remark at `at`, "cannot ACTION:
  * ...", with a note at each of the two ops. */
 bool pl_verdict_allows(PlAliases *aliases, PlVerdict verdict, const PlOp *at, const char *action);
+/** That refusal alone, for a verdict that is not PL_LEGAL. Returns false. */
+bool pl_verdict_refuse(PlVerdict verdict, const PlOp *at, const char *action);
 
 /* Common reorderings. A band is a list of affine.for loops, each directly inside the one before. */
 

@@ -137,20 +137,23 @@ static const char *cause_of(PlVerdict verdict)
     return "it would exchange two accesses that may touch the same memory";
 }
 
+bool pl_verdict_refuse(PlVerdict verdict, const PlOp *at, const char *action)
+{
+    PlContext *ctx = pl_op_context(at);
+    if (!pl_context_settings(ctx)->remarks)
+        return false;
+    pl_op_remark(at, "cannot %s: %s", action, cause_of(verdict));
+    pl_report(ctx, PL_NOTE, verdict.first->loc, "this '%s' comes first", pl_op_name(verdict.first));
+    pl_report(ctx, PL_NOTE, verdict.second->loc, "this '%s' must follow it",
+              pl_op_name(verdict.second));
+    return false;
+}
+
 bool pl_verdict_allows(PlAliases *aliases, PlVerdict verdict, const PlOp *at, const char *action)
 {
-    if (verdict.legality == PL_LEGAL ||
-        (verdict.legality == PL_LEGAL_IF_ARGS_APART && pl_assume_arguments_apart(aliases)))
-        return true;
-    PlContext *ctx = pl_op_context(at);
-    if (pl_context_settings(ctx)->remarks) {
-        pl_op_remark(at, "cannot %s: %s", action, cause_of(verdict));
-        pl_report(ctx, PL_NOTE, verdict.first->loc, "this '%s' comes first",
-                  pl_op_name(verdict.first));
-        pl_report(ctx, PL_NOTE, verdict.second->loc, "this '%s' must follow it",
-                  pl_op_name(verdict.second));
-    }
-    return false;
+    return verdict.legality == PL_LEGAL ||
+           (verdict.legality == PL_LEGAL_IF_ARGS_APART && pl_assume_arguments_apart(aliases)) ||
+           pl_verdict_refuse(verdict, at, action);
 }
 
 /* Distances */

@@ -1,6 +1,8 @@
 /* Arithmetic on loop bounds. */
 #include "transform/loop/bounds.h"
 
+#include "dialect/scf/trip_count.h"
+
 PlApplied pl_bound_of(PlValue *value)
 {
     return pl_affine_compose_values(value->type->ctx, PL_VALUES(value));
@@ -38,12 +40,18 @@ PlApplied pl_bound_add(PlApplied a, int64_t factor, PlApplied b)
     return with_results(both, sums);
 }
 
+PlApplied pl_bound_combine(PlApplied a, PlExprKind kind, PlApplied b)
+{
+    PlApplied both = concat(a, b);
+    PlExprs exprs = both.map->exprs, results = PL_ZEROS(PlExprs, exprs.len - 1);
+    PL_EACH (i, results)
+        results.data[i] = pl_expr_binary(kind, exprs.data[i], exprs.data[results.len]);
+    return with_results(both, results);
+}
+
 PlApplied pl_bound_with_int(PlApplied bound, PlExprKind kind, int64_t constant)
 {
-    PlExprs results = PL_ZEROS(PlExprs, bound.map->exprs.len);
-    PL_EACH (i, results)
-        results.data[i] = pl_expr_binary_int(kind, bound.map->exprs.data[i], constant);
-    return with_results(bound, results);
+    return pl_bound_combine(bound, kind, pl_applied_int(bound.map->ctx, constant));
 }
 
 bool pl_bound_varies_in(PlApplied bound, const PlOp *op)
@@ -54,14 +62,23 @@ bool pl_bound_varies_in(PlApplied bound, const PlOp *op)
     return false;
 }
 
-bool pl_bound_is_index(PlApplied bound, const PlBlock *block)
+static bool are_symbols_from(uint32_t first, PlValues operands, const PlBlock *block)
 {
-    const PlRegion *scope = pl_affine_scope(block);
-    for (uint32_t i = bound.map->exprs.len > 1 ? 0 : bound.map->num_dims; i < bound.operands.len;
-         i++)
-        if (!pl_affine_is_symbol(bound.operands.data[i], scope, NULL))
+    for (uint32_t i = first; i < operands.len; i++)
+        if (!pl_affine_is_symbol(operands.data[i], pl_affine_scope(block), NULL))
             return false;
     return true;
+}
+
+bool pl_bound_is_symbolic(PlApplied bound, const PlBlock *block)
+{
+    return are_symbols_from(0, bound.operands, block);
+}
+
+bool pl_bound_is_index(PlApplied bound, const PlBlock *block)
+{
+    return are_symbols_from(bound.map->exprs.len > 1 ? 0 : bound.map->num_dims, bound.operands,
+                            block);
 }
 
 PlValue *pl_build_lower_bound(PlBuilder *builder, PlApplied bound)
@@ -77,8 +94,23 @@ PlValue *pl_build_lower_bound(PlBuilder *builder, PlApplied bound)
                : pl_build_affine(builder, PL_AFFINE_APPLY, bound);
 }
 
+PlApplied pl_range_first_from(PlAffineRange range, PlApplied from)
+{
+    if (range.step == 1)
+        return pl_affine_canonicalize(from);
+    PlApplied steps =
+        pl_bound_with_int(pl_bound_add(from, -1, range.lower), PL_EXPR_CEILDIV, range.step);
+    return pl_bound_add(range.lower, range.step, steps);
+}
+
 PlApplied pl_range_turns(PlAffineRange range)
 {
+    /* The length of a constant range may not fit where the count does. */
+    int64_t lower, upper;
+    uint64_t count;
+    if (pl_map_constant(range.lower.map, &lower) && pl_map_constant(range.upper.map, &upper) &&
+        pl_index_trip_count(lower, upper, range.step, &count))
+        return pl_applied_int(range.lower.map->ctx, (int64_t)PL_MIN(count, INT64_MAX));
     PlApplied lengths = pl_bound_add(range.upper, -1, range.lower);
     return pl_affine_prune(pl_bound_with_int(lengths, PL_EXPR_CEILDIV, range.step), false);
 }

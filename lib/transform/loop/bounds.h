@@ -12,11 +12,15 @@ PlApplied pl_bound_result(PlApplied bound, uint32_t index);
 PlApplied pl_bound_join(PlApplied a, PlApplied b);
 /* `x + factor * y` for each result x of `a` and y of `b`. */
 PlApplied pl_bound_add(PlApplied a, int64_t factor, PlApplied b);
+/* Each result of `a` combined with the one result of `b`. */
+PlApplied pl_bound_combine(PlApplied a, PlExprKind kind, PlApplied b);
 /* Each result combined with a constant. */
 PlApplied pl_bound_with_int(PlApplied bound, PlExprKind kind, int64_t constant);
 /* Whether an operand is defined inside `op`. */
 bool pl_bound_varies_in(PlApplied bound, const PlOp *op);
 
+/* Whether every operand is a valid symbol in `block`. */
+bool pl_bound_is_symbolic(PlApplied bound, const PlBlock *block);
 /* Whether the greatest or least result of `bound`, built in `block`, is a valid dimension. */
 bool pl_bound_is_index(PlApplied bound, const PlBlock *block);
 /* The greatest result. */
@@ -31,6 +35,10 @@ bool pl_range_single_start(PlAffineRange *range, PlOp *loop);
 /* Replaces the results of any op and erases it. */
 void pl_loop_replace(PlOp *loop, PlValues results);
 
+/* For each result of `from`, the first value from there on that is a whole number of steps from the
+ * start, of which a strided range must have only one. */
+PlApplied pl_range_first_from(PlAffineRange range, PlApplied from);
+/* As pl_loop_turns(). */
 PlApplied pl_range_turns(PlAffineRange range);
 /* The number of turns is the least result, or 0 if that is negative. */
 PlApplied pl_loop_turns(const PlOp *loop);

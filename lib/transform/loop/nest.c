@@ -1,5 +1,5 @@
 /* Finding loops and bands, and copying the body of a loop. */
-#include "transform/loop/bounds.h"
+#include "transform/loop/rewrite.h"
 
 bool pl_refuse(const PlOp *op, const char *action, const char *cause)
 {
@@ -77,13 +77,8 @@ PlValues pl_clone_loop_body(PlBuilder *builder, const PlOp *loop, PlValue *varia
     const PlBlock *body = pl_op_body(loop, 0);
     PL_EACH (i, body->args)
         pl_map_set(mapping, pl_block_arg(body, i), i ? carried.data[i - 1] : variable);
-    /* The copies may be going into this very block. */
-    const PlOp *last = body->last->prev;
-    for (const PlOp *op = body->first; last; op = op->next) {
+    for (const PlOp *op = body->first; op != body->last; op = op->next)
         pl_build_clone(builder, op, mapping);
-        if (op == last)
-            break;
-    }
     return pl_mapped_values(mapping, pl_op_operands(body->last));
 }
 
@@ -107,11 +102,6 @@ bool pl_loop_promote(PlOp *loop)
         PlBuilder builder = pl_builder_before(loop);
         pl_value_replace_uses(view.variable, pl_build_lower_bound(&builder, view.lower));
     }
-    PL_EACH (i, view.carried)
-        pl_value_replace_uses(view.carried.data[i], view.inits.data[i]);
-    PlValues results = pl_op_operands(view.body->last);
-    pl_op_erase(view.body->last);
-    pl_block_splice(view.body, loop->block, loop);
-    pl_loop_replace(loop, results);
+    pl_loop_inline(loop);
     return true;
 }
