@@ -120,12 +120,13 @@ void pl_san_call_variadic(PlInstrumenter *in, const char *name, uint32_t fixed, 
 
 PlSlowPath pl_slow_path_begin(PlInstrumenter *in, PlValue *condition, bool is_fatal)
 {
-    return (PlSlowPath){condition, .before = in->b->before->prev, .is_fatal = is_fatal};
+    return (PlSlowPath){condition, .before = in->b->before->prev, .is_fatal = is_fatal,
+                        .is_outlined = in->options.has_fast_paths};
 }
 
 void pl_slow_path_end(PlInstrumenter *in, PlSlowPath path, PlValue *result)
 {
-    if (!in->options.has_fast_paths || !path.condition)
+    if (!path.is_outlined)
         return;
     path.first = path.before ? path.before->next : in->b->block->first;
     path.last = in->b->before->prev;

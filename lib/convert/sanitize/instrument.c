@@ -45,10 +45,12 @@ static void compare_pairs(PlInstrumenter *in, PlFaultKind kind, PlValues pairs)
         poison = pl_flags_or(in, poison, pl_shadow(in, pairs.data[i]));
     pl_san_fault_if(in, poison, PL_FAULT_POISON_ADDRESS);
     PlLlvmIcmp failure = kind == PL_FAULT_OUTSIDE_SHAPE ? PL_ICMP_UGE : PL_ICMP_NE;
-    for (uint32_t i = 0; i < pairs.len && in->options.has_fast_paths; i += 2)
+    for (uint32_t i = 0; i < pairs.len; i += 2)
         fails = pl_flags_or(in, fails,
                             pl_build_llvm_icmp(in->b, failure, pairs.data[i], pairs.data[i + 1]));
     PlSlowPath path = pl_slow_path_begin(in, fails, true);
+    /* A variadic call costs far more than the test. */
+    path.is_outlined = true;
     PlValues args = {0};
     PL_PUSH(args, pl_san_state(in, 0));
     PL_PUSH(args, pl_san_word(in, kind));

@@ -88,7 +88,7 @@ struct PlSanFunction {
 typedef struct PlSlowPath {
     PlValue *condition, *result;
     PlOp *before, *first, *last;
-    bool is_fatal;
+    bool is_fatal, is_outlined;
 } PlSlowPath;
 
 typedef struct PlInstrumenter {
@@ -152,7 +152,7 @@ PlValue *pl_san_call_here(PlInstrumenter *in, const char *name, PlType *result, 
 void pl_san_call_variadic(PlInstrumenter *in, const char *name, uint32_t fixed, PlValues args);
 
 /* What is built between these two must be harmless where `condition` is false, and may be skipped
- * there. If `condition` is NULL it always runs. */
+ * there. Without fast paths it always runs, and `condition` may be NULL. */
 PlSlowPath pl_slow_path_begin(PlInstrumenter *in, PlValue *condition, bool is_fatal);
 void pl_slow_path_end(PlInstrumenter *in, PlSlowPath path, PlValue *result);
 /* Gives each slow path of the function its own block. */
