@@ -7,6 +7,7 @@
 #include "support/vec.h"
 #include "transform/loop/bounds.h"
 #include "transform/loop/edit.h"
+#include "transform/loop/subscript.h"
 
 /* How far to search, which keeps the time linear. */
 enum { MAX_EARLIER = 16, MAX_BETWEEN = 4096 };
@@ -29,8 +30,7 @@ typedef struct Replacer {
 /* What a plain load yields or a plain store takes; NULL for any other op. */
 static PlValue *moved_value(const PlOp *op)
 {
-    if (!pl_affine_is_load_or_store(op) && op->kind != PL_MEMREF_LOAD &&
-        op->kind != PL_MEMREF_STORE)
+    if (!pl_is_plain_access(op))
         return NULL;
     return op->num_results ? pl_op_result(op, 0) : pl_op_operand(op, 0);
 }

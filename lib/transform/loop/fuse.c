@@ -77,21 +77,6 @@ static bool estimate_shift(Fusion *fusion)
     return is_found;
 }
 
-/* Whether each result of `a` is that of `b` plus one constant. */
-static bool constant_gap(PlApplied a, PlApplied b, int64_t *gap)
-{
-    if (a.map->exprs.len != b.map->exprs.len)
-        return false;
-    PL_EACH (i, a.map->exprs) {
-        int64_t one;
-        PlApplied difference = pl_bound_add(pl_bound_result(a, i), -1, pl_bound_result(b, i));
-        if (!pl_map_constant(difference.map, &one) || !is_small(one) || (i && one != *gap))
-            return false;
-        *gap = one;
-    }
-    return true;
-}
-
 /* The range of `-variable`, for a loop with step 1. */
 static PlAffineRange mirrored(PlAffineRange range)
 {
@@ -123,9 +108,9 @@ static const char *line_up(Fusion *fusion, bool needs_shift)
         return "the producer would have to be transposed, and it is not rectangular";
     if (fusion->sign < 0)
         *own = mirrored(*own);
-    if (!constant_gap(own->lower, other->lower, &gap))
+    if (!pl_bound_gap(own->lower, other->lower, &gap))
         return "the lower bounds are not a constant apart";
-    fusion->knows_upper_gap = constant_gap(own->upper, other->upper, &upper_gap);
+    fusion->knows_upper_gap = pl_bound_gap(own->upper, other->upper, &upper_gap);
     if (!fusion->knows_upper_gap &&
         !(has_symbolic_end(*own, fusion->second) && has_symbolic_end(*other, fusion->second)))
         return "the upper bounds are neither symbols nor a constant apart";

@@ -11,17 +11,12 @@ typedef struct Fuser {
     PlAliases *aliases;
     bool fuses_producers, fuses_siblings;
     double tolerance;
-    /* Holds the ids, plus one, of the memrefs of loops that were fused with a producer. */
+    /* The memrefs of the loops that were fused with a producer. */
     PlMap shared;
     bool changed;
 } Fuser;
 
 typedef enum Relation { UNRELATED, SIBLING, PRODUCER } Relation;
-
-static const void *key_of(const PlValue *value)
-{
-    return (const void *)((uintptr_t)value->id + 1);
-}
 
 /* What an earlier loop is to one that has the accesses `later`. */
 static Relation relation_of(PlAliases *aliases, const PlOp *loop, PlAccesses later)
@@ -67,7 +62,7 @@ static PlOp *fuse_with_earlier(Fuser *fuser, PlOp *loop)
     }
     PL_EACH (i, accesses)
         if (fused && accesses.data[i].memref)
-            pl_map_set(&fuser->shared, key_of(accesses.data[i].memref), fuser);
+            pl_map_set(&fuser->shared, pl_value_key(accesses.data[i].memref), fuser);
     for (uint32_t i = 0; i < siblings.len && !fused; i++)
         fused = pl_loops_fuse(fuser->aliases, siblings.data[i], loop);
     if (fused)
@@ -123,7 +118,8 @@ static PlPassResult fuse_in(const void *data, PlOp *function, PlAliases *aliases
     PL_EXTEND(allocs, pl_ops_of_kind(function, PL_MEMREF_ALLOCA));
     PL_EACH (i, allocs) {
         PlValue *buffer = pl_op_result(allocs.data[i], 0);
-        if (pl_map_get(&fuser.shared, key_of(buffer)) && (buffer = pl_buffer_contract(buffer)))
+        if (pl_map_get(&fuser.shared, pl_value_key(buffer)) &&
+            (buffer = pl_buffer_contract(buffer)))
             place_in_fast_memory(run, buffer);
     }
     pl_map_free(&fuser.shared);

@@ -34,6 +34,30 @@ PlMotion pl_subscript_motion(PlApplied subscripts, uint32_t dimension, const PlV
     return motion;
 }
 
+bool pl_bound_gap(PlApplied a, PlApplied b, int64_t *gap)
+{
+    if (a.map->exprs.len != b.map->exprs.len)
+        return false;
+    PL_EACH (i, a.map->exprs) {
+        int64_t one;
+        PlApplied difference = pl_bound_add(pl_bound_result(a, i), -1, pl_bound_result(b, i));
+        if (!pl_map_constant(difference.map, &one) || one < -INT32_MAX || one > INT32_MAX ||
+            (i && one != *gap))
+            return false;
+        *gap = one;
+    }
+    return true;
+}
+
+PlBounds pl_subscript_bounds(PlApplied subscripts, uint32_t dimension)
+{
+    PL_SCRATCH_SCOPE;
+    PlBounds *inputs = PL_SCRATCH(PlBounds, subscripts.operands.len);
+    PL_EACH (i, subscripts.operands)
+        inputs[i] = pl_affine_value_bounds(subscripts.operands.data[i]);
+    return pl_expr_bounds(subscripts.map->exprs.data[dimension], subscripts.map->num_dims, inputs);
+}
+
 PlAccesses pl_composed_accesses(PlAliases *aliases, const PlOp *op)
 {
     PlAccesses accesses = {0};
@@ -89,4 +113,10 @@ void pl_private_buffer_erase(PlValue *buffer)
         pl_loop_replace(user, PL_VALUES(pl_mixed_value(&math, size)));
     }
     pl_op_erase(pl_value_def(buffer));
+}
+
+bool pl_is_plain_access(const PlOp *op)
+{
+    return pl_affine_is_load_or_store(op) || op->kind == PL_MEMREF_LOAD ||
+           op->kind == PL_MEMREF_STORE;
 }

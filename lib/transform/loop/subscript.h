@@ -15,6 +15,10 @@ typedef struct PlMotion {
 
 /* `subscripts` is composed. */
 PlMotion pl_subscript_motion(PlApplied subscripts, uint32_t dimension, const PlValue *variable);
+/* What the constant bounds of the loops around say about it. */
+PlBounds pl_subscript_bounds(PlApplied subscripts, uint32_t dimension);
+/* Whether each result of `a` is that of `b` plus one constant, which fits in 32 bits. */
+bool pl_bound_gap(PlApplied a, PlApplied b, int64_t *gap);
 
 /* The accesses of `op` and all that it holds, with composed maps, in scratch memory. */
 PlAccesses pl_composed_accesses(PlAliases *aliases, const PlOp *op);
@@ -23,6 +27,15 @@ static inline PlApplied pl_access_subscripts(const PlAccess *access)
 {
     return (PlApplied){access->map, access->operands};
 }
+
+/* A key for a PlMap that, unlike an address, no later value of the function can have. */
+static inline const void *pl_value_key(const PlValue *value)
+{
+    return (const void *)((uintptr_t)value->id + 1);
+}
+
+/* A load or store of the affine or the memref dialect. */
+bool pl_is_plain_access(const PlOp *op);
 
 static inline PlValue *pl_loop_variable(const PlOp *loop)
 {

@@ -40,10 +40,7 @@ static bool covers_loads(const Producer *producer, const PlOp *loop, uint32_t di
         return true;
     PL_EACH (i, producer->loads) {
         PlApplied at = pl_affine_compose(pl_affine_applied(producer->loads.data[i], 0));
-        PlBounds *inputs = PL_SCRATCH(PlBounds, at.operands.len);
-        PL_EACH (j, at.operands)
-            inputs[j] = pl_affine_value_bounds(at.operands.data[j]);
-        PlBounds read = pl_expr_bounds(at.map->exprs.data[dimension], at.map->num_dims, inputs);
+        PlBounds read = pl_subscript_bounds(at, dimension);
         if (!pl_map_constant(range.upper.map, &upper) || read.min < lower || read.max >= upper)
             return false;
     }
@@ -182,7 +179,6 @@ bool pl_loops_recompute(PlAliases *aliases, PlOp *first, PlOp *second, double to
  * on steadily from turn to turn. Otherwise 0. */
 static int64_t window_of(PlAppliedList places, uint32_t dimension, const PlOp *loop)
 {
-    enum { MAX_WINDOW = 64 };
     PlApplied origin = pl_bound_result(places.data[0], dimension);
     PlMotion motion = pl_subscript_motion(origin, 0, pl_loop_variable(loop));
     if (!motion.coefficient || motion.is_irregular)
@@ -193,8 +189,7 @@ static int64_t window_of(PlAppliedList places, uint32_t dimension, const PlOp *l
             return 0;
     int64_t least = 0, greatest = 0, gap;
     PL_EACH (i, places) {
-        PlApplied distance = pl_bound_add(pl_bound_result(places.data[i], dimension), -1, origin);
-        if (!pl_map_constant(distance.map, &gap) || gap < -MAX_WINDOW || gap > MAX_WINDOW)
+        if (!pl_bound_gap(pl_bound_result(places.data[i], dimension), origin, &gap))
             return 0;
         least = PL_MIN(least, gap);
         greatest = PL_MAX(greatest, gap);
