@@ -1,10 +1,9 @@
 /* Deciding systems of constraints exactly, with isl where the cheap test cannot. */
 #include "analysis/constraints.h"
 
-#include "analysis/polyhedral.h"
-
 #include <isl/mat.h>
 #include <isl/options.h>
+#include <isl/set.h>
 #include <isl/space.h>
 #include <isl/val.h>
 

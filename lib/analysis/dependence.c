@@ -3,9 +3,9 @@
 #include "plumb/dependence.h"
 
 #include "analysis/encode.h"
-#include "analysis/polyhedral.h"
 
 #include <isl/ilp.h>
+#include <isl/set.h>
 #include <isl/val.h>
 
 /* A test may solve this many simple systems, which takes about a quarter of a second. */
@@ -24,8 +24,8 @@ static PlAlias conflict(PlAliases *aliases, const PlAccess *a, const PlAccess *b
 static PlEncoder encode_meeting(const PlOp *scope, const PlAccess *a, const PlAccess *b)
 {
     PlEncoder encoder = {.scope = scope};
-    pl_encode_domain(&encoder, a->op, NULL, 0);
-    pl_encode_domain(&encoder, b->op, NULL, 1);
+    pl_encode_domain(&encoder, a->op, 0);
+    pl_encode_domain(&encoder, b->op, 1);
     if (!a->memref || !b->memref)
         return encoder;
 

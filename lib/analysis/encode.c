@@ -86,12 +86,6 @@ static PlForm new_column(PlEncoder *e)
     return form;
 }
 
-static PlForm unknown(PlEncoder *e)
-{
-    e->is_relaxed = true;
-    return new_column(e);
-}
-
 /* `a + factor * b`. Its last coefficient is not zero, so a constant has length 1. */
 static PlForm add_scaled(PlEncoder *e, PlForm a, int64_t factor, PlForm b)
 {
@@ -99,7 +93,7 @@ static PlForm add_scaled(PlEncoder *e, PlForm a, int64_t factor, PlForm b)
     PL_EACH (c, sum)
         if (__builtin_mul_overflow(c < b.len ? b.data[c] : 0, factor, &sum.data[c]) ||
             __builtin_add_overflow(c < a.len ? a.data[c] : 0, sum.data[c], &sum.data[c]))
-            return unknown(e);
+            return new_column(e);
     while (sum.len > 1 && !sum.data[sum.len - 1])
         sum.len--;
     return sum;
@@ -194,7 +188,7 @@ static PlForm combine(PlEncoder *e, PlExprKind kind, PlForm a, PlForm b)
     if (kind == PL_EXPR_MUL && (a.len == 1 || b.len == 1))
         return a.len == 1 ? times(e, b, a.data[0]) : times(e, a, b.data[0]);
     if (b.len != 1 || b.data[0] < 1)
-        return unknown(e);
+        return new_column(e);
     int64_t divisor = b.data[0];
     PlForm whole = quotient(e, kind == PL_EXPR_CEILDIV ? plus(e, a, divisor - 1) : a, divisor);
     return kind == PL_EXPR_MOD ? add_scaled(e, a, -divisor, whole) : whole;
@@ -209,7 +203,7 @@ static PlForm encode_expr(PlEncoder *e, PlExpr *expr, uint32_t num_dims, PlForms
     if (pl_expr_is_input(expr))
         return inputs.data[pl_expr_input_index(expr, num_dims)];
     if (e->depth >= MAX_DEPTH || expr->size > MAX_EXPR_SIZE)
-        return unknown(e);
+        return new_column(e);
     e->depth++;
     PlForm lhs = encode_expr(e, expr->lhs, num_dims, inputs);
     PlForm rhs = encode_expr(e, expr->rhs, num_dims, inputs);
@@ -217,7 +211,7 @@ static PlForm encode_expr(PlEncoder *e, PlExpr *expr, uint32_t num_dims, PlForms
     return combine(e, expr->kind, lhs, rhs);
 }
 
-PlForms pl_encode_results(PlEncoder *encoder, PlAttr *map, PlForms inputs)
+static PlForms encode_results(PlEncoder *encoder, PlAttr *map, PlForms inputs)
 {
     PlForms results = PL_ZEROS(PlForms, map->exprs.len);
     PL_EACH (i, results)
@@ -227,12 +221,12 @@ PlForms pl_encode_results(PlEncoder *encoder, PlAttr *map, PlForms inputs)
 
 static PlForms encode_applied(PlEncoder *e, PlApplied applied, int side)
 {
-    return pl_encode_results(e, applied.map, pl_encode_values(e, applied.operands, side));
+    return encode_results(e, applied.map, pl_encode_values(e, applied.operands, side));
 }
 
 void pl_encode_set(PlEncoder *encoder, PlAttr *set, PlForms inputs)
 {
-    PlForms forms = pl_encode_results(encoder, set, inputs);
+    PlForms forms = encode_results(encoder, set, inputs);
     PL_EACH (i, forms)
         require(encoder, (PlCondition){forms.data[i], set->ints.data[i] != 0});
 }
@@ -274,13 +268,12 @@ static PlAffineRange range_of(const PlOp *loop, const PlValue *variable)
 static PlForm encode_variable(PlEncoder *e, PlAffineRange range, int side)
 {
     if (!range.lower.map)
-        return unknown(e);
+        return new_column(e);
     PlForms lower = encode_applied(e, range.lower, side);
     PlForms upper = encode_applied(e, range.upper, side);
     PlForm form = new_column(e);
     if (range.step > 1)
         form = add_scaled(e, extremum(e, lower, true), range.step, form);
-    e->is_relaxed |= range.step < 1;
     PL_EACH (i, lower)
         require(e, at_most(e, lower.data[i], form));
     PL_EACH (i, upper)
@@ -341,17 +334,14 @@ PlForm pl_encode_value(PlEncoder *encoder, const PlValue *value, int side)
         return constant(number);
 
     PlForm form = {0};
-    if (encoder->is_parameter && encoder->is_parameter(encoder->data, value)) {
-        form = new_column(encoder);
-        PL_PUSH(encoder->parameters, (PlValue *)value);
-    } else if (value->type->kind == PL_TYPE_INDEX && encoder->depth < MAX_DEPTH &&
-               encoder->bindings.len < MAX_BINDINGS) {
+    if (value->type->kind == PL_TYPE_INDEX && encoder->depth < MAX_DEPTH &&
+        encoder->bindings.len < MAX_BINDINGS) {
         encoder->depth++;
         form = encode_definition(encoder, value, side);
         encoder->depth--;
     }
     if (!form.len)
-        form = unknown(encoder);
+        form = new_column(encoder);
     PL_PUSH(encoder->bindings,
             (PlBinding){value, pl_value_is_fixed(value, encoder->scope) ? -1 : side, form});
     return form;
@@ -371,10 +361,8 @@ static void encode_comparison(PlEncoder *e, const PlValue *condition, bool holds
 {
     const PlOp *compare = pl_value_def_if(condition, PL_ARITH_CMPI);
     if (!compare || pl_op_operand_type(compare, 0)->kind != PL_TYPE_INDEX ||
-        pl_op_predicate(compare) >= PL_CMPI_ULT) {
-        e->is_relaxed = true;
+        pl_op_predicate(compare) >= PL_CMPI_ULT)
         return;
-    }
     PlIntPredicate predicate = pl_op_predicate(compare);
     predicate = holds ? predicate : pl_predicate_inverse(predicate);
     PlForms in = pl_encode_values(e, pl_op_operands(compare), side);
@@ -392,13 +380,11 @@ static void encode_comparison(PlEncoder *e, const PlValue *condition, bool holds
     require_any(e, choice);
 }
 
-void pl_encode_domain(PlEncoder *encoder, const PlOp *op, const PlOp *limit, int side)
+void pl_encode_domain(PlEncoder *encoder, const PlOp *op, int side)
 {
-    for (const PlOp *around;
-         (around = pl_op_parent(op)) && around != limit && !pl_op_has(around, PL_ISOLATED);
+    for (const PlOp *around; (around = pl_op_parent(op)) && !pl_op_has(around, PL_ISOLATED);
          op = around) {
         bool is_first = op->block->region == pl_op_region(around, 0);
-        PlValues variables = pl_loop_variables(around);
         if (around->kind == PL_AFFINE_IF && is_first)
             pl_encode_set(encoder, pl_affine_map(around, 0),
                           pl_encode_values(encoder, pl_op_operands(around), side));
@@ -406,10 +392,8 @@ void pl_encode_domain(PlEncoder *encoder, const PlOp *op, const PlOp *limit, int
             encode_complement(encoder, pl_affine_applied(around, 0), side);
         else if (around->kind == PL_SCF_IF)
             encode_comparison(encoder, pl_op_operand(around, 0), is_first, side);
-        else if (variables.len)
-            pl_encode_values(encoder, variables, side);
         else
-            encoder->is_relaxed = true;
+            pl_encode_values(encoder, pl_loop_variables(around), side);
     }
 }
 

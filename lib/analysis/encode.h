@@ -9,12 +9,6 @@ typedef struct PlEncoder {
     PlSystem system;
     /* Values from around this op are the same on both sides. */
     const PlOp *scope;
-    /* If set, values for which it holds are free unknowns, and are listed in `parameters`. */
-    bool (*is_parameter)(const void *data, const PlValue *value);
-    const void *data;
-    PlValues parameters;
-    /* Some constraint was beyond it, so the system has solutions that the program has not. */
-    bool is_relaxed;
     /* Private. */
     PL_LIST(struct PlBinding) bindings;
     PL_LIST(struct PlQuotient) quotients;
@@ -24,11 +18,10 @@ typedef struct PlEncoder {
 /* An induction variable brings the bounds of its loop with it. */
 PlForm pl_encode_value(PlEncoder *encoder, const PlValue *value, int side);
 PlForms pl_encode_values(PlEncoder *encoder, PlValues values, int side);
-/* The results of a map, or the constraints of a set, for these inputs. */
-PlForms pl_encode_results(PlEncoder *encoder, PlAttr *map, PlForms inputs);
+/* Requires that `inputs` are in the set. */
 void pl_encode_set(PlEncoder *encoder, PlAttr *set, PlForms inputs);
-/* Requires that `op` runs, by the loops and conditions around it that lie within `limit`. */
-void pl_encode_domain(PlEncoder *encoder, const PlOp *op, const PlOp *limit, int side);
+/* Requires that `op` runs, by the loops and conditions around it. */
+void pl_encode_domain(PlEncoder *encoder, const PlOp *op, int side);
 /* The subscripts of any element that an access with a map touches. */
 PlForms pl_encode_element(PlEncoder *encoder, const PlAccess *access, int side);
 PlForm pl_encode_difference(PlEncoder *encoder, PlForm a, PlForm b);

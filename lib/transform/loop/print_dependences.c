@@ -1,8 +1,5 @@
-/* --print-dependences: distance vectors, or the polyhedral model, as remarks. */
-#include "analysis/polyhedral.h"
+/* --print-dependences: distance vectors as remarks. */
 #include "plumb/loops.h"
-
-#include <stdlib.h>
 
 static void add_distance(PlBuf *text, PlDistance distance)
 {
@@ -35,33 +32,7 @@ static void report_dependence(const PlDependence *dependence)
               pl_buf_cstr(&distances), dependence->needs_overlap ? ", if arguments overlap" : "");
 }
 
-static void report_part(const PlOp *nest, const char *name, char *text)
-{
-    pl_report(pl_op_context(nest), PL_REMARK, nest->loc, "%s: %s", name, text ?: "over budget");
-    free(text);
-}
-
-static void report_model(PlAliases *aliases, PlOp *nest)
-{
-    const PlOp *obstacle;
-    PlModel *model = pl_model_create(aliases, nest, nest, &obstacle);
-    if (!model) {
-        pl_report(pl_op_context(nest), PL_REMARK, obstacle->loc, "this op has no polyhedral model");
-        return;
-    }
-    isl_union_map *schedule = isl_schedule_get_map(model->schedule);
-    isl_union_map *dependences = pl_model_dependences(model);
-    report_part(nest, "domain", isl_union_set_to_str(model->domain));
-    report_part(nest, "reads", isl_union_map_to_str(model->reads));
-    report_part(nest, "writes", isl_union_map_to_str(model->writes));
-    report_part(nest, "schedule", isl_union_map_to_str(schedule));
-    report_part(nest, "dependences", isl_union_map_to_str(dependences));
-    isl_union_map_free(schedule);
-    isl_union_map_free(dependences);
-    pl_model_destroy(model);
-}
-
-static PlPassResult report_function(const void *run, PlOp *function, PlAliases *aliases)
+static PlPassResult report_function(const void *data, PlOp *function, PlAliases *aliases)
 {
     for (PlOp *op = pl_op_next_nested(function, function); op;) {
         if (!pl_op_has(op, PL_LOOP)) {
@@ -69,13 +40,9 @@ static PlPassResult report_function(const void *run, PlOp *function, PlAliases *
             continue;
         }
         PL_SCRATCH_SCOPE;
-        if (pl_pass_bool(run, "model")) {
-            report_model(aliases, op);
-        } else {
-            PlDependences dependences = pl_dependences(aliases, op);
-            PL_EACH (i, dependences)
-                report_dependence(&dependences.data[i]);
-        }
+        PlDependences dependences = pl_dependences(aliases, op);
+        PL_EACH (i, dependences)
+            report_dependence(&dependences.data[i]);
         op = pl_op_next_outside(op, function);
     }
     return PL_UNCHANGED;
@@ -83,17 +50,12 @@ static PlPassResult report_function(const void *run, PlOp *function, PlAliases *
 
 static PlPassResult run_print(const PlPassRun *run, PlOps functions)
 {
-    return pl_transform_functions(functions, report_function, run);
+    return pl_transform_functions(functions, report_function, NULL);
 }
 
 const PlPassDef pl_print_dependences_pass = {
     .name = "print-dependences",
     .summary = "Report the dependences of each loop nest, with their distance vectors.",
     .anchor = "func.func",
-    .options =
-        (const PlPassOption[]){
-            {"model", PL_OPTION_BOOL, NULL, "Report the polyhedral model in isl's notation."},
-            {0},
-        },
     .run_all = run_print,
 };
