@@ -29,3 +29,7 @@ add_test(NAME lit
 file(GLOB peer_kernels CONFIGURE_DEPENDS bench/kernels/*.c)
 add_library(peer-kernels OBJECT EXCLUDE_FROM_ALL ${peer_kernels})
 target_compile_options(peer-kernels PRIVATE -Wno-missing-prototypes)
+
+add_executable(bench-utilities bench/utilities.c)
+set_target_properties(bench-utilities PROPERTIES RUNTIME_OUTPUT_DIRECTORY bench)
+target_link_libraries(bench-utilities PRIVATE plumb_core)

@@ -277,14 +277,16 @@ PlApplied pl_affine_compose(PlApplied applied)
     if (is_plain(applied))
         return applied;
     PlApplied current = applied, next;
-    for (uint32_t rounds = 0; substitute(current, definition_by_apply, NULL, &next); rounds++) {
+    uint32_t rounds = 0;
+    for (; substitute(current, definition_by_apply, NULL, &next); rounds++) {
         /* Only a cycle, which a graph region allows, is longer than there are ops. */
         if (next.operands.len &&
             rounds > pl_store_limits(pl_value_block(next.operands.data[0])->store).ops)
             return pl_affine_canonicalize(applied);
         current = next;
     }
-    current = pl_affine_canonicalize(current);
+    if (!rounds)
+        current = pl_affine_canonicalize(current);
     bool rejoins_digits = substitute(current, definition_of_last_digit, NULL, &next) &&
                           next.operands.len < current.operands.len;
     return rejoins_digits ? next : current;

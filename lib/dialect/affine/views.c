@@ -101,22 +101,22 @@ void pl_affine_set_access(PlOp *op, uint32_t index, PlValue *memref, PlApplied s
     pl_affine_set_applied(op, index, subscripts);
 }
 
-/* The map that subscripts an operand, or the number of maps if none does. */
+/* Which map subscripts a memref operand, if it is not the value that is stored. */
 static uint32_t map_after(const PlOp *op, uint32_t operand)
 {
     uint32_t index = 0;
-    while (index < pl_affine_num_maps(op) && pl_affine_map_span(op, index).start != operand + 1)
-        index++;
+    for (uint32_t i = is_store(op); i < operand; i++)
+        index += pl_op_operand_type(op, i)->kind == PL_TYPE_MEMREF;
     return index;
 }
 
 bool pl_affine_subscripts(const PlOp *op, uint32_t operand, PlSubscripts *out)
 {
-    uint32_t index = map_after(op, operand);
-    if (index == pl_affine_num_maps(op))
+    if (is_store(op) && operand == 0)
         return false;
-    out->operands = pl_affine_map_span(op, index);
+    uint32_t index = map_after(op, operand);
     out->map = pl_affine_map(op, index);
+    out->operands = (PlSpan){operand + 1, pl_num_inputs(out->map)};
     out->is_flat = op->kind == PL_AFFINE_DMA_START && index < 2;
     if (op->kind == PL_AFFINE_VECTOR_LOAD || op->kind == PL_AFFINE_VECTOR_STORE)
         out->extents = pl_vector_extents(pl_affine_access(op, 0).value->type);

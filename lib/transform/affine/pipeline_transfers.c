@@ -26,7 +26,10 @@ typedef struct Pipeline {
 
 static PlValue *memref_of(const PlOp *start, uint32_t role)
 {
-    return pl_op_operand(start, pl_affine_map_span(start, role).start - 1);
+    const PlUse *use = start->operands;
+    while (use->value->type->kind != PL_TYPE_MEMREF || role-- > 0)
+        use++;
+    return use->value;
 }
 
 static int64_t space_of(const PlValue *memref)
@@ -97,6 +100,11 @@ static bool can_double(const Pipeline *pipeline, PlValue *memref, const PlOp *st
     return !fault || pl_refuse(start, ACTION, fault);
 }
 
+static bool are_same(PlApplied a, PlApplied b)
+{
+    return pl_applied_equal(a, b) || pl_applied_equal(pl_affine_compose(a), pl_affine_compose(b));
+}
+
 static bool has_own_wait(const PlOp *start)
 {
     uint32_t waits = 0;
@@ -106,8 +114,7 @@ static bool has_own_wait(const PlOp *start)
         if (op == start || op->kind == PL_MEMREF_DEALLOC)
             continue;
         if (op->kind != PL_AFFINE_DMA_WAIT || op->block != start->block ||
-            !pl_applied_equal(pl_affine_compose(pl_affine_applied(op, 0)),
-                              pl_affine_compose(tag.subscripts)))
+            !are_same(pl_affine_applied(op, 0), tag.subscripts))
             return false;
         waits++;
     }

@@ -1,4 +1,4 @@
-/* Replacing a memref in its accesses. Every access is planned before the first is changed. */
+/* Replacing a memref in its accesses. Every access is checked before the first is changed. */
 #include "dialect/affine/affine.h"
 #include "plumb/memref.h"
 #include "plumb/text.h"
@@ -8,8 +8,6 @@
 typedef struct Edit {
     PlOp *op;
     uint32_t operand;
-    PlApplied subscripts;
-    bool has_map;
 } Edit;
 
 typedef struct Plan {
@@ -17,6 +15,8 @@ typedef struct Plan {
     PlType *from, *to;
     /* (extra indices, extra operands, old indices) -> (new indices) */
     PlAttr *map;
+    const bool *used;
+    bool is_well_formed;
     PlValues extras;
     PlDominance *dominance;
     PL_LIST(Edit) edits;
@@ -157,20 +157,17 @@ static PlApplied new_subscripts(const Plan *plan, const PlOp *op, const PlSubscr
     PL_EACH (i, old->map->exprs)
         PL_PUSH(inputs, pl_expr_replace(old->map->exprs.data[i], shifted, (PlExprs){0}));
     applied.map = pl_system_replace(plan->map, inputs, num_dims, old->map->num_symbols);
-    return pl_affine_compose(applied);
+    return applied;
 }
 
-static bool is_affine(const Plan *plan, const Edit *edit)
+static bool is_affine(const Plan *plan, const PlOp *op, const PlSubscripts *old)
 {
-    if (!edit->has_map)
-        return pl_affine_is_well_formed(plan->map) ||
-               pl_affine_is_well_formed(pl_affine_canonicalize(edit->subscripts).map);
-    const PlRegion *scope = pl_affine_scope(edit->op->block);
-    const bool *used = pl_system_used_inputs(plan->map);
+    const PlRegion *scope = pl_affine_scope(op->block);
     PL_EACH (i, plan->extras)
-        if (used[i] && !pl_affine_is_dim(plan->extras.data[i], scope, NULL))
+        if (old->map && plan->used[i] && !pl_affine_is_dim(plan->extras.data[i], scope, NULL))
             return false;
-    return pl_affine_is_well_formed(edit->subscripts.map);
+    return plan->is_well_formed ||
+           pl_affine_is_well_formed(pl_affine_compose(new_subscripts(plan, op, old)).map);
 }
 
 static bool only_frees(const PlOp *op)
@@ -196,10 +193,9 @@ static const char *plan_use(Plan *plan, const PlUse *use)
             return "an extra index or operand does not dominate this access";
     if (!keeps_neighbours(plan, &old))
         return "the elements of this access would no longer be neighbours";
-    Edit edit = {op, pl_use_index(use), new_subscripts(plan, op, &old), old.map != NULL};
-    if (!is_affine(plan, &edit))
+    if (!is_affine(plan, op, &old))
         return "the new subscripts would not be affine in dimensions and symbols";
-    PL_PUSH(plan->edits, edit);
+    PL_PUSH(plan->edits, (Edit){op, pl_use_index(use)});
     return NULL;
 }
 
@@ -246,6 +242,8 @@ static const char *make_plan(Plan *plan, const PlMemRefReplacement *replacement)
     plan->from = replacement->from->type;
     plan->to = replacement->new_type ?: replacement->to->type;
     plan->map = whole_map(plan);
+    plan->used = pl_system_used_inputs(plan->map);
+    plan->is_well_formed = pl_affine_is_well_formed(plan->map);
     plan->dominance = replacement->dominance ?: pl_dominance_create();
     Uses uses = uses_in_range(plan);
     for (uint32_t i = 0; i < uses.len && !fault; i++)
@@ -309,14 +307,17 @@ static void apply_edit(const Plan *plan, const Edit *edit)
 {
     PL_SCRATCH_SCOPE;
     PlOp *op = edit->op;
+    PlSubscripts old;
+    pl_op_subscripts(&op->operands[edit->operand], &old);
+    PlApplied subscripts = new_subscripts(plan, op, &old);
+    if (old.map) {
+        subscripts = pl_affine_compose(subscripts);
+        op->info->def->set_subscripts(op, edit->operand, subscripts.map, subscripts.operands);
+    } else {
+        set_indices(op, old.operands, build_indices(op, subscripts));
+    }
     if (plan->replacement->to)
         pl_op_set_operand(op, edit->operand, plan->replacement->to);
-    if (edit->has_map)
-        op->info->def->set_subscripts(op, edit->operand, edit->subscripts.map,
-                                      edit->subscripts.operands);
-    else
-        set_indices(op, (PlSpan){edit->operand + 1, plan->from->shape.len},
-                    build_indices(op, edit->subscripts));
     if (pl_op_attr(op, "alignment"))
         pl_op_set_attr(op, "alignment", NULL);
 }
