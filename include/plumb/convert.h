@@ -132,6 +132,10 @@ PlValues pl_convert_group(PlConverter *cv, const char *name);
  * ones are shared, at the start of the function. */
 PlValue *pl_convert_constant(PlConverter *cv, PlOpKind kind, PlAttr *value, PlType *type);
 
+/** A table and memory for patterns' own use, which last until the root's function is converted. */
+PlMap *pl_convert_memo(PlConverter *cv);
+void *pl_convert_alloc(PlConverter *cv, size_t bytes);
+
 /* Blocks and regions. Blocks that a pattern just moves keep the types of their arguments. */
 
 /** Whether the region around the root may have more than one block. */

@@ -4,6 +4,7 @@
 #include "codegen/codegen.h"
 #include "codegen/machine.h"
 #include "dialect/llvm/llvm.h"
+#include "dialect/memref/memref.h"
 #include "exec/call.h"
 #include "exec/libraries.h"
 #include "exec/reach.h"
@@ -205,11 +206,25 @@ static PlStatus link_objects(PlJit *jit, const PlObjects *objects, PlStrs wrappe
     return PL_OK;
 }
 
+/* Programs for mlir-runner count on storage for a private global that has no value. */
+static void define_private_globals(PlJit *jit, PlOp *module)
+{
+    PL_EACH_OP (op, pl_op_body(module, 0)) {
+        if (op->kind != PL_MEMREF_GLOBAL || pl_op_attr(op, "initial_value"))
+            continue;
+        PlAttr *visibility = pl_op_attr(op, "sym_visibility");
+        if (visibility && pl_str_is(visibility->text, "private") &&
+            !pl_libraries_find(&jit->libraries, pl_scratch_cstr(pl_symbol_name(op))))
+            pl_op_set_attr(op, "initial_value", pl_unit_attr(jit->ctx));
+    }
+}
+
 static PlStatus compile(PlJit *jit, PlModule *module, const PlEntry *entries,
                         const PlJitOptions *options)
 {
     PL_SCRATCH_SCOPE;
     PL_TRY(pl_libraries_open(jit->ctx, &jit->libraries, options->libraries));
+    define_private_globals(jit, pl_module_op(module));
     if (options->stand_ins)
         pl_stand_ins_choose(&jit->stand_ins, pl_module_op(module), &jit->libraries, options);
     PL_TRY(choose_entries(jit, pl_module_op(module), entries, options->globals));

@@ -56,6 +56,8 @@ typedef struct PlConvertScope {
      * attribute or type. */
     PlBlock *constants;
     PlMap shared;
+    /* What patterns have found out about values, in `arena`. */
+    PlMap memo;
     /* Of the region being visited. */
     bool can_branch, can_share;
     /* All of its ops count as emitted. */

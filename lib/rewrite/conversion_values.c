@@ -316,6 +316,16 @@ typedef struct SharedConstant {
     struct SharedConstant *next;
 } SharedConstant;
 
+PlMap *pl_convert_memo(PlConverter *cv)
+{
+    return &pl_task_of(cv)->scope->memo;
+}
+
+void *pl_convert_alloc(PlConverter *cv, size_t bytes)
+{
+    return memset(pl_arena_alloc(&pl_task_of(cv)->scope->arena, bytes), 0, bytes);
+}
+
 PlValue *pl_convert_constant(PlConverter *cv, PlOpKind kind, PlAttr *value, PlType *type)
 {
     PlConvertScope *scope = pl_task_of(cv)->scope;

@@ -301,6 +301,7 @@ PlStatus pl_task_convert_scope(PlConvertTask *task, PlOp *op, bool is_emitted)
     pl_vec_free(&scope.kept);
     pl_vec_free(&scope.refusals);
     pl_map_free(&scope.shared);
+    pl_map_free(&scope.memo);
     pl_arena_free(&scope.arena);
     return status;
 }

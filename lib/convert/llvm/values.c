@@ -85,8 +85,66 @@ PlValue *pl_llvm_resize(PlConverter *cv, PlValue *value, PlType *type, bool is_s
 
 /* Aggregates */
 
+/* The arrays that are worth a list of members: the rows of a large vector. */
+enum { MIN_LISTED = 64, MAX_LISTED = 1 << 20 };
+
+/* What a chain of insertions has put in the innermost arrays of `base`. */
+typedef struct Members {
+    PlValue *base;
+    PlValue *at[];
+} Members;
+
+/* The row-major index of an innermost member of nested arrays, and their number; or else -1. */
+static int64_t member_index(PlType *type, PlInts position, int64_t *count)
+{
+    int64_t index = 0;
+    *count = 1;
+    PL_EACH (i, position) {
+        if (type->def != &pl_llvm_array_def || type->shape.data[0] > MAX_LISTED / PL_MAX(*count, 1))
+            return -1;
+        index = index * type->shape.data[0] + position.data[i];
+        *count *= type->shape.data[0];
+        type = type->element;
+    }
+    return pl_llvm_is_aggregate(type) ? -1 : index;
+}
+
+/* A later value in the chain takes the list over, so that each insertion is visited once. */
+static const Members *list_members(PlConverter *cv, PlValue *array, int64_t count)
+{
+    size_t bytes = sizeof(Members) + count * sizeof(PlValue *);
+    PlMap *memo = pl_convert_memo(cv);
+    PlOps inserts = {0};
+    PlValue *earlier = array;
+    Members *members;
+    for (PlOp *insert; !(members = pl_map_get(memo, earlier)) &&
+                       (insert = pl_value_def_if(earlier, PL_LLVM_INSERTVALUE)) &&
+                       member_index(array->type, pl_op_props(insert)[0]->ints, &count) >= 0;
+         earlier = pl_op_operand(insert, 0))
+        PL_PUSH(inserts, insert);
+    if (!members) {
+        members = pl_convert_alloc(cv, bytes);
+        members->base = earlier;
+    }
+    while (inserts.len) {
+        const PlOp *insert = inserts.data[--inserts.len];
+        members->at[member_index(array->type, pl_op_props(insert)[0]->ints, &count)] =
+            pl_op_operand(insert, 1);
+    }
+    pl_map_set(memo, earlier, NULL);
+    pl_map_set(memo, array, members);
+    return members;
+}
+
 PlValue *pl_llvm_extract(PlConverter *cv, PlValue *aggregate, PlInts position)
 {
+    int64_t count, index = member_index(aggregate->type, position, &count);
+    if (index >= 0 && count >= MIN_LISTED && pl_value_def_if(aggregate, PL_LLVM_INSERTVALUE)) {
+        const Members *members = list_members(cv, aggregate, count);
+        if (members->at[index])
+            return members->at[index];
+        aggregate = members->base;
+    }
     return pl_build_llvm_extractvalue(cv->builder, aggregate, position);
 }
 

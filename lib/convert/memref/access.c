@@ -20,6 +20,10 @@ static PlValue *accessed_address(PlConverter *cv, const PlOp *op)
 static PlAttrs access_hints(const PlOp *op)
 {
     PlAttr *nontemporal = pl_op_props(op)[0], *alignment = pl_op_props(op)[1];
+    /* A vector.type_cast gives vectors that are only as aligned as their lanes. */
+    PlType *element = pl_op_operand_type(op, pl_memref_accessed_operand(op))->element;
+    if (!alignment && element->kind == PL_TYPE_VECTOR)
+        alignment = pl_i64_attr(element->ctx, 1);
     PlAttrs hints = {0};
     if (alignment || nontemporal)
         PL_PUSH(hints, alignment);

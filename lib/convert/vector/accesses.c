@@ -46,6 +46,14 @@ static PlValue *access_contiguous(PlBuilder *b, const PlVectorAccess *row)
         pl_build_vector_access(b, row->mask ? PL_VECTOR_MASKEDLOAD : PL_VECTOR_LOAD, row), 0);
 }
 
+static PlValue *move_element(PlBuilder *b, const PlVectorAccess *element)
+{
+    if (!element->stored)
+        return pl_build_load(b, element->base, element->indices);
+    pl_build_store(b, element->stored, element->base, element->indices);
+    return NULL;
+}
+
 static PlValue *lane_of(PlBuilder *b, PlValue *row, int64_t lane)
 {
     return row ? pl_build_vector_shuffle(b, row, row, PL_INTS(lane)) : NULL;
@@ -60,15 +68,13 @@ static PlValue *access_lane(PlBuilder *b, const PlVectorAccess *row, PlValues in
         PlValue *read = access_contiguous(b, &one);
         return read ? pl_build_vector_extract(b, read, PL_INTS(0)) : NULL;
     }
-    if (!row->stored)
-        return pl_build_load(b, row->base, indices);
-    pl_build_store(b, pl_build_vector_extract(b, row->stored, PL_INTS(lane)), row->base, indices);
-    return NULL;
+    PlValue *stored = row->stored ? pl_build_vector_extract(b, row->stored, PL_INTS(lane)) : NULL;
+    return move_element(b, &(PlVectorAccess){row->base, indices, .stored = stored});
 }
 
 static PlValue *access_row(PlBuilder *b, const PlVectorAccess *row, int64_t along)
 {
-    if (is_contiguous(row, along))
+    if (is_contiguous(row, along) && (row->mask || row->indices.len))
         return access_contiguous(b, row);
     PlValues lanes = PL_ZEROS(PlValues, pl_row_length(row->type));
     PL_EACH (i, lanes)
@@ -240,11 +246,11 @@ static PlValue *to_vector_order(PlBuilder *b, const PlVectorAccess *transfer, Pl
 static PlValue *access_element(PlBuilder *b, const PlVectorAccess *element, PlValue *is_inside)
 {
     if (!is_inside)
-        return access_contiguous(b, element);
+        return move_element(b, element);
     PlOp *choice = pl_build_scf_if(
         b, is_inside, element->stored ? (PlTypes){0} : PL_TYPES(element->type), !element->stored);
     PlBuilder inside = pl_builder_inside(b, choice, 0);
-    PlValue *read = access_contiguous(&inside, element);
+    PlValue *read = move_element(&inside, element);
     pl_build_scf_yield(&inside, read ? PL_VALUES(read) : (PlValues){0});
     if (!read)
         return NULL;

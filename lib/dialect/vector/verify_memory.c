@@ -17,6 +17,8 @@ static PlStatus verify_base(const PlOp *op, const PlVectorAccess *access)
 
 static PlStatus verify_plain_access(const PlOp *op, const PlVectorAccess *access)
 {
+    if (access->type->shape.len > access->indices.len)
+        return pl_op_error(op, "needs a memref of at least its vector's rank");
     bool is_one_element = !access->type->scalable && pl_shape_count(access->type->shape) == 1;
     if (!is_one_element && !pl_memref_has_dense_rows(access->base->type))
         return pl_op_error(op, "needs a memref whose last stride is 1");
