@@ -68,6 +68,10 @@ void pl_child_restart_clock(PlChild *child);
 /** Lifts the time limit until the clock is restarted. */
 void pl_child_stop_clock(PlChild *child);
 
+/** Prints `text` ahead of output that has not been flushed, unless there is much of that or it goes
+ * to a terminal. This is where mlir-runner's result appears. */
+void pl_child_print_ahead(PlChild *child, PlStr text);
+
 /** Appends whatever is written to `stdout` to `text`, until pl_capture_end() is given the result.
  * It affects the whole process, so it is meant for a child's task. Captures may nest. */
 FILE *pl_capture_begin(PlBuf *text);

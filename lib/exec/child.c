@@ -27,6 +27,8 @@ struct PlChild {
     PlEnding ending;
     int output_fd, output_error;
     bool writes_each_line;
+    /* Some output has gone out because it did not fit, and not because it was flushed. */
+    bool has_overflowed;
     /* Output that is not written yet. It is here so that it outlives the child. */
     size_t num_pending;
     char pending[PENDING_BYTES];
@@ -36,9 +38,11 @@ struct PlChild {
 /* Output */
 
 /* Makes `stdout` an unbuffered stream into `write`. Returns the previous one. */
-static FILE *divert_stdout(void *cookie, cookie_write_function_t *write)
+static FILE *divert_stdout(void *cookie, cookie_write_function_t *write,
+                           cookie_seek_function_t *seek)
 {
-    FILE *previous = stdout, *stream = fopencookie(cookie, "w", (cookie_io_functions_t){0, write});
+    FILE *previous = stdout,
+         *stream = fopencookie(cookie, "w", (cookie_io_functions_t){0, write, seek});
     if (!stream)
         abort(); /* Out of memory. */
     setvbuf(stream, NULL, _IONBF, 0);
@@ -54,7 +58,7 @@ static ssize_t append_to_buffer(void *buffer, const char *data, size_t len)
 
 FILE *pl_capture_begin(PlBuf *text)
 {
-    return divert_stdout(text, append_to_buffer);
+    return divert_stdout(text, append_to_buffer, NULL);
 }
 
 void pl_capture_end(FILE *previous)
@@ -96,12 +100,36 @@ static ssize_t append_to_pending(void *cookie, const char *data, size_t len)
         memcpy(child->pending + child->num_pending, data + done, part);
         child->num_pending += part;
         done += part;
-        if (child->num_pending == sizeof child->pending)
+        if (child->num_pending == sizeof child->pending) {
             write_pending_untimed(child);
+            child->has_overflowed = true;
+        }
     }
     if (child->writes_each_line && memchr(data, '\n', len))
         write_pending_untimed(child);
     return (ssize_t)len;
+}
+
+/* A stream's own functions hear of a seek, which implies a flush, and not of fflush(). */
+static int flush_pending(void *cookie, off64_t *position, int whence)
+{
+    PlChild *child = cookie;
+    write_pending_untimed(child);
+    child->has_overflowed = false;
+    *position = 0;
+    return 0;
+}
+
+void pl_child_print_ahead(PlChild *child, PlStr text)
+{
+    if (child->has_overflowed || text.len >= sizeof child->pending - child->num_pending) {
+        append_to_pending(child, text.data, text.len);
+        return;
+    }
+    size_t at = child->writes_each_line ? child->num_pending : 0;
+    memmove(child->pending + at + text.len, child->pending + at, child->num_pending - at);
+    memcpy(child->pending + at, text.data, text.len);
+    child->num_pending += text.len;
 }
 
 static void collect_output(int fd, PlBuf *output)
@@ -221,7 +249,7 @@ static _Noreturn void run_task(PlChild *child, const PlChildSpec *spec, pid_t pa
     child->writes_each_line = isatty(child->output_fd);
     if (spec->output)
         dup2(child->output_fd, STDOUT_FILENO);
-    divert_stdout(child, append_to_pending);
+    divert_stdout(child, append_to_pending, flush_pending);
     catch_faults(child);
     if (spec->limits.bytes)
         limit_memory(spec->limits.bytes);

@@ -114,6 +114,8 @@ static void print_memref(const char *title, const Element *element, PlRawUnranke
     printf(" data = \n%s", memref.rank ? "" : "[");
     print_slice(element, memref, 0, memref.descriptor->offset);
     puts(memref.rank ? "" : "]");
+    /* MLIR's printers flush. Unlike fflush(), this also reaches a child's diverted stream. */
+    (void)fseek(stdout, 0, SEEK_CUR);
 }
 
 static void print_shape(const PlRawUnranked *memref)

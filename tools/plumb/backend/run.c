@@ -76,11 +76,14 @@ static Products list_products(const Run *run)
     return products;
 }
 
-static bool is_runner_float(const PlKernel *kernel)
+/* The result's type, if mlir-runner could run the kernel too and would print one. */
+static PlType *runner_result(const PlKernel *kernel)
 {
-    return !kernel->inputs.len && kernel->results.len == 1 &&
-           kernel->results.data[0]->kind == PL_TYPE_FLOAT &&
-           kernel->results.data[0]->float_kind == PL_F32;
+    if (kernel->inputs.len || kernel->results.len != 1)
+        return NULL;
+    PlType *type = kernel->results.data[0];
+    bool is_f32 = type->kind == PL_TYPE_FLOAT && type->float_kind == PL_F32;
+    return is_f32 || pl_type_is_int(type, 32) || pl_type_is_int(type, 64) ? type : NULL;
 }
 
 /* As mlir-runner spells it. */
@@ -93,16 +96,21 @@ static void print_runner_float(PlBuf *out, const PlArray *result)
         pl_buf_printf(out, isinf(value) ? "%E" : "%e", value);
 }
 
-static void print_product(const Run *run, Product product)
+static void print_product(const Run *run, PlChild *child, Product product)
 {
+    PlType *shared = runner_result(run->kernel);
     PL_AUTO_BUF PlBuf text = {0};
     if (product.is_argument)
         pl_buf_printf(&text, "%%arg%u = ", product.index);
-    if (is_runner_float(run->kernel))
+    if (shared && shared->kind == PL_TYPE_FLOAT)
         print_runner_float(&text, product.array);
     else
         pl_array_print(&text, product.array, run->prints_all ? INT64_MAX : NUMBERS_PRINTED);
-    puts(pl_buf_cstr(&text));
+    pl_buf_char(&text, '\n');
+    if (shared)
+        pl_child_print_ahead(child, pl_buf_str(&text));
+    else
+        fputs(pl_buf_cstr(&text), stdout);
 }
 
 static PlStatus save_array(const Run *run, const PlArray *array, const char *path)
@@ -240,7 +248,7 @@ static void run_in_child(PlChild *child, void *state)
         run->status = save_products(run, products);
     else if (!run->is_bench)
         PL_EACH (i, products)
-            print_product(run, products.data[i]);
+            print_product(run, child, products.data[i]);
     if (run->is_bench && run->status == PL_OK)
         bench(run, child);
 }
