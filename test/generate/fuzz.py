@@ -80,6 +80,7 @@ class Fuzzer:
         self.before, self.after = folder / "before.mlir", folder / "after.mlir"
         self.tried, self.fired, self.refused = Counter(), Counter(), Counter()
         self.num_faults = 0
+        self.outputs = {}  # What @main prints for each program at -O0.
 
     def generation(self, seeds, has_main):
         style = ["--style", self.args.style] if self.args.style else []
@@ -119,8 +120,11 @@ class Fuzzer:
     def run(self, file, level=0):
         return output_of(self.plumb, "run", file, "-e", "main", f"-O{level}")
 
-    def expect_output(self, actual):
-        expected = self.run(self.before)
+    def expect_output(self, seeds, actual):
+        if any(seed not in self.outputs for seed in seeds):
+            printed = re.split(r"^(?=f\d+$)", self.run(self.before), flags=re.MULTILINE)[1:]
+            self.outputs.update(zip(seeds, printed, strict=True))
+        expected = "".join(self.outputs[seed] for seed in seeds)
         if actual != expected:
             raise Fault(f"-O0 prints {expected.split()[:20]}\nand not    {actual.split()[:20]}")
 
@@ -128,13 +132,13 @@ class Fuzzer:
         self.generate(seeds, has_main=self.args.quick)
         self.rewrite(passes)
         if self.args.quick:
-            self.expect_output(self.run(self.after))
+            self.expect_output(seeds, self.run(self.after))
         else:
             output_of(self.plumb, "check", self.before, self.after)
 
     def try_level(self, level, seeds):
         self.generate(seeds, has_main=True)
-        self.expect_output(self.run(self.before, level))
+        self.expect_output(seeds, self.run(self.before, level))
 
     def try_mlir(self, seeds):
         self.generate(seeds, has_main=True)
@@ -142,7 +146,7 @@ class Fuzzer:
         libraries = Path(output_of("llvm-config-22", "--libdir").strip())
         support = f"--shared-libs={libraries / 'libmlir_c_runner_utils.so'}"
         self.expect_output(
-            output_of("mlir-runner-22", self.after, support, "--entry-point-result=void")
+            seeds, output_of("mlir-runner-22", self.after, support, "--entry-point-result=void")
         )
 
     def isolate(self, trial, seeds, has_main, replay):
