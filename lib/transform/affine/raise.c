@@ -4,9 +4,9 @@
 #include "plumb/loop_rewrites.h"
 #include "support/vec.h"
 #include "transform/affine/index_reader.h"
-#include "transform/loop/bounds.h"
 #include "transform/loop/edit.h"
 #include "transform/loop/magnitude.h"
+#include "transform/loop/rewrite.h"
 
 typedef struct Raiser {
     PlIndexReader reader;
@@ -179,13 +179,13 @@ bool pl_raise_accesses(PlOp *root)
 static PlPassResult run_raise_scf(const PlPassRun *run, PlOp *function)
 {
     (void)run;
-    return pl_raise_to_affine(function) ? PL_CHANGED : PL_UNCHANGED;
+    return pl_changed_if(pl_raise_to_affine(function));
 }
 
 static PlPassResult run_raise_memref(const PlPassRun *run, PlOp *function)
 {
     (void)run;
-    return pl_raise_accesses(function) ? PL_CHANGED : PL_UNCHANGED;
+    return pl_changed_if(pl_raise_accesses(function));
 }
 
 const PlPassDef pl_raise_scf_to_affine_pass = {

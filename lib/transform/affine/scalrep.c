@@ -5,8 +5,8 @@
 #include "plumb/loop_rewrites.h"
 #include "support/hash.h"
 #include "support/vec.h"
-#include "transform/loop/bounds.h"
 #include "transform/loop/edit.h"
+#include "transform/loop/rewrite.h"
 #include "transform/loop/subscript.h"
 
 /* How far to search, which keeps the time linear. */
@@ -210,7 +210,7 @@ bool pl_replace_scalars(PlAliases *aliases, PlOp *root)
 static PlPassResult replace_in(const void *data, PlOp *function, PlAliases *aliases)
 {
     (void)data;
-    return pl_replace_scalars(aliases, function) ? PL_CHANGED : PL_UNCHANGED;
+    return pl_changed_if(pl_replace_scalars(aliases, function));
 }
 
 static PlPassResult run_scalrep(const PlPassRun *run, PlOps functions)

@@ -3,9 +3,9 @@
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
 #include "plumb/memref.h"
-#include "transform/loop/bounds.h"
 #include "transform/loop/edit.h"
 #include "transform/loop/footprint.h"
+#include "transform/loop/rewrite.h"
 
 #include <assert.h>
 
@@ -348,7 +348,7 @@ static PlPassResult copy_in(const void *data, PlOp *function, PlAliases *aliases
         .uses_dma = pl_pass_bool(run, "generate-dma"),
         .min_dma_bytes = pl_pass_int(run, "min-dma-transfer"),
     };
-    return copy_inside(run, aliases, function, &options) ? PL_CHANGED : PL_UNCHANGED;
+    return pl_changed_if(copy_inside(run, aliases, function, &options));
 }
 
 static PlPassResult run_data_copy(const PlPassRun *run, PlOps functions)

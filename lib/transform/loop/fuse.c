@@ -3,8 +3,8 @@
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
 #include "transform/loop/adjacent.h"
-#include "transform/loop/bounds.h"
 #include "transform/loop/edit.h"
+#include "transform/loop/rewrite.h"
 #include "transform/loop/subscript.h"
 
 /* Larger numbers are left alone, so that no sum or product of two overflows. */
@@ -240,23 +240,6 @@ static PlAffineRange build_hull(PlBuilder *builder, Fusion *fusion)
     return hull;
 }
 
-/* Makes the accesses, bounds and conditions that use `apply` absorb it. */
-static void absorb(PlOp *apply)
-{
-    PlOps users = {0};
-    PL_EACH_USE (use, pl_op_result(apply, 0))
-        PL_PUSH(users, use->op);
-    PL_EACH (i, users) {
-        PlOp *user = users.data[i];
-        bool composes = pl_affine_is_load_or_store(user) || user->kind == PL_AFFINE_FOR ||
-                        user->kind == PL_AFFINE_IF;
-        for (uint32_t map = 0; composes && map < pl_affine_num_maps(user); map++)
-            pl_affine_set_applied(user, map, pl_affine_compose(pl_affine_applied(user, map)));
-    }
-    if (pl_op_is_unused(apply))
-        pl_op_erase(apply);
-}
-
 static PlOp *merge(Fusion *fusion)
 {
     PlOp *loops[] = {fusion->first, fusion->second};
@@ -268,11 +251,10 @@ static PlOp *merge(Fusion *fusion)
     PlAffineFor view = pl_affine_for(fused);
     builder = pl_builder_inside(&builder, fused, 0);
 
-    PlValue *own = view.variable;
     if (fusion->shift || fusion->sign < 0) {
-        PlApplied turn = pl_bound_with_int(pl_bound_of(own), PL_EXPR_ADD, fusion->shift);
-        own = pl_build_affine(&builder, PL_AFFINE_APPLY,
-                              pl_bound_with_int(turn, PL_EXPR_MUL, fusion->sign));
+        PlApplied turn = pl_bound_with_int(pl_bound_of(view.variable), PL_EXPR_ADD, fusion->shift);
+        pl_substitute_variable(loops[0], pl_loop_variable(loops[0]),
+                               pl_bound_with_int(turn, PL_EXPR_MUL, fusion->sign));
     }
     for (int i = 0; i < 2; i++) {
         int64_t side = i ? -1 : 1;
@@ -282,7 +264,7 @@ static PlOp *merge(Fusion *fusion)
             guard_body(loops[i],
                        within(view.variable, starts_late ? fusion->ranges[i].lower : (PlApplied){0},
                               ends_early ? fusion->ranges[i].upper : (PlApplied){0}));
-        PlValues args = PL_VALUES(i ? view.variable : own);
+        PlValues args = PL_VALUES(view.variable);
         PL_EXTEND(args, PL_SLICE(view.carried, yielded.len, loops[i]->num_results));
         PL_EXTEND(yielded,
                   pl_op_operands(pl_builder_take_ops(&builder, pl_op_body(loops[i], 0), args)));
@@ -291,8 +273,6 @@ static PlOp *merge(Fusion *fusion)
     PlValues results = pl_op_results(fused);
     pl_loop_replace(loops[1], PL_SLICE(results, loops[0]->num_results, loops[1]->num_results));
     pl_loop_replace(loops[0], PL_SLICE(results, 0, loops[0]->num_results));
-    if (own != view.variable)
-        absorb(pl_value_def(own));
     return fused;
 }
 

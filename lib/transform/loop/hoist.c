@@ -2,8 +2,8 @@
 #include "dialect/scf/scf.h"
 #include "dialect/ub/ub.h"
 #include "plumb/loop_rewrites.h"
-#include "transform/loop/bounds.h"
 #include "transform/loop/edit.h"
+#include "transform/loop/rewrite.h"
 
 /* Pairs of accesses compared, for each access of a loop. This keeps the time linear. */
 enum { MAX_PAIRS_PER_ACCESS = 256 };
@@ -228,7 +228,7 @@ static PlPassResult hoist_in(PlOp *function, PlAliases *aliases, bool only_affin
     bool changed = false;
     while (loops.len)
         changed |= pl_loop_hoist_invariants(aliases, loops.data[--loops.len]);
-    return changed ? PL_CHANGED : PL_UNCHANGED;
+    return pl_changed_if(changed);
 }
 
 static PlPassResult hoist_from_affine(const void *data, PlOp *function, PlAliases *aliases)

@@ -1,6 +1,6 @@
 /* --affine-super-vectorize: which loops become vector code, and the turns that are left over. */
-#include "transform/loop/bounds.h"
 #include "transform/loop/lanes.h"
+#include "transform/loop/rewrite.h"
 #include "transform/loop/subscript.h"
 
 enum { MAX_RANK = 3, MAX_LANES = 4096, MAX_OPS_APART = 256 };
@@ -165,7 +165,7 @@ static PlPassResult vectorize_in(const void *data, PlOp *function, PlAliases *al
         changed |= (!options->fastest_varying.len &&
                     vectorize_nest(&chooser, nests.data[i], &chooser.preferred)) ||
                    vectorize_nest(&chooser, nests.data[i], &chooser.allowed);
-    return changed ? PL_CHANGED : PL_UNCHANGED;
+    return pl_changed_if(changed);
 }
 
 static PlPassResult run_vectorize(const PlPassRun *run, PlOps functions)
@@ -175,7 +175,7 @@ static PlPassResult run_vectorize(const PlPassRun *run, PlOps functions)
                                   pl_pass_bool(run, "vectorize-reductions")};
     const char *fault = options_fault(&options);
     if (fault && functions.len) {
-        pl_op_error(functions.data[0], "cannot be vectorized: %s", fault);
+        pl_error(pl_op_context(functions.data[0]), (PlLoc){0}, "cannot vectorize: %s", fault);
         return PL_PASS_FAILED;
     }
     return options.sizes.len ? pl_transform_functions(functions, vectorize_in, &options)

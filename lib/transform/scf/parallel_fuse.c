@@ -2,7 +2,7 @@
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
 #include "transform/loop/adjacent.h"
-#include "transform/loop/bounds.h"
+#include "transform/loop/rewrite.h"
 
 static bool have_one_box(const PlOp *a, const PlOp *b)
 {
@@ -91,7 +91,7 @@ static bool fuse_inside(PlAliases *aliases, PlOp *root)
 static PlPassResult fuse_in(const void *data, PlOp *function, PlAliases *aliases)
 {
     (void)data;
-    return fuse_inside(aliases, function) ? PL_CHANGED : PL_UNCHANGED;
+    return pl_changed_if(fuse_inside(aliases, function));
 }
 
 static PlPassResult run_parallel_fusion(const PlPassRun *run, PlOps functions)

@@ -1,8 +1,8 @@
 /* --scf-parallel-loop-tiling: a parallel loop over tiles around one over the points of a tile. */
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
-#include "transform/loop/bounds.h"
 #include "transform/loop/edit.h"
+#include "transform/loop/rewrite.h"
 
 /* `size` steps, or just one if that many would overflow. */
 static PlValue *build_tile_step(PlBuilder *builder, PlValue *step, int64_t size)
@@ -67,21 +67,14 @@ static PlValues enter_parallel(PlBuilder *builder, PlLoopBounds bounds)
     return builder->block->args;
 }
 
-static bool are_positive(PlInts sizes)
-{
-    PL_EACH (i, sizes)
-        if (sizes.data[i] <= 0)
-            return false;
-    return true;
-}
-
 bool pl_scf_parallel_tile(PlOp *loop, PlInts sizes, bool tests_points)
 {
     PL_SCRATCH_SCOPE;
     if (loop->num_results)
         return pl_refuse(loop, "tile", "the loop has reductions");
-    if (!are_positive(sizes))
-        return pl_refuse(loop, "tile", "a size is not positive");
+    PL_EACH (i, sizes)
+        if (sizes.data[i] <= 0)
+            return pl_refuse(loop, "tile", "a size is not positive");
     PlBuilder builder = pl_builder_before(loop);
     PlLoopBounds tiles = pl_scf_parallel_bounds(loop), points = pl_scf_parallel_bounds(loop);
     PlValue *zero = pl_build_index(&builder, 0);
@@ -110,10 +103,8 @@ bool pl_scf_parallel_tile(PlOp *loop, PlInts sizes, bool tests_points)
 static PlPassResult run_parallel_tiling(const PlPassRun *run, PlOp *root)
 {
     PlInts sizes = pl_pass_ints(run, "parallel-loop-tile-sizes");
-    if (!are_positive(sizes)) {
-        pl_op_error(root, "cannot be tiled: parallel-loop-tile-sizes must be positive");
+    if (pl_require_at_least((PlOps){&root, 1}, "parallel-loop-tile-sizes", sizes, 1) != PL_OK)
         return PL_PASS_FAILED;
-    }
     PlOps loops = pl_ops_of_kind(root, PL_SCF_PARALLEL);
     bool changed = false;
     PL_EACH (i, loops) {
@@ -123,7 +114,7 @@ static PlPassResult run_parallel_tiling(const PlPassRun *run, PlOp *root)
             changed |=
                 pl_scf_parallel_tile(loops.data[i], sizes, pl_pass_bool(run, "no-min-max-bounds"));
     }
-    return changed ? PL_CHANGED : PL_UNCHANGED;
+    return pl_changed_if(changed);
 }
 
 const PlPassDef pl_scf_parallel_loop_tiling_pass = {

@@ -1,8 +1,8 @@
 /* --scf-for-loop-peeling: splits off the first turn of a loop, or a partial last one. */
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
-#include "transform/loop/bounds.h"
 #include "transform/loop/edit.h"
+#include "transform/loop/rewrite.h"
 
 /* Peeling inside peeled turns doubles a nest for each level. */
 enum { MAX_ADDED_OPS = 1 << 20 };
@@ -160,7 +160,7 @@ static PlPassResult run_peeling(const PlPassRun *run, PlOp *function)
     Peeling peeling = {pl_pass_bool(run, "peel-front"), pl_pass_bool(run, "skip-partial"),
                        pl_store_limits(pl_op_region(function, 0)->store).ops + MAX_ADDED_OPS};
     peel_inside(&peeling, function);
-    return peeling.changed ? PL_CHANGED : PL_UNCHANGED;
+    return pl_changed_if(peeling.changed);
 }
 
 const PlPassDef pl_scf_for_loop_peeling_pass = {

@@ -2,9 +2,9 @@
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
-#include "transform/loop/bounds.h"
 #include "transform/loop/edit.h"
 #include "transform/loop/magnitude.h"
+#include "transform/loop/rewrite.h"
 
 /* Range folding */
 
@@ -169,7 +169,7 @@ static PlPassResult rewrite_each(PlOp *root, PlOpKind kind, bool (*rewrite)(PlOp
     bool changed = false;
     while (loops.len)
         changed |= rewrite(loops.data[--loops.len]);
-    return changed ? PL_CHANGED : PL_UNCHANGED;
+    return pl_changed_if(changed);
 }
 
 static bool make_while(PlOp *loop)
