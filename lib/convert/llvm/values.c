@@ -116,12 +116,14 @@ static const Members *list_members(PlConverter *cv, PlValue *array, int64_t coun
     PlMap *memo = pl_convert_memo(cv);
     PlOps inserts = {0};
     PlValue *earlier = array;
-    Members *members;
-    for (PlOp *insert; !(members = pl_map_get(memo, earlier)) &&
-                       (insert = pl_value_def_if(earlier, PL_LLVM_INSERTVALUE)) &&
-                       member_index(array->type, pl_op_props(insert)[0]->ints, &count) >= 0;
-         earlier = pl_op_operand(insert, 0))
+    while (!pl_map_get(memo, earlier)) {
+        PlOp *insert = pl_value_def_if(earlier, PL_LLVM_INSERTVALUE);
+        if (!insert || member_index(array->type, pl_op_props(insert)[0]->ints, &count) < 0)
+            break;
         PL_PUSH(inserts, insert);
+        earlier = pl_op_operand(insert, 0);
+    }
+    Members *members = pl_map_get(memo, earlier);
     if (!members) {
         members = pl_convert_alloc(cv, bytes);
         members->base = earlier;

@@ -335,7 +335,9 @@ def transfer(p, writes):
         at = tuple(i + (q[dims.index(d)] if d in dims else 0) for d, i in enumerate(start))
         return at if not mask or mask.at[pick(q, order) or (0,)] else None
 
-    fits = [d is None or start[d] + n <= contents.shape[d] for d, n in zip(dims, shape, strict=True)]
+    fits = [
+        d is None or start[d] + n <= contents.shape[d] for d, n in zip(dims, shape, strict=True)
+    ]
     flags = ", ".join(str(fit and p.random.random() < 0.5).lower() for fit in fits)
     attrs = f"{{permutation_map = {affine_map(rank, dims)}, in_bounds = [{flags}]}}"
     around = mask if not order or p.random.random() < 0.5 else None
