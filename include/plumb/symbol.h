@@ -16,6 +16,8 @@ PL_OWNED PlSymbols *pl_symbols_create(void);
 void pl_symbols_destroy(PlSymbols *symbols);
 /** The symbol directly in the symbol-table op `table`, or NULL. */
 PlOp *pl_symbols_find(PlSymbols *symbols, const PlOp *table, PlStr name);
+/** The same for a name that is a string attribute, as the parts of a reference are. */
+PlOp *pl_symbols_find_attr(PlSymbols *symbols, const PlOp *table, PlAttr *name);
 /** What a symbol reference on `user` refers to, or NULL. */
 PlOp *pl_symbols_resolve(PlSymbols *symbols, const PlOp *user, PlAttr *reference);
 /** Records a symbol that was just put in a table. */

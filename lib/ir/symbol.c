@@ -77,10 +77,14 @@ static Table *table_of(PlSymbols *symbols, const PlOp *op)
     return table;
 }
 
+PlOp *pl_symbols_find_attr(PlSymbols *symbols, const PlOp *table, PlAttr *name)
+{
+    return pl_map_get(&table_of(symbols, table)->symbols, name);
+}
+
 PlOp *pl_symbols_find(PlSymbols *symbols, const PlOp *table, PlStr name)
 {
-    return pl_map_get(&table_of(symbols, table)->symbols,
-                      pl_string_attr(pl_op_context(table), name));
+    return pl_symbols_find_attr(symbols, table, pl_string_attr(pl_op_context(table), name));
 }
 
 PlOp *pl_symbols_resolve(PlSymbols *symbols, const PlOp *user, PlAttr *reference)
@@ -89,7 +93,7 @@ PlOp *pl_symbols_resolve(PlSymbols *symbols, const PlOp *user, PlAttr *reference
     PL_EACH (i, reference->items) {
         if (!found || !pl_op_has(found, PL_SYMBOL_TABLE))
             return NULL;
-        found = pl_map_get(&table_of(symbols, found)->symbols, reference->items.data[i]);
+        found = pl_symbols_find_attr(symbols, found, reference->items.data[i]);
     }
     return found;
 }

@@ -60,7 +60,7 @@ static PlStatus check_names(Renamer *renamer)
     PL_EACH (i, renamer->renamed) {
         const PlOp *symbol = renamer->renamed.data[i];
         PlAttr *name = pl_map_get(&renamer->names, symbol);
-        const PlOp *other = pl_symbols_find(renamer->symbols, renamer->table, name->text);
+        const PlOp *other = pl_symbols_find_attr(renamer->symbols, renamer->table, name);
         if (!other || pl_map_get(&renamer->names, other))
             other = pl_map_get(&owners, name);
         if (other)
@@ -102,7 +102,7 @@ static PlAttr *rename_reference(void *data, const PlOp *user, PlAttr *attr)
     const Renamer *renamer = data;
     const PlOp *scope = pl_op_enclosing(user, PL_SYMBOL_TABLE) ?: user;
     for (uint32_t i = 0; i < attr->items.len && scope && pl_op_has(scope, PL_SYMBOL_TABLE); i++) {
-        scope = pl_symbols_find(renamer->symbols, scope, attr->items.data[i]->text);
+        scope = pl_symbols_find_attr(renamer->symbols, scope, attr->items.data[i]);
         PlAttr *name = scope ? pl_map_get(&renamer->names, scope) : NULL;
         if (!name)
             continue;

@@ -1,7 +1,7 @@
 /* Walks, visits that follow operands, and tables of callbacks. */
 #include "plumb/visit.h"
 
-#include "support/address_set.h"
+#include "support/address_map.h"
 #include "support/vec.h"
 
 #include <stdlib.h>
@@ -152,6 +152,8 @@ PlVisit pl_visitor_entry(const PlVisitor *visitor, PlNode node)
 
 /* Visits */
 
+_Static_assert(sizeof(PlValue) >= 32, "values are keys of a PlAddressMap");
+
 /* A node that has been entered, and the last of its children that has. */
 typedef struct Frame {
     PlOp *op;
@@ -167,7 +169,7 @@ typedef struct Traversal {
     /* NULL in an expression. */
     const PlOp *statement;
     bool ignores_operands;
-    PlAddressSet seen;
+    PlAddressMap seen;
     PL_VEC(Frame) frames;
 } Traversal;
 
@@ -184,9 +186,13 @@ static bool leave(const Traversal *traversal, PlNode node)
 
 static bool enter(Traversal *traversal, PlNode node)
 {
-    if (!traversal->ignores_operands &&
-        !pl_address_set_add(&traversal->seen, node.op ? (void *)node.op : node.argument))
-        return true;
+    if (!traversal->ignores_operands) {
+        bool *seen =
+            pl_address_slot(&traversal->seen, node.op ?: (void *)node.argument, sizeof *seen);
+        if (*seen)
+            return true;
+        *seen = true;
+    }
     PlVisit visit = entry_of(traversal, node);
     PlWalkAction action = visit.enter ? visit.enter(traversal->data, node) : PL_WALK_ADVANCE;
     if (action != PL_WALK_ADVANCE)
@@ -231,7 +237,7 @@ static bool traverse(Traversal *traversal, PlNode root)
                       ? enter(traversal, child)
                       : leave(traversal, (PlNode){PL_VEC_POP(traversal->frames).op});
     }
-    pl_address_set_free(&traversal->seen);
+    pl_address_map_free(&traversal->seen);
     pl_vec_free(&traversal->frames);
     return goes_on;
 }

@@ -5,6 +5,7 @@
 #include "plumb/text.h"
 #include "plumb/visit.h"
 #include "rewrite/prune.h"
+#include "support/address_map.h"
 #include "support/vec.h"
 
 /* An op whose children are searched. */
@@ -35,8 +36,8 @@ typedef struct Replacer {
     PlDominance *dominance;
     /* NULL in an expression. */
     PlOp *statement;
-    /* From a value to its Choice, and from an op with several results to its Node. */
-    PlMap choices;
+    /* From a value to its Choice, and from an op to its Node. */
+    PlAddressMap choices;
     /* The ops of the replacements, which must stay as they are. */
     PlMap pinned;
     PlMap copies;
@@ -60,6 +61,11 @@ static bool is_statement(const PlOp *op)
             (pl_op_own_effects(at) & ~(uint32_t)PL_READS))
             return true;
     return false;
+}
+
+static void **slot_of(Replacer *replacer, const void *key)
+{
+    return pl_address_slot(&replacer->choices, key, sizeof(void *));
 }
 
 /* The search */
@@ -99,13 +105,11 @@ static PlValue *replacement_for(Replacer *replacer, PlValue *selected)
 
 static Node *node_for(Replacer *replacer, PlOp *op)
 {
-    Node *node = op->num_results > 1 ? pl_map_get(&replacer->choices, op) : NULL;
-    if (node)
-        return node;
-    node = pl_arena_alloc(&replacer->arena, sizeof *node);
+    void **slot = slot_of(replacer, op);
+    if (*slot)
+        return *slot;
+    Node *node = *slot = pl_arena_alloc(&replacer->arena, sizeof *node);
     *node = (Node){op, op};
-    if (op->num_results > 1)
-        pl_map_set(&replacer->choices, op, node);
     PL_VEC_PUSH(replacer->frames, (Frame){node});
     return node;
 }
@@ -113,14 +117,13 @@ static Node *node_for(Replacer *replacer, PlOp *op)
 /* Pushes a frame if the value's op is now to be searched. NULL after an error. */
 static const Choice *choose(Replacer *replacer, PlValue *value)
 {
-    Choice *choice = pl_map_get(&replacer->choices, value);
-    if (choice)
-        return choice;
+    void **slot = slot_of(replacer, value);
+    if (*slot)
+        return *slot;
     PL_SCRATCH_SCOPE;
     const PlSelection *selection = replacer->selection;
-    choice = pl_arena_alloc(&replacer->arena, sizeof *choice);
+    Choice *choice = *slot = pl_arena_alloc(&replacer->arena, sizeof *choice);
     *choice = (Choice){0};
-    pl_map_set(&replacer->choices, value, choice);
     PlOp *op = pl_value_def(value);
     if (selection->selects(selection->data, value)) {
         choice->replacement = replacement_for(replacer, value);
@@ -183,15 +186,15 @@ static PlStatus search(Replacer *replacer, PlValue *root, const PlOp *user)
 
 /* The edits */
 
-static PlValue *new_value(const Replacer *replacer, PlValue *value)
+static PlValue *new_value(Replacer *replacer, PlValue *value)
 {
-    const Choice *choice = pl_map_get(&replacer->choices, value);
+    const Choice *choice = *slot_of(replacer, value);
     return choice->node ? pl_op_result(choice->node->edited, value->index) : choice->replacement ?: value;
 }
 
-static void count_edited_use(const Replacer *replacer, const PlUse *use)
+static void count_edited_use(Replacer *replacer, const PlUse *use)
 {
-    Node *node = ((const Choice *)pl_map_get(&replacer->choices, use->value))->node;
+    Node *node = ((const Choice *)*slot_of(replacer, use->value))->node;
     if (node)
         node->edited_uses++;
 }
@@ -297,7 +300,7 @@ static void end(Replacer *replacer, PlStatus status)
         pl_op_erase(PL_VEC_POP(replacer->built));
     if (!replacer->selection->dominance)
         pl_dominance_destroy(replacer->dominance);
-    pl_map_free(&replacer->choices);
+    pl_address_map_free(&replacer->choices);
     pl_map_free(&replacer->pinned);
     pl_map_free(&replacer->copies);
     pl_arena_free(&replacer->arena);

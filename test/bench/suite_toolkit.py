@@ -1,6 +1,7 @@
 """The rewrite toolkit and the general passes, on about 100,000 ops. Linear growth is 10x.
 
-Passes are timed as whole commands. Utilities are timed alone, in CPU time, through the C API.
+Passes are timed as whole commands. Utilities are timed alone, in CPU time through the C API, on
+100,000 and on a million ops.
 """
 
 import subprocess
@@ -165,8 +166,8 @@ UTILITIES: dict[str, Maker] = {
 }
 
 
-def inputs(bench: Bench, make: Maker) -> list[str]:
-    return [bench.write(f"{n}.mlir", make(n)) for n in (OPS // 10, OPS)]
+def inputs(bench: Bench, make: Maker, ops: int = OPS) -> list[str]:
+    return [bench.write(f"{n}.mlir", make(n)) for n in (ops // 10, ops)]
 
 
 def time_passes(bench: Bench) -> None:
@@ -191,8 +192,9 @@ def time_utilities(bench: Bench) -> None:
     for name, make in UTILITIES.items():
         if not bench.wants(name):
             continue
-        commands = [[str(program), name, str(bench.work / file)] for file in inputs(bench, make)]
-        tenth, whole = (min(float(subprocess.check_output(c)) for _ in range(7)) for c in commands)
+        files = inputs(bench, make, 10 * OPS)
+        commands = [[str(program), name, str(bench.work / file)] for file in files]
+        tenth, whole = (min(float(subprocess.check_output(c)) for _ in range(3)) for c in commands)
         row(name, milliseconds(whole), ratio(whole / tenth))
 
 

@@ -4,6 +4,7 @@
 #include "dialect/arith/arith.h"
 #include "fixture.h"
 #include "plumb/visit.h"
+#include "support/random.h"
 #include "toy_dialect.h"
 
 static const char source[] = "func.func @f(%x: index, %y: index, %m: memref<9xindex>, %c: i1) -> "
@@ -193,6 +194,71 @@ static void test_long_chain(void)
     fixture_close(&f);
 }
 
+/* Random expressions, against a recursive definition of what replacement means. */
+
+static uint64_t text_hash(PlValue *value, const Query *query, PlValue *replacement)
+{
+    if (query && value == query->selected)
+        return text_hash(replacement, NULL, NULL);
+    uint64_t hash = value->is_argument ? value->index : pl_value_def(value)->kind;
+    const Query *below = query && value != query->closed ? query : NULL;
+    for (PlUse *use = NULL;
+         !value->is_argument && (use = pl_op_next_child(pl_value_def(value), use));)
+        hash = pl_random_next(&(PlRandom){hash}) + text_hash(use->value, below, replacement);
+    return hash;
+}
+
+/* Returns the last value built. `visible` is the caller's to keep, and `all` gains every value. */
+static PlValue *build_random(PlBuilder *builder, PlRandom *random, PlValues visible, PlValues *all,
+                             int depth)
+{
+    visible.cap = 0;
+    for (int i = 0; i < 4; i++) {
+        PlValue *a = visible.data[visible.len - 1],
+                *b = visible.data[pl_random_below(random, visible.len)];
+        PlOp *op;
+        if (depth < 2 && pl_random_below(random, 4) == 0) {
+            op = PL_BUILD(builder, pl_op_kind_named(builder->ctx, "toy.reduce"),
+                          .operands = PL_VALUES(b));
+            PlBuilder inside =
+                pl_builder_at_end(pl_region_add_block(pl_op_region(op, 0), (PlTypes){0}, op->loc));
+            PlValue *last = build_random(&inside, random, visible, all, depth + 1);
+            PL_BUILD(&inside, pl_op_kind_named(builder->ctx, "toy.yield"),
+                     .operands = PL_VALUES(last));
+        } else {
+            op = PL_BUILD(builder, i % 2 ? PL_ARITH_SUBI : PL_ARITH_XORI,
+                          .operands = PL_VALUES(a, b));
+        }
+        PL_PUSH(visible, pl_op_result(op, 0));
+        PL_PUSH(*all, pl_op_result(op, 0));
+    }
+    return visible.data[visible.len - 1];
+}
+
+static void test_random(uint64_t seed)
+{
+    PL_SCRATCH_SCOPE;
+    Fixture f;
+    fixture_open(&f, &toy_dialect, "func.func @f(%x: i32, %y: i32) -> i32 { return %x : i32 }");
+    PlRandom random = {seed};
+    PlOp *function = pl_module_body(f.module)->first, *end = pl_op_body(function, 0)->last;
+    PlBuilder builder = pl_builder_before(end);
+    PlValues all = PL_VALUES(argument(&f, 0));
+    PlValue *root = build_random(&builder, &random, all, &all, 0), *y = argument(&f, 1);
+    pl_op_set_operand(end, 0, root);
+    PlValue *selected = all.data[pl_random_below(&random, all.len / 2)];
+    PlSelection *selection = with(SELECT(selected, all.data[pl_random_below(&random, all.len)]), y);
+    uint64_t before = text_hash(root, NULL, NULL), after = text_hash(root, selection->data, y);
+    if (seed % 2) {
+        EXPECT(text_hash(pl_replace_in_expr(root, selection), NULL, NULL) == after);
+        EXPECT(text_hash(root, NULL, NULL) == before);
+    } else {
+        EXPECT(pl_replace_in_statement(function, selection, NULL) == PL_OK);
+        EXPECT(text_hash(pl_op_operand(end, 0), NULL, NULL) == after);
+    }
+    fixture_close(&f);
+}
+
 int main(void)
 {
     PL_SCRATCH_SCOPE;
@@ -202,5 +268,7 @@ int main(void)
     test_shared_nodes();
     test_failures();
     test_long_chain();
+    for (uint64_t seed = 0; seed < 1000; seed++)
+        test_random(seed);
     return 0;
 }

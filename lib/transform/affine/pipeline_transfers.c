@@ -126,8 +126,7 @@ static bool is_only_writer(const Pipeline *pipeline, const PlOp *start, const Pl
 {
     PL_EACH (i, pipeline->writes) {
         const PlAccess *write = &pipeline->writes.data[i];
-        if (write->op != start &&
-            (write->memref == buffer || (!write->memref && write->op->info->def->subscripts)))
+        if (write->op != start && write->memref == buffer)
             return false;
     }
     return true;
@@ -185,14 +184,17 @@ static PlAccesses writes_in(PlAliases *aliases, PlOp *loop)
     return writes;
 }
 
-/* The source is read a turn early, so nothing in the loop may write it. */
+/* The source is read a turn early, so nothing in the loop may write it. Nor may anything end the
+ * program, which may be all that keeps the next transfer in bounds. */
 static PlVerdict check_source(const Pipeline *pipeline, const PlOp *start)
 {
     PlVerdict verdict = {0};
     const PlValue *source = memref_of(start, SOURCE);
     PL_EACH (i, pipeline->writes) {
         const PlAccess *write = &pipeline->writes.data[i];
-        PlAlias alias = pl_memrefs_alias(pipeline->aliases, source, write->memref);
+        PlAlias alias = write->effects & PL_UNKNOWN_EFFECT
+                            ? PL_MAY_ALIAS
+                            : pl_memrefs_alias(pipeline->aliases, source, write->memref);
         PlLegality legality = alias == PL_APART               ? PL_LEGAL
                               : alias == PL_APART_IF_ARGS_ARE ? PL_LEGAL_IF_ARGS_APART
                                                               : PL_ILLEGAL;

@@ -215,3 +215,20 @@ func.func @one_turn(%a: memref<16xi32>, %b: memref<16xi32>) {
   memref.dealloc %buf : memref<4xi32, 1>
   return
 }
+
+// The assertion is what keeps the last transfer from running out of bounds.
+// CHECK-LABEL: func.func @asserts(
+// CHECK-NOT:     memref<2x
+// WHY: remark: {{.*}} cannot pipeline this transfer
+func.func @asserts(%a: memref<16xi32> {llvm.noalias}, %n: index) {
+  %c4 = arith.constant 4 : index
+  %buf = memref.alloca() : memref<4xi32, 1>
+  %tag = memref.alloca() : memref<1xi32>
+  affine.for %t = 0 to %n {
+    %inside = arith.cmpi slt, %t, %c4 : index
+    cf.assert %inside, "past the end"
+    affine.dma_start %a[%t * 4], %buf[0], %tag[0], %c4 : memref<16xi32>, memref<4xi32, 1>, memref<1xi32>
+    affine.dma_wait %tag[0], %c4 : memref<1xi32>
+  }
+  return
+}
