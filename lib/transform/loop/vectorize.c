@@ -71,38 +71,42 @@ static PlVerdict check_lanes(PlAliases *aliases, PlOp *loop, int64_t size, bool 
     return verdict;
 }
 
-/* Cuts `loop`, which has been cut already if it is the outermost, and the loops inside it into
- * whole vectors and a rest. A rest has one lane in its dimension. `variables` and `shape` are those
- * of the loops around. */
-static void vectorize_level(PlOp *loop, PlOp *rest, PlInts sizes, PlValues variables, PlInts shape)
+static bool vectorize_level(PlOp *loop, PlInts sizes, PlValues variables, PlInts shape);
+
+/* Makes each turn of `piece` do `size` turns. `variables` and `shape` are of the loops around. */
+static void vectorize_piece(PlOp *piece, int64_t size, PlInts sizes, PlValues variables,
+                            PlInts shape)
 {
-    uint32_t level = shape.len;
-    PlOp *pieces[] = {loop, rest};
-    for (size_t i = 0; i < PL_COUNT(pieces) && pieces[i]; i++) {
-        PlOp *piece = pieces[i];
-        PlValues own_variables = PL_SLICE(variables, 0, level);
-        PlInts own_shape = PL_SLICE(shape, 0, level);
-        PL_PUSH(own_variables, pl_loop_variable(piece));
-        PL_PUSH(own_shape, piece == loop ? sizes.data[level] : 1);
-        if (level + 1 < sizes.len) {
-            PlOp *inner = pl_op_body(piece, 0)->first, *inner_rest;
-            PlInts own_sizes = {0};
-            PL_EXTEND(own_sizes, sizes);
-            if (!pl_loop_split_remainder(inner, sizes.data[level + 1], &inner_rest))
-                own_sizes.data[level + 1] = 1;
-            vectorize_level(inner, inner_rest, own_sizes, own_variables, own_shape);
-        } else if (pl_shape_count(own_shape) > 1 || (piece == loop && level == 0)) {
-            pl_lanes_rewrite(piece, own_variables, own_shape, 0);
-        }
-        pl_affine_for_set_step(piece, pl_affine_for_step(piece) * own_shape.data[level]);
+    PL_PUSH(variables, pl_loop_variable(piece));
+    PL_PUSH(shape, size);
+    PlOp *inner = pl_op_body(piece, 0)->first;
+    if (shape.len == sizes.len) {
+        if (pl_shape_count(shape) > 1 || PL_LIST_EQ(shape, sizes))
+            pl_lanes_rewrite(piece, variables, shape, 0);
+    } else if (!vectorize_level(inner, sizes, variables, shape)) {
+        vectorize_piece(inner, 1, sizes, variables, shape);
     }
+    pl_affine_for_set_step(piece, pl_affine_for_step(piece) * size);
+}
+
+/* Cuts a loop into whole vectors and a rest, which has one lane in this dimension. */
+static bool vectorize_level(PlOp *loop, PlInts sizes, PlValues variables, PlInts shape)
+{
+    PlUnrolled parts;
+    int64_t size = sizes.data[shape.len];
+    if (!pl_loop_split_groups(loop, size, "vectorize", &parts))
+        return false;
+    vectorize_piece(parts.main, size, sizes, variables, shape);
+    if (parts.remainder)
+        vectorize_piece(parts.remainder, 1, sizes, variables, shape);
+    return true;
 }
 
 bool pl_band_vectorize(PlAliases *aliases, PlOps band, const PlVectorizeOptions *options)
 {
     PL_SCRATCH_SCOPE;
     const char *action = "vectorize";
-    PlOp *loop = band.data[0], *rest;
+    PlOp *loop = band.data[0];
     PlInts sizes = options->sizes;
     const char *obstacle = options_fault(options) ?: band_obstacle(band, options);
     uint64_t count;
@@ -117,14 +121,10 @@ bool pl_band_vectorize(PlAliases *aliases, PlOps band, const PlVectorizeOptions 
             verdict, check_lanes(aliases, band.data[i], sizes.data[i], band.len == 1));
     if (!pl_verdict_allows(aliases, verdict, loop, action))
         return false;
-    if (is_short) {
-        pl_lanes_rewrite(loop, pl_band_variables(band), sizes, (int64_t)count);
-        pl_affine_for_set_step(loop, pl_affine_for_step(loop) * sizes.data[0]);
-        return true;
-    }
-    if (!pl_loop_split_remainder(loop, sizes.data[0], &rest))
-        return pl_refuse(loop, action, "the end of the last whole vector is no affine bound");
-    vectorize_level(loop, rest, sizes, (PlValues){0}, (PlInts){0});
+    if (!is_short)
+        return vectorize_level(loop, sizes, (PlValues){0}, (PlInts){0});
+    pl_lanes_rewrite(loop, pl_band_variables(band), sizes, (int64_t)count);
+    pl_affine_for_set_step(loop, pl_affine_for_step(loop) * sizes.data[0]);
     return true;
 }
 
@@ -148,8 +148,12 @@ static bool vectorize_nest(const Chooser *chooser, PlOp *loop, const PlVectorize
         return true;
     }
     PlOps band = pl_perfect_band(loop);
-    return band.len >= options->sizes.len &&
-           pl_band_vectorize(chooser->aliases, PL_SLICE(band, 0, options->sizes.len), options);
+    if (band.len < options->sizes.len)
+        return false;
+    band.len = options->sizes.len;
+    /* That a loop is not preferred is worth no remark. */
+    return (options == &chooser->allowed || !pl_lanes_obstacle(band, options, 0)) &&
+           pl_band_vectorize(chooser->aliases, band, options);
 }
 
 static PlPassResult vectorize_in(const void *data, PlOp *function, PlAliases *aliases)

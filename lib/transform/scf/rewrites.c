@@ -8,21 +8,28 @@
 
 /* Range folding */
 
-/* Whether every turn uses `value`, or that plus or times constants, to address memory. */
-static bool is_subscript_in(const PlValue *value, const PlBlock *body, int depth)
+static bool is_modest(const PlValue *value, const PlOp *at)
+{
+    PlBounds range = pl_value_magnitude(value, at);
+    return range.min >= -PL_MAX_EXTENT && range.max <= PL_MAX_EXTENT;
+}
+
+/* Whether every turn addresses memory with `value` plus invariants. Unless `any_offset`, those must
+ * be too small to bring it back from having wrapped. */
+static bool is_subscript_in(const PlValue *value, const PlOp *loop, bool any_offset, int depth)
 {
     PL_EACH_USE (use, value) {
         const PlOp *op = use->op;
-        int64_t constant;
-        if (op->block != body)
+        if (pl_op_parent(op) != loop)
             continue;
         if ((op->kind == PL_MEMREF_LOAD || op->kind == PL_MEMREF_STORE) &&
             pl_use_index(use) > pl_memref_accessed_operand(op))
             return true;
-        if (depth && op->kind == PL_ARITH_ADDI && pl_value_has_one_use(value) &&
-            pl_value_int(pl_op_operand(op, 1 - pl_use_index(use)), &constant) &&
-            constant > -PL_MAX_EXTENT && constant < PL_MAX_EXTENT)
-            return is_subscript_in(pl_op_result(op, 0), body, depth - 1);
+        if (!depth || op->kind != PL_ARITH_ADDI || !pl_value_has_one_use(value))
+            continue;
+        const PlValue *offset = pl_op_operand(op, 1 - pl_use_index(use));
+        return (is_modest(offset, loop) || (any_offset && !pl_value_is_inside(offset, loop))) &&
+               is_subscript_in(pl_op_result(op, 0), loop, any_offset, depth - 1);
     }
     return false;
 }
@@ -43,8 +50,7 @@ static bool keeps_bounds_in_range(const PlOp *loop, const PlOp *user, PlBounds o
 
 static bool fold_user(PlOp *loop)
 {
-    PlBlock *body = pl_op_body(loop, 0);
-    PlValue *variable = pl_block_arg(body, 0);
+    PlValue *variable = pl_block_arg(pl_op_body(loop, 0), 0);
     PlOp *user = pl_value_has_one_use(variable) ? variable->uses->op : NULL;
     if (!pl_op_is(user, PL_ARITH_ADDI) && !pl_op_is(user, PL_ARITH_MULI))
         return false;
@@ -61,8 +67,10 @@ static bool fold_user(PlOp *loop)
     bool step_fits =
         !is_product || pl_magnitudes_combine(PL_ARITH_MULI, step, operand, other->type, &step);
     bool bounds_fit = keeps_bounds_in_range(loop, user, operand);
-    if (!step_fits || !(bounds_fit || (step.max < PL_MAX_EXTENT && !pl_scf_for_is_unsigned(loop) &&
-                                       is_subscript_in(pl_op_result(user, 0), body, 4))))
+    bool starts_small = is_product && pl_value_is_int(bounds.data[PL_FOR_LOWER], 0);
+    bool stays_in_memory = step.max < PL_MAX_EXTENT && !pl_scf_for_is_unsigned(loop) &&
+                           is_subscript_in(pl_op_result(user, 0), loop, starts_small, 4);
+    if (!step_fits || !(bounds_fit || stays_in_memory))
         return pl_refuse(loop, "fold into the range", "the new bounds could overflow");
 
     PlBuilder builder = pl_builder_before(loop);

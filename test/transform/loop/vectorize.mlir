@@ -118,3 +118,23 @@ func.func @reads_close_behind(%A: memref<14xi32>) {
   }
   return
 }
+
+// Where the rest of a tile starts is no affine bound, so each vector tests that it is whole.
+// CHECK-LABEL: @in_tiles
+// CHECK:       affine.if
+// CHECK:       arith.addi {{.*}} vector<4xi32>
+// CHECK:       else
+// CHECK:       arith.addi {{.*}} : i32
+func.func @in_tiles(%A: memref<?xi32>, %x: i32) -> i32 {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %A, %c0 : memref<?xi32>
+  %r = affine.for %t = 0 to %n step 6 iter_args(%u = %x) -> i32 {
+    %v = affine.for %i = affine_map<(d0) -> (d0)>(%t) to min affine_map<(d0)[s0] -> (d0 + 6, s0)>(%t)[%n] iter_args(%s = %u) -> i32 {
+      %a = affine.load %A[%i] : memref<?xi32>
+      %w = arith.addi %s, %a : i32
+      affine.yield %w : i32
+    }
+    affine.yield %v : i32
+  }
+  return %r : i32
+}
