@@ -2,8 +2,8 @@
  * after must refine the one before: docs/checking.md has the rules. */
 #pragma once
 
+#include "plumb/arguments.h"
 #include "plumb/child.h"
-#include "plumb/jit.h"
 #include "plumb/pass.h"
 
 PL_BEGIN_API
@@ -17,12 +17,20 @@ typedef enum PlCheckVerdict {
     PL_CHECK_INCONCLUSIVE,
 } PlCheckVerdict;
 
+/** "equal", "differs" and so on. */
+const char *pl_check_verdict_name(PlCheckVerdict verdict);
+
 /** Floats `a` before and `b` after match if |a - b| <= absolute + relative * |a|, or if they are at
  * most `ulps` representable values apart. */
 typedef struct PlTolerance {
     double relative, absolute;
     uint64_t ulps;
 } PlTolerance;
+
+static inline bool pl_tolerance_is_exact(PlTolerance tolerance)
+{
+    return tolerance.relative == 0 && tolerance.absolute == 0 && tolerance.ulps == 0;
+}
 
 /** Fixes one argument of every function that is compared. */
 typedef struct PlPin {
@@ -41,13 +49,16 @@ typedef struct PlCheckOptions {
     PlStr entry;
     /** With `entry`, the function to compare it with, if that has another name. */
     PlStr after_entry;
+    /** For functions that are lowered in both modules, the type that they had; may be NULL. */
+    PlType *signature;
     PL_LIST(PlPin) pins;
     PlTolerance tolerance;
     /** Multiplies the work spent on each function. 0 stands for 1. */
     double effort;
     /** Stop at the first input that differs, without looking for a smaller one. */
     bool keeps_first_witness;
-    /** If not NULL, called now and then, in a child process, with the share of the work done. */
+    /** If not NULL, called now and then during a long search, in a child process too, with the
+     * share of the work done, and at last with 1. */
     void (*progress)(PlStr function, double share);
 } PlCheckOptions;
 
@@ -74,13 +85,24 @@ typedef struct PlWitness {
     const char *before, *after;
     /** How many of the array's elements differ, of how many. Both are 0 unless elements do. */
     int64_t num_differing, num_elements;
+    /** The name of the global that differs; otherwise NULL. */
+    const char *global;
     /** Where the program after is undefined; otherwise unknown. */
     PlLoc loc;
     /** The difference went away when the overlapping arguments were moved apart. */
     bool needs_overlap;
-    /** The input. Private: pl_report_print() and pl_report_json() show it. */
-    const struct PlInput *input;
+    /** The input; NULL if there was no room for it. */
+    PlArguments *arguments;
+    /** What the stand-ins were seeded with. */
+    uint64_t seed;
 } PlWitness;
+
+/** The first op of a block that no compared input entered. */
+typedef struct PlUnreached {
+    PlLoc loc;
+    const char *op_name;
+    uint32_t num_ops;
+} PlUnreached;
 
 /** What was found for one function. */
 typedef struct PlFinding {
@@ -97,12 +119,12 @@ typedef struct PlFinding {
     PlTolerance tolerance;
     /** It comes from fast-math flags, and not from the options. */
     bool is_tolerance_implied;
-    /** For an equal function, the first op of each stretch that no compared input reached. */
-    PL_LIST(PlLoc) unreached_before, unreached_after;
+    /** For an equal function: in the program before, and in the one after. */
+    PL_LIST(PlUnreached) unreached[2];
     /** For one that differs. */
     PlWitness witness;
     /** Private. */
-    const struct PlFindingDetail *detail;
+    struct PlFindingDetail *detail;
 } PlFinding;
 
 /** Owns all that it points to, and must not outlive the context. */
@@ -112,8 +134,8 @@ typedef struct PlReport {
     /** Why it is inconclusive, if there are no findings. */
     const char *reason;
     PL_LIST(PlFinding) findings;
-    /** From pl_check_passes(): the first pass that changed the result, its position from 0, and the
-     * text of the module on both sides of it. NULL if no pass did. */
+    /** For passes that change the result: the first that does, its position from 0, and the text of
+     * the module on both sides of it. If no single pass does, NULL and the text at both ends. */
     const PlPassDef *culprit;
     size_t culprit_position;
     PlStr text_before, text_after;
@@ -132,12 +154,30 @@ PL_NODISCARD PL_OWNED PlReport *pl_check_passes(const PlModule *module, const Pl
 /** Accepts NULL. */
 void pl_report_destroy(PlReport *report);
 
+/** Checks each pass of a pipeline that changes the module, as it runs. Set `options` alone. */
+typedef struct PlPassChecker {
+    const PlCheckOptions *options;
+    /** After a pass changed the result, which is an error that stops the pipeline. */
+    PlReport *report;
+    /* Private. */
+    PlModule *previous, *source;
+    size_t position;
+} PlPassChecker;
+
+PlPassObserver pl_pass_checker_observer(PlPassChecker *checker);
+/** Call after each run of a pipeline. It releases the report too. */
+void pl_pass_checker_reset(PlPassChecker *checker);
+
 /** What the `plumb run` lines of a report refer to. */
 typedef struct PlReplay {
     /** The programs' files. There is no line for one that is NULL. */
     const char *before, *after;
-    /** More flags for those lines, as a shell would read them; may be NULL. */
-    const char *flags;
+    /** More words for those lines. */
+    PlStrs flags;
+    /** Saves an array that is too large for a line as a file called `name`, and returns its path, or
+     * NULL. Without it, a witness that has such an array gets no lines. */
+    const char *(*save)(void *data, const char *name, PlStr contents);
+    void *data;
 } PlReplay;
 
 /** Appends a few lines about each function. `replay` may be NULL. */

@@ -1,149 +1,382 @@
-/* Chooses the functions and the inputs of a check, and sums up what they show. */
-#include "plumb/check.h"
+/* Pairs the functions of two modules, compiles them, and sums up what the search shows of each. */
+#include "check/finding.h"
+#include "dialect/llvm/llvm.h"
+#include "plumb/text.h"
 
-#include "check/trial.h"
-#include "plumb/symbol.h"
+#include <stdlib.h>
 
-/* One input for each of these sizes of the dynamic dimensions. */
-static const int64_t sizes[] = {3, 8, 1, 13, 2, 17, 5, 33};
+enum { PINNED_SIZE = 8, HEAVY_LEVEL = 2 };
 
-/* A function whose arguments have more elements than this gets fewer or smaller inputs. */
-enum { MANY_ELEMENTS = 1 << 18 };
+typedef PL_LIST(PlPlan) Plans;
 
 typedef struct Check {
+    const PlModule *modules[PL_SIDES];
     const PlCheckOptions *options;
-    PlBuf *report;
-    PL_LIST(PlEntry) entries;
-    PlCheckVerdict verdict;
+    PlSymbols *symbols;
+    PlReport *report;
+    /* One for each finding. A plan without a type is not run. */
+    Plans plans;
 } Check;
 
-static void conclude(Check *check, PlStr name, PlCheckVerdict verdict, const char *detail)
-{
-    static const char *const words[] = {[PL_CHECK_EQUAL] = "equal",
-                                        [PL_CHECK_DIFFERS] = "differs",
-                                        [PL_CHECK_INCONCLUSIVE] = "inconclusive"};
-    if (verdict != PL_CHECK_ERROR)
-        pl_buf_printf(check->report, "@%.*s: %s%s\n", PL_FMT(name), words[verdict], detail);
-    if (verdict != PL_CHECK_EQUAL && check->verdict != PL_CHECK_DIFFERS)
-        check->verdict = verdict;
-}
-
-/* Functions */
+/* Pairing */
 
 static bool is_definition(const PlOp *op)
 {
     return op && pl_op_has(op, PL_FUNCTION) && pl_op_body(op, 0);
 }
 
-/* The type of a function that is not lowered yet; otherwise NULL. */
-static PlType *source_type(const PlOp *function)
+static PlOp *find_definition(const Check *check, int side, PlStr name)
 {
-    PlType *type = pl_op_attr(function, "function_type")->type;
-    return type->kind == PL_TYPE_FUNCTION ? type : NULL;
+    PlOp *op = pl_symbols_find(check->symbols, pl_module_op(check->modules[side]), name);
+    return is_definition(op) ? op : NULL;
 }
 
-static void add_pair(Check *check, const PlOp *before, const PlOp *after)
+static PlType *own_type(const PlOp *function)
 {
-    PlStr name = pl_symbol_name(before);
+    return pl_op_attr(function, "function_type")->type;
+}
+
+static bool returns_pointer(const PlOp *function, PlType *called_as)
+{
+    /* LLVM has no unsigned integers, so each stands for a pointer. */
+    PL_EACH (i, called_as->results)
+        if (called_as->results.data[i]->signedness == PL_UNSIGNED && own_type(function) != called_as)
+            return true;
+    return false;
+}
+
+/* Sets the plan's types, or returns why the two cannot be called alike. */
+static const char *settle_type(PlPlan *plan)
+{
+    const PlOp *before = plan->functions[PL_BEFORE], *after = plan->functions[PL_AFTER];
+    if (!after)
+        return "it is gone after the rewrite";
+    plan->signature = before->kind != PL_LLVM_FUNC  ? own_type(before)
+                      : after->kind != PL_LLVM_FUNC ? own_type(after)
+                                                    : plan->options->signature;
     const char *reason;
-    PlType *signature = source_type(before) ? source_type(before) : source_type(after);
-    PlType *type = pl_callable_type(before, signature, &reason);
-    if (type && pl_callable_type(after, signature, &reason) == type) {
-        PL_PUSH(check->entries, (PlEntry){name, signature});
+    PlType *type = pl_callable_type(before, plan->signature, &reason);
+    if (!type)
+        return reason;
+    if (type != plan->signature && returns_pointer(before, type))
+        return "it returns a pointer, which differs from run to run";
+    if (pl_callable_type(after, plan->signature, &reason) != type)
+        return pl_scratch_format("after the rewrite, %s", reason ?: "it has another type");
+    plan->type = type;
+    return NULL;
+}
+
+static void add_pair(Check *check, PlOp *before, PlOp *after)
+{
+    PlPlan plan = {check->report->ctx, check->options, {before, after}};
+    const char *reason = settle_type(&plan);
+    PL_PUSH(check->plans, plan);
+    PL_PUSH(check->report->findings,
+            (PlFinding){pl_symbol_name(before), pl_symbol_name(after ?: before), PL_CHECK_INCONCLUSIVE,
+                        reason ? pl_report_keep(check->report, reason) : NULL});
+}
+
+static PlOps list_functions(const Check *check, int side, bool is_private)
+{
+    PlOps functions = {0};
+    PL_EACH_OP (op, pl_module_body(check->modules[side]))
+        if (is_definition(op) && pl_symbol_is_private(op) == is_private && !pl_str_starts_with(pl_symbol_name(op), "_mlir_ciface_"))
+            PL_PUSH(functions, op);
+    return functions;
+}
+
+static void pair_functions(Check *check)
+{
+    PlStr entry = check->options->entry, after_entry = check->options->after_entry;
+    if (entry.len) {
+        PlOp *before = find_definition(check, PL_BEFORE, entry);
+        if (before)
+            add_pair(check, before, find_definition(check, PL_AFTER, after_entry.len ? after_entry : entry));
         return;
     }
-    conclude(check, name, PL_CHECK_INCONCLUSIVE,
-             pl_scratch_format(": %s%s", type ? "after the rewrite, " : "",
-                               reason ? reason : "it has another type"));
-}
-
-/* Returns whether there was any such function in both modules. */
-static bool add_common_functions(Check *check, const PlModule *before, const PlModule *after,
-                                 bool is_private)
-{
-    PlSymbols *symbols = pl_symbols_create();
-    PlStr entry = check->options->entry;
-    bool has_any = false;
-    PL_EACH_OP (op, pl_module_body(before)) {
-        PlStr name = pl_symbol_name(op);
-        if (!is_definition(op) || pl_symbol_is_private(op) != is_private ||
-            (entry.len ? !pl_str_eq(name, entry) : pl_str_starts_with(name, "_mlir_ciface_")))
-            continue;
-        const PlOp *counterpart = pl_symbols_find(symbols, pl_module_op(after), name);
-        if (is_definition(counterpart))
-            add_pair(check, op, counterpart);
-        else if (!is_private)
-            conclude(check, name, PL_CHECK_INCONCLUSIVE, ": it is gone after the rewrite");
-        has_any |= is_definition(counterpart);
+    PlOps functions = list_functions(check, PL_BEFORE, false);
+    /* A pass may specialise or drop a private function for its callers, so those are a last resort. */
+    bool are_private = !functions.len;
+    if (are_private)
+        functions = list_functions(check, PL_BEFORE, true);
+    PL_EACH (i, functions) {
+        PlOp *after = find_definition(check, PL_AFTER, pl_symbol_name(functions.data[i]));
+        if (after || !are_private)
+            add_pair(check, functions.data[i], after);
     }
-    pl_symbols_destroy(symbols);
-    return has_any;
 }
 
-/* Inputs */
+/* Compiling */
 
-static bool has_many_elements(const PlKernel *kernel, int64_t size)
-{
-    int64_t total = 0;
-    PL_EACH (i, kernel->inputs)
-        total = pl_size_add(total, pl_shape_count(pl_default_shape(kernel->inputs.data[i], size)));
-    return total == PL_DYNAMIC || total > MANY_ELEMENTS;
-}
-
-static void check_function(Check *check, const PlKernel *before, const PlKernel *after)
+static PlJit *compile_side(const Check *check, Plans plans, int side, unsigned level)
 {
     PL_SCRATCH_SCOPE;
-    PlTrial trial = {before, after, check->options->limits};
-    PL_AUTO_BUF PlBuf finding = {0};
-    size_t planned = before->inputs.len && !has_many_elements(before, 1) ? PL_COUNT(sizes) : 1;
-    size_t equal = 0, tried = 0;
-    for (bool is_slow = false; tried < planned && !is_slow; tried++) {
-        trial.seed = check->options->seed + tried;
-        trial.size = sizes[tried];
-        while (trial.size > 2 && has_many_elements(before, trial.size))
-            trial.size--;
-        finding.len = 0;
-        pl_buf_text(&finding, ": ");
-        PlCheckVerdict verdict = pl_trial_run(&trial, &finding, &is_slow);
-        if (verdict == PL_CHECK_DIFFERS || verdict == PL_CHECK_ERROR) {
-            conclude(check, before->name, verdict, pl_buf_cstr(&finding));
-            return;
+    PlJitOptions options = check->options->jit;
+    options.compile.level = level;
+    options.compile.sanitize = options.coverage = options.stand_ins = true;
+    options.source = check->modules[!side];
+    PL_LIST(PlEntry) entries = {0};
+    PL_EACH (i, plans) {
+        const PlPlan *plan = &plans.data[i];
+        if (plan->type)
+            PL_PUSH(entries, (PlEntry){pl_symbol_name(plan->functions[side]), plan->signature});
+        PL_EACH (j, plan->globals)
+            PL_PUSH(options.globals, plan->globals.data[j].name);
+    }
+    PlModule *copy = pl_module_clone(check->modules[side]);
+    PlJit *jit = pl_jit_create(copy, entries.data, entries.len, &options);
+    pl_module_destroy(copy);
+    return jit;
+}
+
+typedef struct Build {
+    const Check *check;
+    Plans plans;
+    unsigned level;
+    PlPrograms programs;
+    /* From the name of a function, as a string attribute, to its first PlBlockCoverage. */
+    PlMap first_blocks[PL_SIDES];
+} Build;
+
+static PlStatus build_side(void *data, size_t side)
+{
+    Build *build = data;
+    PlJit *jit = compile_side(build->check, build->plans, (int)side, build->level);
+    build->programs.jits[side] = jit;
+    if (!jit)
+        return PL_FAILED;
+    PlCoverage coverage = pl_jit_coverage(jit);
+    for (size_t i = coverage.count; i-- > 0;)
+        pl_map_set(&build->first_blocks[side], pl_string_attr(build->check->report->ctx, coverage.blocks[i].function), &coverage.blocks[i]);
+    return PL_OK;
+}
+
+static PlStatus build_both(Build *build)
+{
+    return pl_parallel_for(build->check->report->ctx, PL_SIDES, SIZE_MAX, build_side, build);
+}
+
+static void destroy_build(Build *build)
+{
+    for (int side = PL_BEFORE; side < PL_SIDES; side++) {
+        pl_jit_destroy(build->programs.jits[side]);
+        pl_map_free(&build->first_blocks[side]);
+    }
+}
+
+/* Coverage */
+
+static PlWatchList list_blocks(const Build *build, const PlPlan *plan)
+{
+    PlWatchList watched = {0};
+    for (int side = PL_BEFORE; side < PL_SIDES; side++) {
+        PlCoverage coverage = pl_jit_coverage(build->programs.jits[side]);
+        PL_EACH (i, plan->reached[side]) {
+            PlStr name = pl_symbol_name(plan->reached[side].data[i]);
+            const PlBlockCoverage *block = pl_map_get(&build->first_blocks[side], pl_string_attr(plan->ctx, name));
+            for (; block && block < coverage.blocks + coverage.count && pl_str_eq(block->function, name); block++)
+                if (block->num_ops)
+                    PL_PUSH(watched, (PlWatched){side, (uint32_t)(block - coverage.blocks)});
         }
-        equal += verdict == PL_CHECK_EQUAL;
     }
-    if (equal) {
-        finding.len = 0;
-        pl_buf_printf(&finding, " on %zu input%s", equal, equal == 1 ? "" : "s");
-        if (equal < tried)
-            pl_buf_printf(&finding, " (%zu more could not be compared)", tried - equal);
-    }
-    conclude(check, before->name, equal ? PL_CHECK_EQUAL : PL_CHECK_INCONCLUSIVE,
-             pl_buf_cstr(&finding));
+    return watched;
 }
 
-PlCheckVerdict pl_check_in_place(PlModule *before, PlModule *after, const PlCheckOptions *options,
-                                 PlBuf *report)
+static int compare_watched(const void *a, const void *b)
+{
+    uint32_t left = ((const PlWatched *)a)->block, right = ((const PlWatched *)b)->block;
+    return (left > right) - (left < right);
+}
+
+static void note_unreached(const Build *build, PlWatchList watched, PlFinding *finding)
+{
+    PlReport *report = build->check->report;
+    if (watched.len)
+        qsort(watched.data, watched.len, sizeof *watched.data, compare_watched);
+    for (int side = PL_BEFORE; side < PL_SIDES; side++) {
+        const PlBlockCoverage *blocks = pl_jit_coverage(build->programs.jits[side]).blocks;
+        PL_LIST(PlUnreached) places = {0};
+        PL_EACH (i, watched) {
+            if (watched.data[i].side != side || watched.data[i].is_reached)
+                continue;
+            const PlBlockCoverage *block = &blocks[watched.data[i].block];
+            PL_PUSH(places, (PlUnreached){block->loc, pl_report_keep(report, block->op_name), block->num_ops});
+        }
+        if (places.len)
+            finding->unreached[side].data = pl_arena_copy(&report->arena, places.data, places.len * sizeof *places.data);
+        finding->unreached[side].len = places.len;
+    }
+}
+
+/* Findings */
+
+static void note_witness(const Build *build, const PlPlan *plan, PlSearchResult *found, PlFinding *finding)
+{
+    PlReport *report = build->check->report;
+    PlInput input = {0};
+    if (pl_input_make(plan, &found->recipe, &input) && !plan->options->keeps_first_witness)
+        pl_shrink(plan, &build->programs, found, &input);
+    const PlDiscrepancy *seen = &found->log.discrepancy;
+    finding->witness = (PlWitness){seen->kind, pl_report_keep(report, seen->place),
+                                   pl_report_keep(report, seen->sides[PL_BEFORE]), pl_report_keep(report, seen->sides[PL_AFTER]),
+                                   seen->num_differing, seen->num_elements, seen->global, seen->loc,
+                                   input.arguments && pl_input_overlaps(&input), input.arguments, input.seed};
+}
+
+static const char *why_nothing_was_compared(const PlPlan *plan, const PlSearchResult *found)
+{
+    if (!found->excuse[0])
+        return "no input could be compared, as the programs differ only where the first leaves a choice";
+    const char *place = found->excuse_loc.source ? pl_scratch_format("at %s, ", pl_place_text(plan->ctx, found->excuse_loc)) : "";
+    return pl_scratch_format("%s: %s%s", found->tally.undefined ? "the program before is undefined on every input tried" : "no input ran to its end",
+                             place, found->excuse);
+}
+
+static void conclude(const Build *build, const PlPlan *plan, PlSearchResult *found, PlFinding *finding)
+{
+    PlReport *report = build->check->report;
+    const PlLeeway *leeway = &plan->leeway;
+    PlFindingDetail detail = {found->tally, pl_plan_may_overlap(plan), found->has_stand_ins, found->skips_races,
+                              plan->options->pins.len != 0, leeway->assumes_finite || leeway->ignores_zero_signs, plan->signature};
+    for (int side = PL_BEFORE; side < PL_SIDES; side++)
+        detail.is_lowered[side] = plan->functions[side]->kind == PL_LLVM_FUNC;
+    finding->detail = pl_arena_copy(&report->arena, &detail, sizeof detail);
+    finding->num_compared = found->tally.compared;
+    finding->num_discarded = found->tally.undefined + found->tally.ambiguous + found->tally.cut;
+    finding->tolerance = leeway->tolerance;
+    finding->is_tolerance_implied = leeway->is_implied;
+    if (found->end == PL_SEARCH_FAILED) {
+        finding->verdict = PL_CHECK_ERROR;
+    } else if (found->end == PL_SEARCH_DIFFERS) {
+        finding->verdict = PL_CHECK_DIFFERS;
+        note_witness(build, plan, found, finding);
+    } else if (found->tally.compared) {
+        finding->verdict = PL_CHECK_EQUAL;
+        finding->is_exhaustive = found->is_exhaustive;
+    } else {
+        finding->reason = pl_report_keep(report, why_nothing_was_compared(plan, found));
+    }
+}
+
+/* Returns false if the function needs a build that is optimised. */
+static bool search_with(Build *build, const PlPlan *plan, size_t entry, PlFinding *finding)
+{
+    for (int side = PL_BEFORE; side < PL_SIDES; side++)
+        build->programs.kernels[side] = pl_jit_kernel(build->programs.jits[side], entry);
+    PlWatchList watched = list_blocks(build, plan);
+    PlSearchResult found = pl_search(plan, &build->programs, watched);
+    if (found.end == PL_SEARCH_TOO_HEAVY)
+        return false;
+    conclude(build, plan, &found, finding);
+    if (finding->verdict == PL_CHECK_EQUAL)
+        note_unreached(build, watched, finding);
+    return true;
+}
+
+static void check_function(Build *build, PlPlan *plan, size_t entry, PlFinding *finding)
+{
+    if (search_with(build, plan, entry, finding))
+        return;
+    Build heavy = {build->check, {plan, 1}, PL_MAX(build->level, HEAVY_LEVEL), .programs.are_heavy = true};
+    if (plan->options->progress)
+        plan->options->progress(finding->name, 0);
+    if (build_both(&heavy) == PL_OK)
+        search_with(&heavy, plan, 0, finding);
+    else
+        finding->verdict = PL_CHECK_ERROR;
+    destroy_build(&heavy);
+}
+
+static PlStatus read_pins(PlPlan *plan, const PlKernel *kernel, PlArgumentWord *words)
+{
+    PL_EACH (i, plan->options->pins) {
+        PlPin pin = plan->options->pins.data[i];
+        if (pin.index >= kernel->inputs.len)
+            return pl_error(plan->ctx, kernel->loc, "@%.*s has no argument %u to pin", PL_FMT(kernel->name), pin.index);
+        PL_TRY(pl_argument_word_read(kernel, pin.index, pin.word, PINNED_SIZE, &words[i]));
+        plan->parameters.data[pin.index].pin = &words[i];
+    }
+    return PL_OK;
+}
+
+static void check_with_pins(Build *build, PlPlan *plan, size_t entry, PlFinding *finding)
 {
     PL_SCRATCH_SCOPE;
-    Check check = {options, report};
-    /* A pass may specialise a private function for its callers, so those are a last resort. */
-    if (!add_common_functions(&check, before, after, false) &&
-        !add_common_functions(&check, before, after, true)) {
-        const char *which =
-            options->entry.len ? pl_scratch_format(" @%.*s", PL_FMT(options->entry)) : "";
-        pl_buf_printf(report, "inconclusive: the programs have no function%s in common\n", which);
-        return PL_CHECK_INCONCLUSIVE;
+    PlArgumentWord *words = PL_SCRATCH(PlArgumentWord, plan->options->pins.len);
+    if (read_pins(plan, pl_jit_kernel(build->programs.jits[PL_BEFORE], entry), words) == PL_OK) {
+        pl_plan_leeway(plan);
+        pl_plan_relate_sizes(plan);
+        check_function(build, plan, entry, finding);
+        if (plan->options->progress)
+            plan->options->progress(finding->name, 1);
+    } else {
+        finding->verdict = PL_CHECK_ERROR;
     }
-    size_t count = check.entries.len;
-    if (!count)
-        return check.verdict;
-    PlJit *first = pl_jit_create(before, check.entries.data, count, &options->jit);
-    PlJit *second = first ? pl_jit_create(after, check.entries.data, count, &options->jit) : NULL;
-    if (!second)
-        check.verdict = PL_CHECK_ERROR;
-    for (size_t i = 0; i < count && check.verdict != PL_CHECK_ERROR; i++)
-        check_function(&check, pl_jit_kernel(first, i), pl_jit_kernel(second, i));
-    pl_jit_destroy(first);
-    pl_jit_destroy(second);
-    return check.verdict;
+    PL_EACH (i, plan->options->pins)
+        pl_array_destroy(words[i].values);
+}
+
+static PlStatus check_all(Check *check)
+{
+    size_t entries = 0;
+    PL_EACH (i, check->plans) {
+        if (check->plans.data[i].type) {
+            pl_plan_survey(&check->plans.data[i], check->symbols);
+            entries++;
+        }
+    }
+    Build build = {check, check->plans, check->options->jit.compile.level};
+    PlStatus status = entries ? build_both(&build) : PL_OK;
+    for (size_t i = 0, entry = 0; i < check->plans.len && status == PL_OK; i++) {
+        PlFinding *finding = &check->report->findings.data[i];
+        if (check->plans.data[i].type)
+            check_with_pins(&build, &check->plans.data[i], entry++, finding);
+        status = finding->verdict == PL_CHECK_ERROR ? PL_FAILED : PL_OK;
+    }
+    destroy_build(&build);
+    return status;
+}
+
+static PlCheckVerdict sum_up(const PlReport *report)
+{
+    PlCheckVerdict verdict = report->findings.len ? PL_CHECK_EQUAL : PL_CHECK_INCONCLUSIVE;
+    PL_EACH (i, report->findings)
+        if (report->findings.data[i].verdict != PL_CHECK_EQUAL && verdict != PL_CHECK_DIFFERS)
+            verdict = report->findings.data[i].verdict;
+    return verdict;
+}
+
+PlReport *pl_check(const PlModule *before, const PlModule *after, const PlCheckOptions *options)
+{
+    PL_SCRATCH_SCOPE;
+    PlReport *report = pl_report_create(pl_module_context(before));
+    Check check = {{before, after}, options, pl_symbols_create(), report};
+    pair_functions(&check);
+    if (report->findings.len)
+        report->findings.data = pl_arena_copy(&report->arena, report->findings.data, report->findings.len * sizeof(PlFinding));
+    else
+        report->reason = pl_report_keep(report, pl_scratch_format("the programs have no function%s%.*s in common",
+                                                  options->entry.len ? " @" : "", (int)options->entry.len, options->entry.data ?: ""));
+    report->findings.cap = 0;
+    report->verdict = check_all(&check) == PL_OK ? sum_up(report) : PL_CHECK_ERROR;
+    pl_symbols_destroy(check.symbols);
+    return report;
+}
+
+static PlCheckVerdict compare_functions(const PlChecker *checker, const PlOp *before, const PlOp *after, PlBuf *why)
+{
+    PlCheckOptions options = checker->options;
+    options.entry = pl_symbol_name(before);
+    options.after_entry = pl_symbol_name(after);
+    PlReport *report = pl_check(pl_op_module(before), pl_op_module(after), &options);
+    PlCheckVerdict verdict = report->verdict;
+    if (verdict != PL_CHECK_EQUAL)
+        pl_report_print(report, NULL, why);
+    pl_report_destroy(report);
+    return verdict;
+}
+
+PlChecker pl_checker(const PlCheckOptions *options)
+{
+    return (PlChecker){compare_functions, *options};
 }

@@ -1,202 +1,156 @@
-/* Runs one input through a function before and after a rewrite, and finds the first difference. */
+/* Runs one input through both programs, and judges how they end. */
 #include "check/trial.h"
 
-#include "exec/numbers.h"
 #include "support/clock.h"
 
-#include <ctype.h>
+#include <inttypes.h>
 
-enum { BEFORE, AFTER, SIDES };
-enum { NUMBERS_SHOWN = 16, LINE_BYTES_SHOWN = 100 };
+enum {
+    /* What the program after may use at first, and then once more before it counts as endless. */
+    SPARE_FUEL = 1 << 16,
+    FUEL_FACTOR = 64,
+    LAST_SPARE_FUEL = 1 << 26,
+    LAST_FUEL_FACTOR = 1024,
+    /* Memory goes with fuel, as it takes time to track. */
+    SPARE_BYTES = 1 << 20,
+    BYTES_PER_FUEL = 16,
+    RACE_ACCESSES = 1 << 22,
+    /* Setting the clock is a system call, which costs more than a small trial. */
+    WORK_PER_CLOCK = 1 << 12,
+};
 
 /* A timeout after a rewrite is a difference only if the call was this much quicker before it. */
 static const double timeout_margin = 10;
 
-typedef struct Experiment {
-    const PlKernel *kernel;
-    PlArray **arguments[SIDES];
-    PlCall *calls[SIDES];
-    /* How far the child got. */
-    int side;
-    double seconds_before;
-    bool differs;
-} Experiment;
-
-/* Comparing, in the child. What differs goes to its output. */
-
-static bool report_array(const char *noun, uint32_t index, const PlArray *before,
-                         const PlArray *after)
+void pl_trial_begin(PlTrial *trial)
 {
-    if (!PL_LIST_EQ(before->shape, after->shape)) {
-        printf("%s %u has shape %s before and %s after", noun, index, pl_shape_text(before->shape),
-               pl_shape_text(after->shape));
+    pl_capture_begin(&trial->printed);
+}
+
+PlTrialResult pl_trial_differs(PlTrialLog *log, PlDifference kind, const char *place, const char *before, const char *after)
+{
+    PlDiscrepancy *found = &log->discrepancy;
+    *found = (PlDiscrepancy){kind};
+    snprintf(found->place, PL_NOTE_BYTES, "%s", place);
+    snprintf(found->sides[PL_BEFORE], PL_NOTE_BYTES, "%s", before);
+    snprintf(found->sides[PL_AFTER], PL_NOTE_BYTES, "%s", after);
+    return PL_TRIAL_DIFFERS;
+}
+
+static bool load_input(PlTrial *trial, int side)
+{
+    const PlArguments *given = trial->input->arguments;
+    if (trial->calls[side] && pl_arguments_are_placed(trial->copies[side], given->placements)) {
+        memcpy(trial->copies[side]->memory, given->memory, given->bytes);
         return true;
     }
-    PlMismatch mismatch = pl_array_compare(before, after);
-    if (!mismatch.count)
-        return false;
-    PL_AUTO_BUF PlBuf text = {0};
-    pl_array_print_position(&text, before, mismatch.first);
-    printf("%s %u%s%s is ", noun, index, text.len ? " at " : "", pl_buf_cstr(&text));
-    text.len = 0;
-    pl_number_print(&text, pl_number_type(before->element), pl_array_get(before, mismatch.first));
-    pl_buf_text(&text, " before and ");
-    pl_number_print(&text, pl_number_type(after->element), pl_array_get(after, mismatch.first));
-    printf("%s after", pl_buf_cstr(&text));
-    if (pl_array_count(before) > 1)
-        printf(" (%ld of %ld elements differ)", mismatch.count, pl_array_count(before));
-    return true;
+    pl_call_destroy(trial->calls[side]);
+    pl_arguments_destroy(trial->copies[side]);
+    trial->copies[side] = pl_arguments_clone(given);
+    trial->calls[side] = trial->copies[side] ? pl_call_create(trial->programs->kernels[side], trial->copies[side]->arrays) : NULL;
+    return trial->calls[side] != NULL;
 }
 
-/* Drops what may vary between correct runs: a memref's address, and the sign of a NaN. */
-static PlStr without_accidents(PlBuf *printed)
+static PlFaultKind run_side(PlTrial *trial, int side, int64_t fuel)
 {
-    static const char address[] = "base@ = ";
-    size_t kept = 0;
-    for (PlStr rest = pl_buf_str(printed); rest.len;) {
-        if (pl_str_starts_with(rest, address)) {
-            rest = pl_str_drop(rest, strlen(address));
-            while (rest.len && isalnum((unsigned char)rest.data[0]))
-                rest = pl_str_drop(rest, 1);
-            continue;
-        }
-        if (!pl_str_starts_with(rest, "-nan"))
-            printed->data[kept++] = rest.data[0];
-        rest = pl_str_drop(rest, 1);
+    trial->fuel[side] = 0;
+    if (!load_input(trial, side))
+        return PL_FAULT_OUT_OF_MEMORY;
+    PlJit *jit = trial->programs->jits[side];
+    int64_t bytes = SPARE_BYTES + 4 * (int64_t)trial->copies[side]->bytes + BYTES_PER_FUEL * fuel;
+    pl_jit_set_budget(jit, (PlRunBudget){fuel, bytes, RACE_ACCESSES});
+    pl_jit_seed_stand_ins(jit, trial->input->seed);
+    if (++trial->unclocked > WORK_PER_CLOCK) {
+        pl_child_restart_clock(trial->child);
+        trial->unclocked = 0;
     }
-    return pl_str_of(printed->data, kept);
+    trial->printed.len = side == PL_BEFORE ? 0 : trial->printed_before;
+    trial->log->side = side;
+    pl_call_run(trial->calls[side]);
+    trial->log->side = PL_SIDES;
+    trial->fuel[side] = pl_call_fuel_used(trial->calls[side]);
+    trial->unclocked += trial->fuel[side];
+    const PlFault *fault = pl_call_fault(trial->calls[side]);
+    return fault ? fault->kind : PL_FAULT_NONE;
 }
 
-/* The part of a line around `column`, or that there is no line. */
-static const char *quote_line(PlStr rest, size_t column)
+static PlFaultKind run_before(PlTrial *trial, int64_t fuel)
 {
-    if (!rest.len)
-        return "missing";
-    size_t skipped = column > LINE_BYTES_SHOWN / 2 ? column - LINE_BYTES_SHOWN / 2 : 0;
-    rest = pl_str_drop(rest, skipped);
-    PlStr line = pl_str_split(&rest, '\n');
-    return pl_scratch_format("'%s%.*s%s'", skipped ? "..." : "",
-                             (int)PL_MIN(line.len, LINE_BYTES_SHOWN), line.data,
-                             line.len > LINE_BYTES_SHOWN ? "..." : "");
+    bool is_timed = trial->programs->are_heavy;
+    int64_t start = is_timed ? pl_clock_nanoseconds() : 0;
+    PlFaultKind ending = run_side(trial, PL_BEFORE, fuel);
+    trial->log->seconds_before = is_timed ? (double)(pl_clock_nanoseconds() - start) / 1e9 : 0;
+    trial->printed_before = trial->printed.len;
+    return ending;
 }
 
-static bool report_text(PlStr before, PlStr after)
+static PlFaultKind run_after(PlTrial *trial)
 {
-    if (pl_str_eq(before, after))
-        return false;
-    size_t line = 1, start = 0, at = 0;
-    for (; at < before.len && at < after.len && before.data[at] == after.data[at]; at++) {
-        if (before.data[at] == '\n') {
-            line++;
-            start = at + 1;
-        }
-    }
-    printf("printed line %zu is %s before and %s after", line,
-           quote_line(start ? pl_str_drop(before, start) : before, at - start),
-           quote_line(start ? pl_str_drop(after, start) : after, at - start));
-    return true;
+    int64_t used = trial->fuel[PL_BEFORE];
+    PlFaultKind ending = run_side(trial, PL_AFTER, SPARE_FUEL + FUEL_FACTOR * used);
+    if (ending > PL_FAULT_ASSERTION)
+        ending = run_side(trial, PL_AFTER, LAST_SPARE_FUEL + LAST_FUEL_FACTOR * used);
+    return ending;
 }
 
-static bool report_difference(const Experiment *experiment, PlBuf *printed)
+static const char *ending_text(PlFaultKind kind)
 {
-    PL_EACH (i, experiment->kernel->results)
-        if (report_array("result", i, pl_call_result(experiment->calls[BEFORE], i),
-                         pl_call_result(experiment->calls[AFTER], i)))
-            return true;
-    PL_EACH (i, experiment->kernel->inputs)
-        if (report_array("argument", i, experiment->arguments[BEFORE][i],
-                         experiment->arguments[AFTER][i]))
-            return true;
-    return report_text(without_accidents(&printed[BEFORE]), without_accidents(&printed[AFTER]));
+    return kind == PL_FAULT_ASSERTION ? "fails an assertion" : "returns";
 }
 
-static void run_both(PlChild *child, void *state)
+static PlTrialResult judge(PlTrial *trial, PlFaultKind before, PlFaultKind after)
 {
-    Experiment *experiment = state;
-    PlBuf printed[SIDES] = {0};
-    for (int side = BEFORE; side < SIDES; side++) {
-        experiment->side = side;
-        FILE *previous = pl_capture_begin(&printed[side]);
-        pl_child_restart_clock(child);
-        int64_t start = pl_clock_nanoseconds();
-        pl_call_run(experiment->calls[side]);
-        if (side == BEFORE)
-            experiment->seconds_before = (double)(pl_clock_nanoseconds() - start) / 1e9;
-        pl_capture_end(previous);
-    }
-    pl_child_stop_clock(child);
-    experiment->differs = report_difference(experiment, printed);
+    PlTrialLog *log = trial->log;
+    if (after == before)
+        return pl_trial_compare(trial, before == PL_FAULT_NONE);
+    if (after == PL_FAULT_OUT_OF_MEMORY)
+        return PL_TRIAL_CUT;
+    if (after == PL_FAULT_NONE || after == PL_FAULT_ASSERTION)
+        return pl_trial_differs(log, PL_DIFFERS_IN_ENDING, "the call", ending_text(before), ending_text(after));
+    if (after == PL_FAULT_OUT_OF_STACK && trial->fuel[PL_BEFORE] * FUEL_FACTOR > trial->fuel[PL_AFTER])
+        return PL_TRIAL_CUT;
+    const PlFault *fault = pl_call_fault(trial->calls[PL_AFTER]);
+    bool is_endless = !pl_fault_is_undefined(fault);
+    const char *text = is_endless ? pl_scratch_format("has not returned after %" PRId64 " loop turns and calls, where %" PRId64 " were enough",
+                                                      trial->fuel[PL_AFTER], trial->fuel[PL_BEFORE])
+                                  : pl_scratch_format("is undefined: %s", pl_fault_text(fault));
+    pl_trial_differs(log, PL_DIFFERS_IN_DEFINEDNESS, "the call", ending_text(before), text);
+    log->discrepancy.loc = pl_fault_loc(fault->site);
+    log->discrepancy.is_endless = is_endless;
+    return PL_TRIAL_DIFFERS;
 }
 
-/* In the parent */
-
-static PlStatus prepare_side(Experiment *experiment, const PlTrial *trial, int side)
-{
-    const PlKernel *kernel = side == BEFORE ? trial->before : trial->after;
-    PlArray **arguments = experiment->arguments[side];
-    PL_EACH (i, kernel->inputs) {
-        PlType *type = kernel->inputs.data[i];
-        arguments[i] = pl_array_create(type, pl_default_shape(type, trial->size),
-                                       pl_kernel_argument(kernel, i));
-        if (!arguments[i])
-            return PL_FAILED;
-        if (side == AFTER)
-            pl_array_copy(arguments[i], experiment->arguments[BEFORE][i]);
-    }
-    if (side == BEFORE)
-        pl_seed_arguments(arguments, kernel->inputs.len, NULL, trial->seed);
-    experiment->calls[side] = pl_call_create(kernel, arguments);
-    return experiment->calls[side] ? PL_OK : PL_FAILED;
-}
-
-/* The parent's copies still hold the input. */
-static void describe_input(const Experiment *experiment, const PlTrial *trial, PlBuf *finding)
-{
-    PL_EACH (i, experiment->kernel->inputs) {
-        const PlArray *argument = experiment->arguments[BEFORE][i];
-        pl_buf_printf(finding, "\n  argument %u: ", i);
-        if (pl_array_count(argument) <= NUMBERS_SHOWN)
-            pl_array_print(finding, argument, NUMBERS_SHOWN);
-        else
-            pl_buf_printf(finding, "random:%s", pl_shape_text(pl_array_extents(argument)));
-    }
-    if (experiment->kernel->inputs.len)
-        pl_buf_printf(finding, "\n  plumb run makes the same arguments with --seed %ld --size %ld",
-                      (int64_t)trial->seed, trial->size);
-}
-
-static PlCheckVerdict judge(Experiment *experiment, const PlTrial *trial, PlBuf *finding,
-                            bool *is_slow)
-{
-    PlOutcome outcome = pl_child_run(
-        &(PlChildSpec){run_both, experiment, sizeof *experiment, trial->limits, finding});
-    *is_slow = outcome.ending == PL_END_TIMEOUT;
-    if (outcome.ending == PL_END_RETURNED && !experiment->differs)
-        return PL_CHECK_EQUAL;
-    if (outcome.ending != PL_END_RETURNED)
-        pl_buf_printf(finding, "%s the rewrite, it %s", experiment->side ? "after" : "before",
-                      pl_outcome_text(outcome));
-    if (experiment->side == BEFORE || outcome.ending == PL_END_SYSTEM_ERROR ||
-        (*is_slow && experiment->seconds_before * timeout_margin > trial->limits.seconds))
-        return PL_CHECK_INCONCLUSIVE;
-    describe_input(experiment, trial, finding);
-    return PL_CHECK_DIFFERS;
-}
-
-PlCheckVerdict pl_trial_run(const PlTrial *trial, PlBuf *finding, bool *is_slow)
+PlTrialResult pl_trial_run(PlTrial *trial, const PlInput *input, int64_t fuel)
 {
     PL_SCRATCH_SCOPE;
-    uint32_t count = trial->before->inputs.len;
-    Experiment experiment = {trial->before,
-                             {PL_SCRATCH(PlArray *, count), PL_SCRATCH(PlArray *, count)}};
-    PlCheckVerdict verdict = PL_CHECK_ERROR;
-    if (prepare_side(&experiment, trial, BEFORE) == PL_OK &&
-        prepare_side(&experiment, trial, AFTER) == PL_OK)
-        verdict = judge(&experiment, trial, finding, is_slow);
-    for (int side = BEFORE; side < SIDES; side++) {
-        pl_call_destroy(experiment.calls[side]);
-        for (uint32_t i = 0; i < count; i++)
-            pl_array_destroy(experiment.arguments[side][i]);
-    }
-    return verdict;
+    trial->input = input;
+    trial->fuel[PL_AFTER] = 0;
+    PlFaultKind before = run_before(trial, fuel);
+    if (before > PL_FAULT_ASSERTION)
+        return PL_TRIAL_CUT;
+    if (before != PL_FAULT_NONE && before != PL_FAULT_ASSERTION)
+        return PL_TRIAL_UNDEFINED;
+    PlFaultKind after = run_after(trial);
+    if (!(pl_call_events(trial->calls[PL_BEFORE]) & (PL_EVENT_ZERO_CHOICE | PL_EVENT_NAN_BITS)))
+        return judge(trial, before, after);
+    PlDiscrepancy earlier = trial->log->discrepancy;
+    PlTrialResult result = judge(trial, before, after);
+    trial->log->discrepancy = earlier;
+    return result == PL_TRIAL_DIFFERS ? PL_TRIAL_AMBIGUOUS : result;
+}
+
+PlTrialResult pl_trial_judge_ending(PlTrialLog *log, PlOutcome outcome)
+{
+    bool is_timeout = outcome.ending == PL_END_TIMEOUT;
+    bool is_limit = is_timeout || outcome.ending == PL_END_OUT_OF_MEMORY || outcome.ending == PL_END_STACK_OVERFLOW ||
+                    outcome.ending == PL_END_EXIT || outcome.ending == PL_END_SIGNAL;
+    if (log->side == PL_BEFORE)
+        return is_limit ? PL_TRIAL_CUT : PL_TRIAL_UNDEFINED;
+    if (log->side != PL_AFTER || outcome.ending == PL_END_OUT_OF_MEMORY || outcome.ending == PL_END_SIGNAL ||
+        (is_timeout && log->seconds_before * timeout_margin > outcome.limits.seconds))
+        return PL_TRIAL_CUT;
+    pl_trial_differs(log, outcome.ending == PL_END_EXIT ? PL_DIFFERS_IN_ENDING : PL_DIFFERS_IN_DEFINEDNESS,
+                     "the call", "ends", pl_outcome_text(outcome));
+    log->discrepancy.is_endless = is_timeout;
+    return PL_TRIAL_DIFFERS;
 }

@@ -4,6 +4,10 @@
 #include "support/file.h"
 #include "watch.h"
 
+#ifdef PLUMB_HAS_BACKEND
+#include "backend/check_each.h"
+#endif
+
 #include <errno.h>
 #include <stdio.h>
 
@@ -11,11 +15,15 @@
 
 typedef struct Opt {
     Command *command;
-    const char *output_path, *split_marker, *output_marker, *verify_diagnostics;
-    bool verify_each, verify_roundtrip, dump_pipeline, show_dialects;
+    const char *output_path, *split_marker, *output_marker, *verify_diagnostics, *save_folder;
+    bool check_each, verify_each, verify_roundtrip, dump_pipeline, show_dialects;
     PlPrintOptions print;
     Watch watch;
-    PlPassObserver observer;
+    /* The watch's, then the one for --check-each. */
+    PlPassObserver observers[2];
+    /* With --check-each, called after each run of the pipeline. */
+    void (*report_checks)(void *checks);
+    void *checks;
     PlOutput output;
 } Opt;
 
@@ -45,8 +53,11 @@ static PlStatus transform(Opt *opt, PlModule *module)
         PL_TRY(verify_roundtrip(module, true));
     }
     watch_lap(&opt->watch, "Parser");
-    PlRunOptions options = {!opt->verify_each, &opt->observer, 1};
-    PL_TRY(pl_pipeline_run(opt->command->pipeline, module, &options));
+    PlRunOptions options = {!opt->verify_each, opt->observers, PL_COUNT(opt->observers)};
+    PlStatus status = pl_pipeline_run(opt->command->pipeline, module, &options);
+    if (opt->report_checks)
+        opt->report_checks(opt->checks);
+    PL_TRY(status);
     if (!opt->verify_each)
         PL_TRY(pl_verify(pl_module_op(module)));
     pl_op_write(pl_module_op(module), &opt->print, (PlSink){pl_output_write, &opt->output});
@@ -118,7 +129,7 @@ static PlStatus run(Opt *opt)
         fprintf(stderr, "%s\n", pl_buf_cstr(&text));
     }
 
-    opt->observer = watch_start(&opt->watch, command->pipeline);
+    opt->observers[0] = watch_start(&opt->watch, command->pipeline);
     const PlSource *source =
         pl_source_read(command->ctx, command->words.len ? command->words.data[0].data : "-");
     if (!source)
@@ -134,6 +145,26 @@ static PlStatus run(Opt *opt)
             return PL_OK;
     }
     return command_error(command, "cannot write '%s': %s", opt->output_path, strerror(errno));
+}
+
+/* Returns the exit status. */
+static int run_executing(Opt *opt)
+{
+#ifdef PLUMB_HAS_BACKEND
+    CheckEach each;
+    if (check_each_start(&each, opt->command, opt->save_folder) != PL_OK)
+        return 1;
+    if (opt->check_each) {
+        opt->observers[1] = pl_pass_checker_observer(&each.passes);
+        opt->report_checks = check_each_report;
+        opt->checks = &each;
+    }
+    PlStatus status = run(opt);
+    check_each_end(&each);
+    return status != PL_OK;
+#else
+    return command_hand_over(opt->command);
+#endif
 }
 
 static void show_dialects(PlContext *ctx)
@@ -173,6 +204,8 @@ int command_opt(Command *command)
          "Match diagnostics with expected-* comments: all or only-expected"},
         {"verify-each", FLAG_BOOL, &opt.verify_each,
          "With =false, verify only after the last pass"},
+        {"check-each", FLAG_BOOL, &opt.check_each, "Run the functions around each pass, and stop at one that changes a result"},
+        {"save", FLAG_STRING, &opt.save_folder, "The folder for the IR on both sides of that pass (default: a new temporary one)"},
         {"verify-roundtrip", FLAG_BOOL, &opt.verify_roundtrip,
          "Check that the input reads back the same once printed"},
         {"mlir-print-op-generic", FLAG_BOOL, &opt.print.generic, "Print the generic form"},
@@ -188,8 +221,9 @@ int command_opt(Command *command)
     Parsed parsed = command_parse(command, &(CommandSpec){help, lists, .takes_passes = true});
     if (parsed != PARSED)
         return parsed == PARSE_FAILED;
-    if (!opt.show_dialects)
-        return run(&opt) != PL_OK;
-    show_dialects(command->ctx);
-    return 0;
+    if (opt.show_dialects) {
+        show_dialects(command->ctx);
+        return 0;
+    }
+    return opt.check_each || pl_pipeline_executes(command->pipeline) ? run_executing(&opt) : run(&opt) != PL_OK;
 }

@@ -1,5 +1,6 @@
 /* plumb run: calls one function, and prints or saves what it produced. */
 #include "codegen/codegen.h"
+#include "exec/globals.h"
 #include "plumb/arguments.h"
 #include "plumb/sanitize.h"
 #include "plumb/symbol.h"
@@ -40,7 +41,7 @@ static const int64_t bench_nanoseconds = 500000000;
 typedef struct Run {
     const Command *command;
     RunFlags shared;
-    const char *signature, *result_type, *output;
+    const char *signature, *result_type, *output, *global;
     int64_t size;
     bool is_bench, prints_all, has_stand_ins, sanitizes;
 
@@ -50,6 +51,7 @@ typedef struct Run {
     /* `originals` has a copy of each memref argument. */
     PlArray **arguments, **originals;
     PlCall *call;
+    PlType *global_type;
     /* The child's verdict on its own work, once the kernel has returned. */
     PlStatus status;
 } Run;
@@ -111,6 +113,15 @@ static void print_product(const Run *run, PlChild *child, Product product)
         pl_child_print_ahead(child, pl_buf_str(&text));
     else
         fputs(pl_buf_cstr(&text), stdout);
+}
+
+static void print_global(const Run *run)
+{
+    PL_AUTO_BUF PlBuf text = {0};
+    PlArray view;
+    if (pl_jit_view_global(run->jit, pl_str(run->global), run->global_type, &view))
+        pl_array_print(&text, &view, run->prints_all ? INT64_MAX : NUMBERS_PRINTED);
+    printf("@%s = %s\n", run->global, pl_buf_cstr(&text));
 }
 
 static PlStatus save_array(const Run *run, const PlArray *array, const char *path)
@@ -249,6 +260,8 @@ static void run_in_child(PlChild *child, void *state)
     else if (!run->is_bench)
         PL_EACH (i, products)
             print_product(run, child, products.data[i]);
+    if (run->global)
+        print_global(run);
     if (run->is_bench && run->status == PL_OK)
         bench(run, child);
 }
@@ -279,19 +292,28 @@ static PlStatus choose_entry(const Run *run, const PlModule *module, PlStr *name
                          candidates.len, PL_FMT(*name));
 }
 
-static PlStatus compile(Run *run, const PlJitOptions *options)
+static PlStatus choose_global(Run *run, const PlModule *module, PlJitOptions *options)
+{
+    if (!run->global)
+        return PL_OK;
+    PL_EACH_OP (op, pl_module_body(module))
+        if (pl_str_is(pl_symbol_name(op), run->global))
+            run->global_type = pl_mutable_global_type(op);
+    if (!run->global_type)
+        return command_error(run->command, "there is no mutable global @%s of numbers", run->global);
+    PL_PUSH(options->globals, pl_str(run->global));
+    options->compile.sanitize = true;
+    return PL_OK;
+}
+
+static PlStatus compile(Run *run, PlJitOptions *options)
 {
     const Command *command = run->command;
     PlEntry entry = {0};
-    if (run->signature) {
-        entry.signature = pl_type_parse(command->ctx, pl_str(run->signature));
-        if (!entry.signature || entry.signature->kind != PL_TYPE_FUNCTION)
-            return command_error(command,
-                                 "--signature needs a type such as '(memref<4xf32>) -> i32'");
-    }
+    PL_TRY(run_signature(command, run->signature, &entry.signature));
     PlModule *module =
         pl_module_read(command->ctx, command->words.len ? command->words.data[0].data : "-");
-    if (module && choose_entry(run, module, &entry.name) == PL_OK)
+    if (module && choose_entry(run, module, &entry.name) == PL_OK && choose_global(run, module, options) == PL_OK)
         run->jit = pl_jit_create(module, &entry, 1, options);
     pl_module_destroy(module);
     if (!run->jit)
@@ -377,6 +399,7 @@ int command_run(Command *command)
         {"o", FLAG_STRING, &run.output,
          "Save results and changed arguments: one as FILE.npy, or all in a folder"},
         {"print-all", FLAG_BOOL, &run.prints_all, "Do not shorten large arrays"},
+        {"print-global", FLAG_STRING, &run.global, "Print this global after the call; implies --sanitize"},
         {"size", FLAG_INT, &run.size, "Each dynamic dimension that no ARG gives (default 8)"},
         {"sanitize", FLAG_BOOL, &run.sanitizes,
          "Stop at undefined behaviour, and warn of poison and leaks"},

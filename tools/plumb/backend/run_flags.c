@@ -1,6 +1,8 @@
 /* The flags that say how kernels run, which `run` and `check` share. */
 #include "run_flags.h"
 
+#include "plumb/text.h"
+
 void run_flags_init(RunFlags *given)
 {
     *given = (RunFlags){
@@ -25,6 +27,14 @@ void run_flags_init(RunFlags *given)
 PlStr run_entry(const RunFlags *given)
 {
     return pl_str(given->entry ? given->entry + (given->entry[0] == '@') : "");
+}
+
+PlStatus run_signature(const Command *command, const char *text, PlType **type)
+{
+    *type = text ? pl_type_parse(command->ctx, pl_str(text)) : NULL;
+    if (text && (!*type || (*type)->kind != PL_TYPE_FUNCTION))
+        return command_error(command, "--signature needs a type such as '(memref<4xf32>) -> i32'");
+    return PL_OK;
 }
 
 PlStatus run_options(const Command *command, const RunFlags *given, PlJitOptions *options,

@@ -19,6 +19,8 @@ typedef struct RunFlags {
 void run_flags_init(RunFlags *given);
 /* The name that -e gives, with or without its @; empty if there is none. */
 PlStr run_entry(const RunFlags *given);
+/* Reads the value of --signature, which may be NULL. */
+PlStatus run_signature(const Command *command, const char *text, PlType **type);
 /* Reports a value that makes no sense. */
 PlStatus run_options(const Command *command, const RunFlags *given, PlJitOptions *options,
                      PlLimits *limits);

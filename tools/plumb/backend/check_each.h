@@ -1,0 +1,16 @@
+/* What `plumb opt` needs in order to execute code: for --check-each, and for passes that do. */
+#pragma once
+
+#include "evidence.h"
+
+typedef struct CheckEach {
+    PlChecker checker;
+    PlPassChecker passes;
+    Evidence evidence;
+} CheckEach;
+
+/* Gives the context a checker. `folder` is as in Evidence. */
+PlStatus check_each_start(CheckEach *each, const Command *command, const char *folder);
+/* After each run of the pipeline: prints what `each->passes` found. */
+void check_each_report(void *each);
+void check_each_end(CheckEach *each);
