@@ -53,7 +53,8 @@ typedef struct PlCheckOptions {
     PlType *signature;
     PL_LIST(PlPin) pins;
     PlTolerance tolerance;
-    /** Multiplies the work spent on each function. 0 stands for 1. */
+    /** Multiplies the work spent on each function. 0 stands for 1. Below 1, a function with
+     * thousands of possible inputs no longer gets them all. */
     double effort;
     /** Stop at the first input that differs, without looking for a smaller one. */
     bool keeps_first_witness;
@@ -174,8 +175,8 @@ typedef struct PlReplay {
     const char *before, *after;
     /** More words for those lines. */
     PlStrs flags;
-    /** Saves an array that is too large for a line as a file called `name`, and returns its path, or
-     * NULL. Without it, a witness that has such an array gets no lines. */
+    /** Saves an array that is too large for a line as a file called `name`, and returns its path,
+     * or NULL. Without it, a witness that has such an array gets no lines. */
     const char *(*save)(void *data, const char *name, PlStr contents);
     void *data;
 } PlReplay;

@@ -10,7 +10,8 @@ static PlStr keep_text(PlReport *report, const PlModule *module)
     return pl_str_of(pl_arena_copy(&report->arena, pl_buf_cstr(&text), text.len), text.len);
 }
 
-static void blame(PlReport *report, const PlPassDef *pass, size_t position, const PlModule *before, const PlModule *after)
+static void blame(PlReport *report, const PlPassDef *pass, size_t position, const PlModule *before,
+                  const PlModule *after)
 {
     report->culprit = pass;
     report->culprit_position = position;
@@ -21,7 +22,8 @@ static void blame(PlReport *report, const PlPassDef *pass, size_t position, cons
     PL_EACH (i, report->findings) {
         const PlFinding *finding = &report->findings.data[i];
         if (finding->detail)
-            finding->detail->is_lowered[PL_BEFORE] = pl_op_is(pl_symbols_find(symbols, pl_module_op(before), finding->name), PL_LLVM_FUNC);
+            finding->detail->is_lowered[PL_BEFORE] = pl_op_is(
+                pl_symbols_find(symbols, pl_module_op(before), finding->name), PL_LLVM_FUNC);
     }
     pl_symbols_destroy(symbols);
 }
@@ -37,11 +39,13 @@ static size_t count_lowered(const PlModule *module)
 static void warn_of_doubts(const PlReport *report, const PlPassDef *pass)
 {
     if (report->reason)
-        pl_report(report->ctx, PL_WARNING, (PlLoc){0}, "--%s is not checked: %s", pass->name, report->reason);
+        pl_report(report->ctx, PL_WARNING, (PlLoc){0}, "--%s is not checked: %s", pass->name,
+                  report->reason);
     PL_EACH (i, report->findings) {
         const PlFinding *finding = &report->findings.data[i];
         if (finding->verdict == PL_CHECK_INCONCLUSIVE)
-            pl_report(report->ctx, PL_WARNING, (PlLoc){0}, "--%s is not checked on @%.*s: %s", pass->name, PL_FMT(finding->name), finding->reason);
+            pl_report(report->ctx, PL_WARNING, (PlLoc){0}, "--%s is not checked on @%.*s: %s",
+                      pass->name, PL_FMT(finding->name), finding->reason);
     }
 }
 
@@ -105,7 +109,8 @@ typedef struct Changes {
     const PlPassDef *last;
 } Changes;
 
-static PlStatus note_change(void *data, const PlPassDef *pass, PlModule *module, PlPassResult result)
+static PlStatus note_change(void *data, const PlPassDef *pass, PlModule *module,
+                            PlPassResult result)
 {
     Changes *changes = data;
     if (result == PL_CHANGED)
@@ -115,7 +120,8 @@ static PlStatus note_change(void *data, const PlPassDef *pass, PlModule *module,
 }
 
 /* Quietly, as the passes have had their say. NULL if no single pass shows a difference. */
-static PlReport *find_culprit(const PlModule *module, const PlPipeline *pipeline, const PlCheckOptions *options)
+static PlReport *find_culprit(const PlModule *module, const PlPipeline *pipeline,
+                              const PlCheckOptions *options)
 {
     PlContext *ctx = pl_module_context(module);
     PlHandler handler = pl_context_set_handler(ctx, (PlHandler){0});
@@ -123,7 +129,8 @@ static PlReport *find_culprit(const PlModule *module, const PlPipeline *pipeline
     PlPassObserver observer = pl_pass_checker_observer(&checker);
     PlModule *copy = pl_module_clone(module);
     PlReport *report = NULL;
-    if (pl_pipeline_run(pipeline, copy, &(PlRunOptions){.observers = &observer, .num_observers = 1}) != PL_OK) {
+    if (pl_pipeline_run(pipeline, copy,
+                        &(PlRunOptions){.observers = &observer, .num_observers = 1}) != PL_OK) {
         report = checker.report;
         checker.report = NULL;
     }
@@ -133,20 +140,25 @@ static PlReport *find_culprit(const PlModule *module, const PlPipeline *pipeline
     return report;
 }
 
-PlReport *pl_check_passes(const PlModule *module, const PlPipeline *pipeline, const PlCheckOptions *options)
+PlReport *pl_check_passes(const PlModule *module, const PlPipeline *pipeline,
+                          const PlCheckOptions *options)
 {
     Changes changes = {0};
     PlPassObserver observer = {.after = note_change, .data = &changes};
     PlModule *after = pl_module_clone(module);
-    bool has_run = pl_pipeline_run(pipeline, after, &(PlRunOptions){.observers = &observer, .num_observers = 1}) == PL_OK;
-    PlReport *report = has_run ? pl_check(module, after, options) : pl_report_create(pl_module_context(module));
+    bool has_run =
+        pl_pipeline_run(pipeline, after,
+                        &(PlRunOptions){.observers = &observer, .num_observers = 1}) == PL_OK;
+    PlReport *report =
+        has_run ? pl_check(module, after, options) : pl_report_create(pl_module_context(module));
     if (report->verdict == PL_CHECK_DIFFERS) {
         PlReport *narrower = changes.count > 1 ? find_culprit(module, pipeline, options) : NULL;
         if (narrower) {
             pl_report_destroy(report);
             report = narrower;
         } else {
-            blame(report, changes.count == 1 ? changes.last : NULL, changes.last_position, module, after);
+            blame(report, changes.count == 1 ? changes.last : NULL, changes.last_position, module,
+                  after);
         }
     }
     pl_module_destroy(after);

@@ -40,7 +40,8 @@ static bool returns_pointer(const PlOp *function, PlType *called_as)
 {
     /* LLVM has no unsigned integers, so each stands for a pointer. */
     PL_EACH (i, called_as->results)
-        if (called_as->results.data[i]->signedness == PL_UNSIGNED && own_type(function) != called_as)
+        if (called_as->results.data[i]->signedness == PL_UNSIGNED &&
+            own_type(function) != called_as)
             return true;
     return false;
 }
@@ -72,7 +73,8 @@ static void add_pair(Check *check, PlOp *before, PlOp *after)
     const char *reason = settle_type(&plan);
     PL_PUSH(check->plans, plan);
     PL_PUSH(check->report->findings,
-            (PlFinding){pl_symbol_name(before), pl_symbol_name(after ?: before), PL_CHECK_INCONCLUSIVE,
+            (PlFinding){pl_symbol_name(before), pl_symbol_name(after ?: before),
+                        PL_CHECK_INCONCLUSIVE,
                         reason ? pl_report_keep(check->report, reason) : NULL});
 }
 
@@ -80,7 +82,8 @@ static PlOps list_functions(const Check *check, int side, bool is_private)
 {
     PlOps functions = {0};
     PL_EACH_OP (op, pl_module_body(check->modules[side]))
-        if (is_definition(op) && pl_symbol_is_private(op) == is_private && !pl_str_starts_with(pl_symbol_name(op), "_mlir_ciface_"))
+        if (is_definition(op) && pl_symbol_is_private(op) == is_private &&
+            !pl_str_starts_with(pl_symbol_name(op), "_mlir_ciface_"))
             PL_PUSH(functions, op);
     return functions;
 }
@@ -91,11 +94,13 @@ static void pair_functions(Check *check)
     if (entry.len) {
         PlOp *before = find_definition(check, PL_BEFORE, entry);
         if (before)
-            add_pair(check, before, find_definition(check, PL_AFTER, after_entry.len ? after_entry : entry));
+            add_pair(check, before,
+                     find_definition(check, PL_AFTER, after_entry.len ? after_entry : entry));
         return;
     }
     PlOps functions = list_functions(check, PL_BEFORE, false);
-    /* A pass may specialise or drop a private function for its callers, so those are a last resort. */
+    /* A pass may specialise or drop a private function for its callers, so those are a last resort.
+     */
     bool are_private = !functions.len;
     if (are_private)
         functions = list_functions(check, PL_BEFORE, true);
@@ -147,7 +152,9 @@ static PlStatus build_side(void *data, size_t side)
         return PL_FAILED;
     PlCoverage coverage = pl_jit_coverage(jit);
     for (size_t i = coverage.count; i-- > 0;)
-        pl_map_set(&build->first_blocks[side], pl_string_attr(build->check->report->ctx, coverage.blocks[i].function), &coverage.blocks[i]);
+        pl_map_set(&build->first_blocks[side],
+                   pl_string_attr(build->check->report->ctx, coverage.blocks[i].function),
+                   &coverage.blocks[i]);
     return PL_OK;
 }
 
@@ -173,8 +180,11 @@ static PlWatchList list_blocks(const Build *build, const PlPlan *plan)
         PlCoverage coverage = pl_jit_coverage(build->programs.jits[side]);
         PL_EACH (i, plan->reached[side]) {
             PlStr name = pl_symbol_name(plan->reached[side].data[i]);
-            const PlBlockCoverage *block = pl_map_get(&build->first_blocks[side], pl_string_attr(plan->ctx, name));
-            for (; block && block < coverage.blocks + coverage.count && pl_str_eq(block->function, name); block++)
+            const PlBlockCoverage *block =
+                pl_map_get(&build->first_blocks[side], pl_string_attr(plan->ctx, name));
+            for (; block && block < coverage.blocks + coverage.count &&
+                   pl_str_eq(block->function, name);
+                 block++)
                 if (block->num_ops)
                     PL_PUSH(watched, (PlWatched){side, (uint32_t)(block - coverage.blocks)});
         }
@@ -200,44 +210,67 @@ static void note_unreached(const Build *build, PlWatchList watched, PlFinding *f
             if (watched.data[i].side != side || watched.data[i].is_reached)
                 continue;
             const PlBlockCoverage *block = &blocks[watched.data[i].block];
-            PL_PUSH(places, (PlUnreached){block->loc, pl_report_keep(report, block->op_name), block->num_ops});
+            PL_PUSH(places, (PlUnreached){block->loc, pl_report_keep(report, block->op_name),
+                                          block->num_ops});
         }
         if (places.len)
-            finding->unreached[side].data = pl_arena_copy(&report->arena, places.data, places.len * sizeof *places.data);
+            finding->unreached[side].data =
+                pl_arena_copy(&report->arena, places.data, places.len * sizeof *places.data);
         finding->unreached[side].len = places.len;
     }
 }
 
 /* Findings */
 
-static void note_witness(const Build *build, const PlPlan *plan, PlSearchResult *found, PlFinding *finding)
+static void note_witness(const Build *build, const PlPlan *plan, PlSearchResult *found,
+                         PlFinding *finding)
 {
     PlReport *report = build->check->report;
     PlInput input = {0};
     if (pl_input_make(plan, &found->recipe, &input) && !plan->options->keeps_first_witness)
         pl_shrink(plan, &build->programs, found, &input);
     const PlDiscrepancy *seen = &found->log.discrepancy;
-    finding->witness = (PlWitness){seen->kind, pl_report_keep(report, seen->place),
-                                   pl_report_keep(report, seen->sides[PL_BEFORE]), pl_report_keep(report, seen->sides[PL_AFTER]),
-                                   seen->num_differing, seen->num_elements, seen->global, seen->loc,
-                                   input.arguments && pl_input_overlaps(&input), input.arguments, input.seed};
+    finding->witness = (PlWitness){seen->kind,
+                                   pl_report_keep(report, seen->place),
+                                   pl_report_keep(report, seen->sides[PL_BEFORE]),
+                                   pl_report_keep(report, seen->sides[PL_AFTER]),
+                                   seen->num_differing,
+                                   seen->num_elements,
+                                   seen->global,
+                                   seen->loc,
+                                   input.arguments && pl_input_overlaps(&input),
+                                   input.arguments,
+                                   input.seed};
 }
 
 static const char *why_nothing_was_compared(const PlPlan *plan, const PlSearchResult *found)
 {
     if (!found->excuse[0])
-        return "no input could be compared, as the programs differ only where the first leaves a choice";
-    const char *place = found->excuse_loc.source ? pl_scratch_format("at %s, ", pl_place_text(plan->ctx, found->excuse_loc)) : "";
-    return pl_scratch_format("%s: %s%s", found->tally.undefined ? "the program before is undefined on every input tried" : "no input ran to its end",
+        return "no input could be compared, as the programs differ only where the first leaves a "
+               "choice";
+    const char *place =
+        found->excuse_loc.source
+            ? pl_scratch_format("at %s, ", pl_place_text(plan->ctx, found->excuse_loc))
+            : "";
+    return pl_scratch_format("%s: %s%s",
+                             found->tally.undefined
+                                 ? "the program before is undefined on every input tried"
+                                 : "no input ran to its end",
                              place, found->excuse);
 }
 
-static void conclude(const Build *build, const PlPlan *plan, PlSearchResult *found, PlFinding *finding)
+static void conclude(const Build *build, const PlPlan *plan, PlSearchResult *found,
+                     PlFinding *finding)
 {
     PlReport *report = build->check->report;
     const PlLeeway *leeway = &plan->leeway;
-    PlFindingDetail detail = {found->tally, pl_plan_may_overlap(plan), found->has_stand_ins, found->skips_races,
-                              plan->options->pins.len != 0, leeway->assumes_finite || leeway->ignores_zero_signs, plan->signature};
+    PlFindingDetail detail = {found->tally,
+                              pl_plan_may_overlap(plan),
+                              found->has_stand_ins,
+                              found->skips_races,
+                              plan->options->pins.len != 0,
+                              leeway->assumes_finite || leeway->ignores_zero_signs,
+                              plan->signature};
     for (int side = PL_BEFORE; side < PL_SIDES; side++)
         detail.is_lowered[side] = plan->functions[side]->kind == PL_LLVM_FUNC;
     finding->detail = pl_arena_copy(&report->arena, &detail, sizeof detail);
@@ -277,7 +310,8 @@ static void check_function(Build *build, PlPlan *plan, size_t entry, PlFinding *
 {
     if (search_with(build, plan, entry, finding))
         return;
-    Build heavy = {build->check, {plan, 1}, PL_MAX(build->level, HEAVY_LEVEL), .programs.are_heavy = true};
+    Build heavy = {
+        build->check, {plan, 1}, PL_MAX(build->level, HEAVY_LEVEL), .programs.are_heavy = true};
     if (plan->options->progress)
         plan->options->progress(finding->name, 0);
     if (build_both(&heavy) == PL_OK)
@@ -292,7 +326,8 @@ static PlStatus read_pins(PlPlan *plan, const PlKernel *kernel, PlArgumentWord *
     PL_EACH (i, plan->options->pins) {
         PlPin pin = plan->options->pins.data[i];
         if (pin.index >= kernel->inputs.len)
-            return pl_error(plan->ctx, kernel->loc, "@%.*s has no argument %u to pin", PL_FMT(kernel->name), pin.index);
+            return pl_error(plan->ctx, kernel->loc, "@%.*s has no argument %u to pin",
+                            PL_FMT(kernel->name), pin.index);
         PL_TRY(pl_argument_word_read(kernel, pin.index, pin.word, PINNED_SIZE, &words[i]));
         plan->parameters.data[pin.index].pin = &words[i];
     }
@@ -353,17 +388,21 @@ PlReport *pl_check(const PlModule *before, const PlModule *after, const PlCheckO
     Check check = {{before, after}, options, pl_symbols_create(), report};
     pair_functions(&check);
     if (report->findings.len)
-        report->findings.data = pl_arena_copy(&report->arena, report->findings.data, report->findings.len * sizeof(PlFinding));
+        report->findings.data = pl_arena_copy(&report->arena, report->findings.data,
+                                              report->findings.len * sizeof(PlFinding));
     else
-        report->reason = pl_report_keep(report, pl_scratch_format("the programs have no function%s%.*s in common",
-                                                  options->entry.len ? " @" : "", (int)options->entry.len, options->entry.data ?: ""));
+        report->reason = pl_report_keep(
+            report, pl_scratch_format("the programs have no function%s%.*s in common",
+                                      options->entry.len ? " @" : "", (int)options->entry.len,
+                                      options->entry.data ?: ""));
     report->findings.cap = 0;
     report->verdict = check_all(&check) == PL_OK ? sum_up(report) : PL_CHECK_ERROR;
     pl_symbols_destroy(check.symbols);
     return report;
 }
 
-static PlCheckVerdict compare_functions(const PlChecker *checker, const PlOp *before, const PlOp *after, PlBuf *why)
+static PlCheckVerdict compare_functions(const PlChecker *checker, const PlOp *before,
+                                        const PlOp *after, PlBuf *why)
 {
     PlCheckOptions options = checker->options;
     options.entry = pl_symbol_name(before);

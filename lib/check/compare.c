@@ -13,7 +13,8 @@ enum { LINE_BYTES_SHOWN = 100 };
 
 /* Outputs that may be rounded differently are compared only on inputs within these magnitudes, as
  * others can magnify one rounding without limit. */
-static const double least_moderate = 1e-15, most_moderate_float = 4, most_moderate_integer = 1 << 17;
+static const double least_moderate = 1e-15, most_moderate_float = 4,
+                    most_moderate_integer = 1 << 17;
 /* Text has six digits. */
 static const double printed_rounding = 1e-5;
 
@@ -24,7 +25,8 @@ static bool is_moderate(const PlLeeway *leeway, PlType *type, PlWide number)
     if (type->kind != PL_TYPE_FLOAT)
         return !leeway->may_round || fabs((double)pl_wide_to_int(number)) <= most_moderate_integer;
     double size = fabs(pl_float_to_double(type->float_kind, number));
-    return size == 0 || (size >= least_moderate && size <= (leeway->may_round ? most_moderate_float : 1 / least_moderate));
+    return size == 0 || (size >= least_moderate &&
+                         size <= (leeway->may_round ? most_moderate_float : 1 / least_moderate));
 }
 
 static bool is_moderate_input(const PlTrial *trial)
@@ -34,7 +36,8 @@ static bool is_moderate_input(const PlTrial *trial)
         const PlArgumentWord *pin = trial->plan->parameters.data[i].pin;
         PlNumbers numbers = pl_numbers_of(arguments->arrays[i]);
         for (int64_t at = 0; at < numbers.count && !(pin && pin->values); at++)
-            if (!is_moderate(&trial->plan->leeway, numbers.layout.number, pl_numbers_get(&numbers, at)))
+            if (!is_moderate(&trial->plan->leeway, numbers.layout.number,
+                             pl_numbers_get(&numbers, at)))
                 return false;
     }
     return true;
@@ -53,10 +56,12 @@ static bool are_within_ulps(PlFloatKind kind, PlWide a, PlWide b, uint64_t ulps)
 
 static bool are_close(const PlLeeway *leeway, bool is_loose, double a, double b, double slack)
 {
-    if (is_loose && ((leeway->assumes_finite && !isfinite(a)) || (leeway->ignores_zero_signs && a == 0 && b == 0)))
+    if (is_loose && ((leeway->assumes_finite && !isfinite(a)) ||
+                     (leeway->ignores_zero_signs && a == 0 && b == 0)))
         return true;
     PlTolerance tolerance = leeway->tolerance;
-    if (pl_tolerance_is_exact(tolerance) || (leeway->is_implied && !is_loose) || !isfinite(a) || !isfinite(b))
+    if (pl_tolerance_is_exact(tolerance) || (leeway->is_implied && !is_loose) || !isfinite(a) ||
+        !isfinite(b))
         return false;
     return fabs(a - b) <= tolerance.absolute + (tolerance.relative + slack) * fabs(a);
 }
@@ -69,7 +74,8 @@ static bool numbers_match(const PlLeeway *leeway, bool is_loose, PlType *type, P
         return false;
     double x = pl_float_to_double(type->float_kind, a), y = pl_float_to_double(type->float_kind, b);
     return (isnan(x) && isnan(y)) || are_close(leeway, is_loose, x, y, 0) ||
-           (isfinite(x) && isfinite(y) && are_within_ulps(type->float_kind, a, b, leeway->tolerance.ulps));
+           (isfinite(x) && isfinite(y) &&
+            are_within_ulps(type->float_kind, a, b, leeway->tolerance.ulps));
 }
 
 /* Arrays */
@@ -87,10 +93,12 @@ static const char *name_of(const Output *output)
 {
     if (output->kind == PL_DIFFERS_IN_GLOBAL)
         return pl_scratch_format("@%.*s", PL_FMT(output->name));
-    return pl_scratch_format("%s %u", output->kind == PL_DIFFERS_IN_RESULT ? "result" : "argument", output->index);
+    return pl_scratch_format("%s %u", output->kind == PL_DIFFERS_IN_RESULT ? "result" : "argument",
+                             output->index);
 }
 
-static const char *number_text(const PlTrial *trial, const Output *output, int side, int64_t position)
+static const char *number_text(const PlTrial *trial, const Output *output, int side,
+                               int64_t position)
 {
     const PlArray *array = output->arrays[side];
     if (pl_call_is_poison(trial->calls[side], array, position))
@@ -104,10 +112,11 @@ static PlTrialResult report_elements(PlTrial *trial, const Output *output, PlMis
 {
     PL_AUTO_BUF PlBuf at = {0};
     pl_array_print_position(&at, output->arrays[PL_BEFORE], mismatch.first);
-    pl_trial_differs(trial->log, output->kind,
-                     pl_scratch_format("%s%s%s", name_of(output), at.len ? " at " : "", pl_buf_cstr(&at)),
-                     number_text(trial, output, PL_BEFORE, mismatch.first),
-                     number_text(trial, output, PL_AFTER, mismatch.first));
+    pl_trial_differs(
+        trial->log, output->kind,
+        pl_scratch_format("%s%s%s", name_of(output), at.len ? " at " : "", pl_buf_cstr(&at)),
+        number_text(trial, output, PL_BEFORE, mismatch.first),
+        number_text(trial, output, PL_AFTER, mismatch.first));
     trial->log->discrepancy.global = output->name.data;
     trial->log->discrepancy.num_differing = mismatch.count;
     trial->log->discrepancy.num_elements = pl_array_count(output->arrays[PL_BEFORE]);
@@ -116,14 +125,16 @@ static PlTrialResult report_elements(PlTrial *trial, const Output *output, PlMis
 
 static bool has_same_bytes(const PlNumbers *a, const PlNumbers *b)
 {
-    return a->packed && b->packed && memcmp(a->packed, b->packed, a->count * (a->layout.lane_bits / 8)) == 0;
+    return a->packed && b->packed &&
+           memcmp(a->packed, b->packed, a->count * (a->layout.lane_bits / 8)) == 0;
 }
 
 static PlTrialResult compare_output(PlTrial *trial, const Output *output)
 {
     const PlArray *before = output->arrays[PL_BEFORE], *after = output->arrays[PL_AFTER];
     if (!PL_LIST_EQ(before->shape, after->shape))
-        return pl_trial_differs(trial->log, output->kind, pl_scratch_format("the shape of %s", name_of(output)),
+        return pl_trial_differs(trial->log, output->kind,
+                                pl_scratch_format("the shape of %s", name_of(output)),
                                 pl_shape_text(before->shape), pl_shape_text(after->shape));
     bool poisons_before = pl_call_may_hold_poison(trial->calls[PL_BEFORE], before);
     bool poisons_after = pl_call_may_hold_poison(trial->calls[PL_AFTER], after);
@@ -137,7 +148,8 @@ static PlTrialResult compare_output(PlTrial *trial, const Output *output)
         if (poisons_before && pl_call_is_poison(trial->calls[PL_BEFORE], before, i))
             continue;
         bool matches = !(poisons_after && pl_call_is_poison(trial->calls[PL_AFTER], after, i)) &&
-                       numbers_match(leeway, output->is_loose, a.layout.number, pl_numbers_get(&a, i), pl_numbers_get(&b, i));
+                       numbers_match(leeway, output->is_loose, a.layout.number,
+                                     pl_numbers_get(&a, i), pl_numbers_get(&b, i));
         if (!matches && mismatch.count++ == 0)
             mismatch.first = i;
     }
@@ -152,9 +164,11 @@ static PlTrialResult compare_global(PlTrial *trial, PlGlobal global)
 {
     PlArray arrays[PL_SIDES];
     for (int side = PL_BEFORE; side < PL_SIDES; side++)
-        if (!pl_jit_view_global(trial->programs->jits[side], global.name, global.type, &arrays[side]))
+        if (!pl_jit_view_global(trial->programs->jits[side], global.name, global.type,
+                                &arrays[side]))
             return PL_TRIAL_SAME;
-    return compare_output(trial, &(Output){PL_DIFFERS_IN_GLOBAL, 0, global.name, {&arrays[0], &arrays[1]}, true});
+    return compare_output(
+        trial, &(Output){PL_DIFFERS_IN_GLOBAL, 0, global.name, {&arrays[0], &arrays[1]}, true});
 }
 
 /* What lies between a strided argument's elements is its caller's. It destroys the copy after. */
@@ -178,8 +192,9 @@ static PlTrialResult compare_gaps(PlTrial *trial)
     const char *original = trial->input->arguments->memory;
     for (size_t i = 0; i < before->bytes; i++)
         if (before->memory[i] != after->memory[i] && before->memory[i] == original[i])
-            return pl_trial_differs(trial->log, PL_DIFFERS_IN_ARGUMENT, "memory between the arguments' elements",
-                                    "unchanged", "overwritten");
+            return pl_trial_differs(trial->log, PL_DIFFERS_IN_ARGUMENT,
+                                    "memory between the arguments' elements", "unchanged",
+                                    "overwritten");
     return PL_TRIAL_SAME;
 }
 
@@ -211,7 +226,8 @@ static const char *quote_line(const char *line, const char *at)
         return "missing";
     const char *start = at - line > LINE_BYTES_SHOWN / 2 ? at - LINE_BYTES_SHOWN / 2 : line;
     size_t len = strcspn(start, "\n");
-    return pl_scratch_format("'%s%.*s%s'", start != line ? "..." : "", (int)PL_MIN(len, LINE_BYTES_SHOWN), start,
+    return pl_scratch_format("'%s%.*s%s'", start != line ? "..." : "",
+                             (int)PL_MIN(len, LINE_BYTES_SHOWN), start,
                              len > LINE_BYTES_SHOWN ? "..." : "");
 }
 
@@ -223,7 +239,8 @@ static bool skip_close_numbers(const PlLeeway *leeway, const char **a, const cha
     char *end_a, *end_b;
     double x = strtod(*a, &end_a), y = strtod(*b, &end_b);
     bool are_integers = x == trunc(x) && y == trunc(y) && x != y && !memchr(*a, 'e', end_a - *a);
-    if (end_a == *a || end_b == *b || (are_integers && isfinite(x)) || !are_close(leeway, true, x, y, printed_rounding))
+    if (end_a == *a || end_b == *b || (are_integers && isfinite(x)) ||
+        !are_close(leeway, true, x, y, printed_rounding))
         return false;
     *a = end_a;
     *b = end_b;
@@ -252,10 +269,12 @@ static PlTrialResult compare_lines(PlTrial *trial, const char *a, const char *b)
         return PL_TRIAL_SAME;
     if (leeway->assumes_finite && !is_moderate_input(trial))
         return PL_TRIAL_AMBIGUOUS;
-    bool is_call = pl_str_starts_with(pl_str(line_a), PL_STAND_IN_PREFIX) || pl_str_starts_with(pl_str(line_b), PL_STAND_IN_PREFIX);
-    return pl_trial_differs(trial->log, is_call ? PL_DIFFERS_IN_CALLS : PL_DIFFERS_IN_OUTPUT,
-                            pl_scratch_format("line %zu of the %s", line, is_call ? "calls and output" : "output"),
-                            quote_line(line_a, a), quote_line(line_b, b));
+    bool is_call = pl_str_starts_with(pl_str(line_a), PL_STAND_IN_PREFIX) ||
+                   pl_str_starts_with(pl_str(line_b), PL_STAND_IN_PREFIX);
+    return pl_trial_differs(
+        trial->log, is_call ? PL_DIFFERS_IN_CALLS : PL_DIFFERS_IN_OUTPUT,
+        pl_scratch_format("line %zu of the %s", line, is_call ? "calls and output" : "output"),
+        quote_line(line_a, a), quote_line(line_b, b));
 }
 
 static PlTrialResult compare_text(PlTrial *trial)
@@ -263,10 +282,13 @@ static PlTrialResult compare_text(PlTrial *trial)
     if (!trial->printed.len || pl_call_events(trial->calls[PL_BEFORE]) & PL_EVENT_PRINTED_POISON)
         return PL_TRIAL_SAME;
     if (pl_call_events(trial->calls[PL_AFTER]) & PL_EVENT_PRINTED_POISON)
-        return pl_trial_differs(trial->log, PL_DIFFERS_IN_OUTPUT, "a printed number", "defined", "poison");
+        return pl_trial_differs(trial->log, PL_DIFFERS_IN_OUTPUT, "a printed number", "defined",
+                                "poison");
     PlStr before = pl_str_of(trial->printed.data, trial->printed_before);
     PlStr after = pl_str_drop(pl_buf_str(&trial->printed), trial->printed_before);
-    return pl_str_eq(before, after) ? PL_TRIAL_SAME : compare_lines(trial, without_accidents(before), without_accidents(after));
+    return pl_str_eq(before, after)
+               ? PL_TRIAL_SAME
+               : compare_lines(trial, without_accidents(before), without_accidents(after));
 }
 
 /* Everything */
@@ -293,7 +315,8 @@ PlTrialResult pl_trial_compare(PlTrial *trial, bool have_returned)
         return result;
     bool is_all_loose = pl_input_overlaps(trial->input) && has_loose_argument(plan);
     PL_EACH (i, plan->type->results) {
-        Output output = {PL_DIFFERS_IN_RESULT, i, .is_loose = is_all_loose || plan->leeway.is_loose_result[i]};
+        Output output = {PL_DIFFERS_IN_RESULT, i,
+                         .is_loose = is_all_loose || plan->leeway.is_loose_result[i]};
         for (int side = PL_BEFORE; side < PL_SIDES; side++)
             output.arrays[side] = pl_call_result(trial->calls[side], i);
         if (merge(&result, compare_output(trial, &output)))
@@ -304,7 +327,8 @@ PlTrialResult pl_trial_compare(PlTrial *trial, bool have_returned)
         if (!pl_type_is_memref(plan->type->inputs.data[i]))
             continue;
         has_memrefs = true;
-        Output output = {PL_DIFFERS_IN_ARGUMENT, i, .is_loose = is_all_loose || plan->leeway.is_loose_argument[i]};
+        Output output = {PL_DIFFERS_IN_ARGUMENT, i,
+                         .is_loose = is_all_loose || plan->leeway.is_loose_argument[i]};
         for (int side = PL_BEFORE; side < PL_SIDES; side++)
             output.arrays[side] = trial->copies[side]->arrays[i];
         if (merge(&result, compare_output(trial, &output)))

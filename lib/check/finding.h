@@ -21,8 +21,10 @@ const char *pl_place_text(PlContext *ctx, PlLoc loc);
 
 /* Appends one word of `plumb run` for each argument, unquoted. `number` goes into the names of
  * saved arrays. False if one cannot be saved. */
-bool pl_witness_words(const PlFinding *finding, size_t number, const PlReplay *replay, PlStrs *words);
+bool pl_witness_words(const PlFinding *finding, size_t number, const PlReplay *replay,
+                      PlStrs *words);
 /* The command line for one side; NULL if there can be none. */
-const char *pl_replay_line(const PlFinding *finding, int side, const PlReplay *replay, PlStrs words);
+const char *pl_replay_line(const PlFinding *finding, int side, const PlReplay *replay,
+                           PlStrs words);
 /* An argument as a person would want to read it. */
 const char *pl_argument_text(const PlArguments *arguments, uint32_t index);

@@ -12,7 +12,8 @@ enum { MOST_INDEX_LIMIT = 1 << 10, MOST_SPREAD_ELEMENTS = 1 << 18 };
 
 static bool has_free_layout(PlType *type, PlInts *strides, int64_t *offset)
 {
-    return type->kind == PL_TYPE_MEMREF && type->layout && pl_memref_strides(type, strides, offset) &&
+    return type->kind == PL_TYPE_MEMREF && type->layout &&
+           pl_memref_strides(type, strides, offset) &&
            (pl_count_dynamic(*strides) || *offset == PL_DYNAMIC);
 }
 
@@ -23,7 +24,8 @@ static PlInts draw_strides(PlRandom *random, PlInts shape, PlInts stated)
     int64_t span = 1;
     PL_EACH (dim, shape)
         if (stated.data[dim] != PL_DYNAMIC)
-            span = pl_size_add(span, pl_size_mul(PL_MAX(shape.data[dim], 1) - 1, llabs(stated.data[dim])));
+            span = pl_size_add(
+                span, pl_size_mul(PL_MAX(shape.data[dim], 1) - 1, llabs(stated.data[dim])));
     bool is_column_major = pl_one_in(random, 3);
     PL_EACH (i, shape) {
         uint32_t dim = is_column_major ? i : shape.len - 1 - i;
@@ -40,7 +42,8 @@ static void draw_layout(const PlPlan *plan, PlRandom *random, PlType *type, PlPl
 {
     PlInts stated;
     int64_t offset;
-    if (!has_free_layout(type, &stated, &offset) || pl_shape_count(placement->shape) > MOST_SPREAD_ELEMENTS)
+    if (!has_free_layout(type, &stated, &offset) ||
+        pl_shape_count(placement->shape) > MOST_SPREAD_ELEMENTS)
         return;
     if (pl_count_dynamic(stated) && !pl_one_in(random, 4))
         placement->strides = draw_strides(random, placement->shape, stated);
@@ -67,7 +70,7 @@ static int64_t draw_shift(PlRandom *random, PlInts host, PlInts guest)
     return is_backward ? -shift : shift;
 }
 
-/* One pair, or now and then a few. */
+/* One pair, or now and then a few, unless that could join two that have to stay apart. */
 static void draw_overlaps(const PlPlan *plan, PlRandom *random, PlPlacement *placements)
 {
     do {
@@ -85,8 +88,10 @@ static void draw_overlaps(const PlPlan *plan, PlRandom *random, PlPlacement *pla
         PlPlacement *placement = &placements[guest];
         placement->is_guest = true;
         placement->host = host;
-        placement->shift = plan->needs_alignment ? 0 : draw_shift(random, placements[host].shape, placement->shape);
-    } while (pl_one_in(random, 4));
+        placement->shift = plan->needs_alignment
+                               ? 0
+                               : draw_shift(random, placements[host].shape, placement->shape);
+    } while (!plan->copied.len && pl_one_in(random, 4));
 }
 
 static PlPlacement *draw_placements(const PlPlan *plan, const PlRecipe *recipe, PlInts sizes)
@@ -123,29 +128,35 @@ static void count_to(const PlPlan *plan, PlArguments *arguments, uint64_t bits)
     PL_EACH (i, plan->parameters) {
         PlNumbers numbers = pl_numbers_of(arguments->arrays[i]);
         uint32_t width = numbers.layout.number->width;
-        for (int64_t at = 0; at < numbers.count && is_free(&plan->parameters.data[i]); at++, bits >>= width)
+        for (int64_t at = 0; at < numbers.count && is_free(&plan->parameters.data[i]);
+             at++, bits >>= width)
             pl_numbers_set(&numbers, at, pl_wide_from_uint(width, bits));
     }
 }
 
-static void draw_numbers(const PlPlan *plan, const PlRecipe *recipe, PlInts sizes, PlArguments *arguments)
+static void draw_numbers(const PlPlan *plan, const PlRecipe *recipe, PlInts sizes,
+                         PlArguments *arguments)
 {
-    PlFill fill = {plan, {recipe->value_seed}, pl_hash_mix(recipe->value_seed, 0), MOST_INDEX_LIMIT};
+    PlFill fill = {
+        plan, {recipe->value_seed}, pl_hash_mix(recipe->value_seed, 0), MOST_INDEX_LIMIT};
     PL_EACH (i, plan->parameters)
         PL_EACH (dim, arguments->placements[i].shape)
-            fill.index_limit = PL_MIN(fill.index_limit, PL_MAX(arguments->placements[i].shape.data[dim], 1));
+            fill.index_limit =
+                PL_MIN(fill.index_limit, PL_MAX(arguments->placements[i].shape.data[dim], 1));
     PL_EACH (i, plan->parameters) {
         const PlParameter *parameter = &plan->parameters.data[i];
         PlStyle style = recipe->style;
         if (pl_type_is_int_or_index(parameter->type)) {
             int64_t value = sizes.data[parameter->sizes.start];
             if (value != PL_DYNAMIC) {
-                pl_array_set(arguments->arrays[i], 0, pl_wide_from_int(parameter->type->width, value));
+                pl_array_set(arguments->arrays[i], 0,
+                             pl_wide_from_int(parameter->type->width, value));
                 continue;
             }
         }
         /* A scalar is often what a program branches on, and there are few of them. */
-        if (!pl_type_is_shaped(parameter->type) && !recipe->is_plain && style != PL_STYLE_PALETTE && pl_one_in(&fill.random, 2))
+        if (!pl_type_is_shaped(parameter->type) && !recipe->is_plain && style != PL_STYLE_PALETTE &&
+            pl_one_in(&fill.random, 2))
             style = PL_STYLE_EDGES;
         pl_fill_array(&fill, style, arguments->arrays[i]);
     }
@@ -194,11 +205,14 @@ int64_t pl_input_bits(const PlPlan *plan)
         if (!is_free(parameter))
             continue;
         bool has_symbols = type->layout && type->layout->num_symbols;
-        if (!parameter->pin && (type->kind == PL_TYPE_UNRANKED_MEMREF || has_symbols || has_free_layout(type, &strides, &offset)))
+        if (!parameter->pin && (type->kind == PL_TYPE_UNRANKED_MEMREF || has_symbols ||
+                                has_free_layout(type, &strides, &offset)))
             return INT64_MAX;
         PlElementLayout layout = pl_element_layout(pl_array_element_of(type));
-        int64_t count = pl_shape_count(parameter->pin ? parameter->pin->placement.shape : parameter->shape);
-        bits = pl_size_add(bits, pl_size_mul(count, layout.rows * layout.lanes * layout.number->width));
+        int64_t count =
+            pl_shape_count(parameter->pin ? parameter->pin->placement.shape : parameter->shape);
+        bits = pl_size_add(bits,
+                           pl_size_mul(count, layout.rows * layout.lanes * layout.number->width));
     }
     return bits == PL_DYNAMIC ? INT64_MAX : bits;
 }

@@ -56,9 +56,10 @@ bool pl_input_overlaps(const PlInput *input);
 /* One value for each of the plan's sizes, in scratch memory. For an integer argument it is
  * PL_DYNAMIC if any value will do. */
 PlInts pl_draw_sizes(const PlPlan *plan, const PlRecipe *recipe);
-/* Enlarges a dimension of `input`, so that the access in `fault` may fit next time. `is_hasty` takes
- * a long step. False if none can grow. */
-bool pl_recipe_grow(const PlPlan *plan, PlRecipe *recipe, const PlInput *input, const PlFault *fault, bool is_hasty);
+/* Enlarges a dimension of `input`, so that the access in `fault` may fit next time. `is_hasty`
+ * takes a long step. False if none can grow. */
+bool pl_recipe_grow(const PlPlan *plan, PlRecipe *recipe, const PlInput *input,
+                    const PlFault *fault, bool is_hasty);
 
 typedef struct PlFill {
     const PlPlan *plan;

@@ -7,7 +7,10 @@
 static size_t character_bytes(PlStr text)
 {
     const unsigned char *bytes = (const unsigned char *)text.data;
-    size_t len = bytes[0] < 0xc2 || bytes[0] > 0xf4 ? 0 : bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+    size_t len = bytes[0] < 0xc2 || bytes[0] > 0xf4 ? 0
+                 : bytes[0] < 0xe0                  ? 2
+                 : bytes[0] < 0xf0                  ? 3
+                                                    : 4;
     for (size_t i = 1; i < len; i++)
         if (i >= text.len || (bytes[i] & 0xc0) != 0x80)
             return 0;
@@ -75,8 +78,9 @@ static void add_place(PlBuf *out, PlContext *ctx, PlLoc loc)
 static void add_witness(PlBuf *out, const PlReport *report, uint32_t number, const PlReplay *replay)
 {
     static const char *const kinds[] = {
-        [PL_DIFFERS_IN_RESULT] = "result", [PL_DIFFERS_IN_ARGUMENT] = "argument", [PL_DIFFERS_IN_GLOBAL] = "global",
-        [PL_DIFFERS_IN_OUTPUT] = "output", [PL_DIFFERS_IN_CALLS] = "calls",       [PL_DIFFERS_IN_ENDING] = "ending",
+        [PL_DIFFERS_IN_RESULT] = "result",        [PL_DIFFERS_IN_ARGUMENT] = "argument",
+        [PL_DIFFERS_IN_GLOBAL] = "global",        [PL_DIFFERS_IN_OUTPUT] = "output",
+        [PL_DIFFERS_IN_CALLS] = "calls",          [PL_DIFFERS_IN_ENDING] = "ending",
         [PL_DIFFERS_IN_DEFINEDNESS] = "undefined"};
     const PlFinding *finding = &report->findings.data[number];
     const PlWitness *witness = &finding->witness;
@@ -136,7 +140,8 @@ static void add_evidence(PlBuf *out, const PlFinding *finding)
     if (pl_tolerance_is_exact(tolerance))
         pl_buf_text(out, "null");
     else
-        pl_buf_printf(out, "{\"rtol\": %g, \"atol\": %g, \"ulps\": %" PRIu64 "}", tolerance.relative, tolerance.absolute, tolerance.ulps);
+        pl_buf_printf(out, "{\"rtol\": %g, \"atol\": %g, \"ulps\": %" PRIu64 "}",
+                      tolerance.relative, tolerance.absolute, tolerance.ulps);
 }
 
 static void add_finding(PlBuf *out, const PlReport *report, uint32_t number, const PlReplay *replay)

@@ -71,7 +71,8 @@ static void mark_written(Spread *spread, PlValue *memref)
     const PlValue *base = pl_memref_base(memref);
     const PlOp *def = pl_value_def(base);
     bool is_known = def ? def->kind == PL_MEMREF_ALLOC || def->kind == PL_MEMREF_ALLOCA
-                        : pl_block_is_entry(base->owner) && pl_op_has(pl_block_parent(base->owner), PL_FUNCTION);
+                        : pl_block_is_entry(base->owner) &&
+                              pl_op_has(pl_block_parent(base->owner), PL_FUNCTION);
     spread->is_everywhere |= !is_known;
     mark(spread, PL_VALUES(memref));
 }
@@ -92,7 +93,8 @@ static void spread_through(Spread *spread, const PlOp *op)
     if (pl_op_has(op, PL_TERMINATOR) && !op->num_successors)
         mark_all_defined_by(spread, pl_op_parent(op));
     /* A comparison or a conversion to an integer may decide anything. */
-    if (pl_op_has(op, PL_ELEMENTWISE | PL_CALL) && op->num_results && !holds_floats(pl_op_result(op, 0)))
+    if (pl_op_has(op, PL_ELEMENTWISE | PL_CALL) && op->num_results &&
+        !holds_floats(pl_op_result(op, 0)))
         spread->is_everywhere = true;
     if (pl_op_own_effects(op) & (PL_WRITES | PL_UNKNOWN_EFFECT))
         for (uint32_t i = 0; i < op->num_operands; i++)
@@ -112,7 +114,8 @@ static void find_loose_outputs(PlPlan *plan, Spread *spread)
     }
     bool is_everywhere = spread->is_everywhere || spread->has_grown;
     PL_EACH (i, plan->type->inputs)
-        plan->leeway.is_loose_argument[i] = is_everywhere || is_loose(spread, pl_block_arg(pl_op_body(function, 0), i));
+        plan->leeway.is_loose_argument[i] =
+            is_everywhere || is_loose(spread, pl_block_arg(pl_op_body(function, 0), i));
     PL_EACH (i, plan->type->results)
         plan->leeway.is_loose_result[i] |= is_everywhere;
     pl_map_free(&spread->loose);
@@ -147,7 +150,8 @@ void pl_plan_leeway(PlPlan *plan)
     leeway->assumes_finite = flags & ~(uint32_t)PL_FAST_NSZ;
     leeway->may_round = flags & ~(uint32_t)(PL_FAST_NSZ | PL_FAST_NNAN | PL_FAST_NINF);
     if (leeway->may_round && pl_tolerance_is_exact(leeway->tolerance)) {
-        leeway->tolerance = (PlTolerance){implied_tolerance(narrowest), implied_tolerance(narrowest)};
+        leeway->tolerance =
+            (PlTolerance){implied_tolerance(narrowest), implied_tolerance(narrowest)};
         leeway->is_implied = true;
     }
     find_loose_outputs(plan, &spread);

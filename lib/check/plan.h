@@ -64,6 +64,9 @@ typedef struct PlPlan {
     PL_LIST(PlGlobal) globals;
     PL_LIST(PlParameter) parameters;
     PL_LIST(PlSize) sizes;
+    /* Pairs of parameters between which the program before copies. A copy's result is unspecified
+     * where they overlap. */
+    PlInts copied;
     /* The first element of each memref must stay aligned. */
     bool needs_alignment;
     PlLeeway leeway;

@@ -73,8 +73,10 @@ static void note_extent(Relations *relations, Source source)
 static Source source_of_dim(const Relations *relations, const PlValue *memref, int64_t dim)
 {
     const PlOp *def;
-    while ((def = pl_value_def(memref)) && pl_op_dialect(def) == PL_DIALECT_MEMREF && def->num_operands == def->num_results &&
-           pl_type_is_memref(pl_op_operand_type(def, memref->index)) && pl_op_has(def, PL_PURE | PL_MAY_TRAP) &&
+    while ((def = pl_value_def(memref)) && pl_op_dialect(def) == PL_DIALECT_MEMREF &&
+           def->num_operands == def->num_results &&
+           pl_type_is_memref(pl_op_operand_type(def, memref->index)) &&
+           pl_op_has(def, PL_PURE | PL_MAY_TRAP) &&
            (def->kind == PL_MEMREF_CAST || pl_op_operand_type(def, memref->index) == memref->type))
         memref = pl_op_operand(def, memref->index);
     if (def || memref->owner != pl_op_body(pl_plan_source(relations->plan), 0))
@@ -107,11 +109,13 @@ static void note_accesses(Relations *relations, const PlOp *op)
         const PlAccess *access = &accesses.data[i];
         for (uint32_t dim = 0; access->map && dim < access->map->exprs.len; dim++)
             cover(relations, access->memref, dim,
-                  source_of_expr(relations, (PlApplied){access->map, access->operands}, access->map->exprs.data[dim]));
+                  source_of_expr(relations, (PlApplied){access->map, access->operands},
+                                 access->map->exprs.data[dim]));
     }
     if (op->kind == PL_MEMREF_COPY)
         PL_EACH (dim, pl_op_operand_type(op, 1)->shape)
-            cover(relations, pl_op_operand(op, 1), dim, source_of_dim(relations, pl_op_operand(op, 0), dim));
+            cover(relations, pl_op_operand(op, 1), dim,
+                  source_of_dim(relations, pl_op_operand(op, 0), dim));
 }
 
 static void set_variable(Relations *relations, const PlOp *loop, uint32_t index, Source upper)
@@ -163,7 +167,8 @@ static void add_sizes(PlPlan *plan, PlParameter *parameter)
     }
     parameter->sizes = (PlSpan){plan->sizes.len, sizes.len};
     PL_EACH (i, sizes)
-        PL_PUSH(plan->sizes, (PlSize){plan->sizes.len, sizes.data[i], INT64_MAX, parameter->type->kind != PL_TYPE_INT});
+        PL_PUSH(plan->sizes, (PlSize){plan->sizes.len, sizes.data[i], INT64_MAX,
+                                      parameter->type->kind != PL_TYPE_INT});
 }
 
 void pl_plan_relate_sizes(PlPlan *plan)

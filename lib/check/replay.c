@@ -51,7 +51,8 @@ static void print_placement(PlBuf *out, const PlPlacement *placement)
         pl_buf_printf(out, "; starts where argument %u does", placement->host);
     else if (placement->is_guest)
         pl_buf_printf(out, "; starts %" PRId64 " element%s %s argument %u does", imaxabs(shift),
-                      imaxabs(shift) == 1 ? "" : "s", shift > 0 ? "after" : "before", placement->host);
+                      imaxabs(shift) == 1 ? "" : "s", shift > 0 ? "after" : "before",
+                      placement->host);
 }
 
 const char *pl_argument_text(const PlArguments *arguments, uint32_t index)
@@ -62,7 +63,8 @@ const char *pl_argument_text(const PlArguments *arguments, uint32_t index)
     PlWide zero = pl_wide_from_int(numbers.layout.number->width, 0);
     if (!numbers.count)
         pl_buf_printf(&text, "empty, of shape %s", pl_shape_text(array->shape));
-    else if (numbers.count > NUMBERS_INLINE / 4 && count_others(&numbers, zero, EXCEPTIONS_SHOWN) <= EXCEPTIONS_SHOWN)
+    else if (numbers.count > NUMBERS_INLINE / 4 &&
+             count_others(&numbers, zero, EXCEPTIONS_SHOWN) <= EXCEPTIONS_SHOWN)
         print_sparse(&text, &numbers);
     else if (numbers.count <= NUMBERS_INLINE)
         pl_array_print(&text, array, NUMBERS_INLINE);
@@ -77,7 +79,8 @@ const char *pl_argument_text(const PlArguments *arguments, uint32_t index)
 /* The text `nan` has no sign and no payload. */
 static bool needs_bits(PlType *type, PlWide number)
 {
-    return pl_number_is_nan(type, number) && !pl_wide_eq(number, pl_float_from_double(type->float_kind, __builtin_nan("")));
+    return pl_number_is_nan(type, number) &&
+           !pl_wide_eq(number, pl_float_from_double(type->float_kind, __builtin_nan("")));
 }
 
 static bool print_uniform(PlBuf *out, PlType *type, const PlNumbers *numbers)
@@ -123,14 +126,17 @@ static bool print_file(PlBuf *out, const PlArray *array, const char *name, const
     return path != NULL;
 }
 
-bool pl_witness_words(const PlFinding *finding, size_t number, const PlReplay *replay, PlStrs *words)
+bool pl_witness_words(const PlFinding *finding, size_t number, const PlReplay *replay,
+                      PlStrs *words)
 {
     const PlArguments *arguments = finding->witness.arguments;
     for (uint32_t i = 0; arguments && i < arguments->types.len; i++) {
         PL_AUTO_BUF PlBuf word = {0};
         PlNumbers numbers = pl_numbers_of(arguments->arrays[i]);
-        if (!print_uniform(&word, arguments->types.data[i], &numbers) && !print_list(&word, &numbers) &&
-            !print_file(&word, numbers.array, pl_scratch_format("function%zu-arg%u.npy", number, i), replay))
+        if (!print_uniform(&word, arguments->types.data[i], &numbers) &&
+            !print_list(&word, &numbers) &&
+            !print_file(&word, numbers.array, pl_scratch_format("function%zu-arg%u.npy", number, i),
+                        replay))
             return false;
         pl_placement_print(&word, &arguments->placements[i]);
         PL_PUSH(*words, pl_str(keep(&word)));
@@ -172,7 +178,8 @@ const char *pl_replay_line(const PlFinding *finding, int side, const PlReplay *r
         add_word(&line, replay->flags.data[i]);
     PL_EACH (i, words) {
         /* Otherwise an argument such as -inf:4 would be read as a flag. */
-        if (words.data[i].data[0] == '-' && strpbrk(words.data[i].data, "in") && strpbrk(words.data[i].data, ":@")) {
+        if (words.data[i].data[0] == '-' && strpbrk(words.data[i].data, "in") &&
+            strpbrk(words.data[i].data, ":@")) {
             pl_buf_text(&line, " --");
             break;
         }

@@ -30,8 +30,10 @@ const char *pl_report_keep(PlReport *report, const char *text)
 
 const char *pl_check_verdict_name(PlCheckVerdict verdict)
 {
-    static const char *const names[] = {[PL_CHECK_EQUAL] = "equal", [PL_CHECK_DIFFERS] = "differs",
-                                        [PL_CHECK_ERROR] = "error", [PL_CHECK_INCONCLUSIVE] = "inconclusive"};
+    static const char *const names[] = {[PL_CHECK_EQUAL] = "equal",
+                                        [PL_CHECK_DIFFERS] = "differs",
+                                        [PL_CHECK_ERROR] = "error",
+                                        [PL_CHECK_INCONCLUSIVE] = "inconclusive"};
     return names[verdict];
 }
 
@@ -60,7 +62,8 @@ static void print_leeway(PlBuf *out, const PlFinding *finding)
             pl_buf_printf(out, " --atol %g", tolerance.absolute);
         if (tolerance.ulps)
             pl_buf_printf(out, " --ulps %" PRIu64, tolerance.ulps);
-        pl_buf_text(out, finding->is_tolerance_implied ? " where they depend on fast-math flags\n" : "\n");
+        pl_buf_text(out, finding->is_tolerance_implied ? " where they depend on fast-math flags\n"
+                                                       : "\n");
     } else if (finding->detail->has_fast_math) {
         pl_buf_text(out, "  floats may differ as their fast-math flags allow\n");
     }
@@ -77,7 +80,8 @@ static void print_unreached(PlBuf *out, PlContext *ctx, const PlFinding *finding
         }
         pl_buf_printf(out, "%s at %s", place->op_name, pl_place_text(ctx, place->loc));
         if (place->num_ops > 1)
-            pl_buf_printf(out, ", and the %u op%s after it", place->num_ops - 1, place->num_ops == 2 ? "" : "s");
+            pl_buf_printf(out, ", and the %u op%s after it", place->num_ops - 1,
+                          place->num_ops == 2 ? "" : "s");
         pl_buf_char(out, '\n');
     }
 }
@@ -87,9 +91,11 @@ static void print_equal(PlBuf *out, PlContext *ctx, const PlFinding *finding)
     const PlFindingDetail *detail = finding->detail;
     const PlTally *tally = &detail->tally;
     if (finding->is_exhaustive)
-        pl_buf_printf(out, " on all inputs%s (%" PRIu64 ")", detail->has_pins ? " that the pinned arguments leave" : "", tally->compared);
+        pl_buf_printf(out, " on all inputs%s (%" PRIu64 ")",
+                      detail->has_pins ? " that the pinned arguments leave" : "", tally->compared);
     else
-        pl_buf_printf(out, " on %" PRIu64 " input%s", tally->compared, tally->compared == 1 ? "" : "s");
+        pl_buf_printf(out, " on %" PRIu64 " input%s", tally->compared,
+                      tally->compared == 1 ? "" : "s");
     if (tally->overlapping)
         pl_buf_printf(out, ", %" PRIu64 " with overlapping arguments", tally->overlapping);
     else if (detail->may_overlap)
@@ -116,15 +122,18 @@ static void print_difference(PlBuf *out, PlContext *ctx, const PlWitness *witnes
             pl_buf_printf(out, "  at %s\n", pl_place_text(ctx, witness->loc));
         return;
     }
-    pl_buf_printf(out, ": %s %s%s before and %s after", witness->place, witness->kind == PL_DIFFERS_IN_ENDING ? "" : "is ",
-                  witness->before, witness->after);
+    pl_buf_printf(out, ": %s %s%s before and %s after", witness->place,
+                  witness->kind == PL_DIFFERS_IN_ENDING ? "" : "is ", witness->before,
+                  witness->after);
     if (witness->num_elements > 1)
-        pl_buf_printf(out, " (%" PRId64 " of %" PRId64 " elements differ%s)", witness->num_differing, witness->num_elements,
+        pl_buf_printf(out, " (%" PRId64 " of %" PRId64 " elements differ%s)",
+                      witness->num_differing, witness->num_elements,
                       witness->num_differing == 1 ? "s" : "");
     pl_buf_char(out, '\n');
 }
 
-static void print_witness(PlBuf *out, const PlReport *report, uint32_t number, const PlReplay *replay)
+static void print_witness(PlBuf *out, const PlReport *report, uint32_t number,
+                          const PlReplay *replay)
 {
     const PlFinding *finding = &report->findings.data[number];
     const PlArguments *arguments = finding->witness.arguments;
@@ -132,7 +141,8 @@ static void print_witness(PlBuf *out, const PlReport *report, uint32_t number, c
     for (uint32_t i = 0; arguments && i < arguments->types.len; i++)
         pl_buf_printf(out, "  argument %u: %s\n", i, pl_argument_text(arguments, i));
     if (finding->witness.needs_overlap)
-        pl_buf_text(out, "  it needs arguments that overlap, which --assume-no-overlap rules out\n");
+        pl_buf_text(out,
+                    "  it needs arguments that overlap, which --assume-no-overlap rules out\n");
     print_leeway(out, finding);
     PlStrs words = {0};
     if (!replay || !pl_witness_words(finding, number, replay, &words))
@@ -151,14 +161,17 @@ void pl_report_print(const PlReport *report, const PlReplay *replay, PlBuf *out)
     if (report->reason)
         pl_buf_printf(out, "inconclusive: %s\n", report->reason);
     if (report->culprit) {
-        pl_buf_printf(out, "pass %zu, --%s, is the first to change the result\n", report->culprit_position + 1, report->culprit->name);
+        pl_buf_printf(out, "pass %zu, --%s, is the first to change the result\n",
+                      report->culprit_position + 1, report->culprit->name);
         if (replay && replay->before && replay->after)
-            pl_buf_printf(out, "  its input:  %s\n  its output: %s\n", replay->before, replay->after);
+            pl_buf_printf(out, "  its input:  %s\n  its output: %s\n", replay->before,
+                          replay->after);
     }
     PL_EACH (i, report->findings) {
         PL_SCRATCH_SCOPE;
         const PlFinding *finding = &report->findings.data[i];
-        pl_buf_printf(out, "@%.*s: %s", PL_FMT(finding->name), pl_check_verdict_name(finding->verdict));
+        pl_buf_printf(out, "@%.*s: %s", PL_FMT(finding->name),
+                      pl_check_verdict_name(finding->verdict));
         if (finding->verdict == PL_CHECK_EQUAL)
             print_equal(out, report->ctx, finding);
         else if (finding->verdict == PL_CHECK_DIFFERS)

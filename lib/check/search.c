@@ -7,7 +7,13 @@
 #include <stdlib.h>
 
 /* Sampling ends once it has both enough inputs and done its usual work, or at either limit. */
-enum { ENOUGH_INPUTS = 320, MOST_INPUTS = 1 << 14, USUAL_WORK = 400000, MOST_WORK = 12000000, MOST_HEAVY_WORK = 300000000 };
+enum {
+    ENOUGH_INPUTS = 320,
+    MOST_INPUTS = 1 << 14,
+    USUAL_WORK = 400000,
+    MOST_WORK = 12000000,
+    MOST_HEAVY_WORK = 300000000
+};
 enum { TRIAL_WORK = 40, OPS_PER_WORK = 4, PROGRESS_WORK = 1 << 18 };
 enum { MOST_COUNTED_BITS = 24, MOST_COUNTED_WORK = 1 << 30 };
 /* Until an input has been compared, fuel is FIRST_FUEL. Then each input that runs out halves it. */
@@ -52,17 +58,22 @@ static double share_done(const Search *search)
     double enough = PL_MIN((double)result->tally.compared / ENOUGH_INPUTS, work / USUAL_WORK);
     double most_work = search->programs->are_heavy ? MOST_HEAVY_WORK : MOST_WORK;
     /* The next input has to fit as well, unless nothing is known yet. */
-    double limit = result->tally.compared ? (work + (double)search->last_cost) / most_work : work / most_work / 4;
+    double limit = result->tally.compared ? (work + (double)search->last_cost) / most_work
+                                          : work / most_work / 4;
     double share = PL_MAX(enough, PL_MAX(limit, attempts / MOST_INPUTS)) / search->effort;
     if (search->space && !result->has_stand_ins)
-        share = PL_MAX(share, attempts / (double)(search->may_overlap ? 8 * search->space : search->space));
+        share = PL_MAX(
+            share, attempts / (double)(search->may_overlap ? 8 * search->space : search->space));
     return share;
 }
 
 static bool can_count(const Search *search)
 {
-    return !search->is_counting && search->space > 1 && !search->result.has_stand_ins &&
-           (double)search->typical_fuel * (double)search->space < MOST_COUNTED_WORK * search->effort;
+    bool is_wanted = search->effort >= 1 || (double)search->space <= MOST_INPUTS * search->effort;
+    return is_wanted && !search->is_counting && search->space > 1 &&
+           !search->result.has_stand_ins &&
+           (double)search->typical_fuel * (double)search->space <
+               MOST_COUNTED_WORK * search->effort;
 }
 
 static int64_t fuel_for(const Search *search, int64_t numbers)
@@ -76,7 +87,8 @@ static int64_t fuel_for(const Search *search, int64_t numbers)
 
 static bool is_mostly_invalid(const PlTally *tally)
 {
-    return tally->undefined + tally->cut + tally->both_fail > 2 * (tally->compared - tally->both_fail);
+    return tally->undefined + tally->cut + tally->both_fail >
+           2 * (tally->compared - tally->both_fail);
 }
 
 static void draw_recipe(Search *search, double share)
@@ -93,7 +105,8 @@ static void draw_recipe(Search *search, double share)
     }
     recipe->layout_seed = pl_random_next(random);
     recipe->value_seed = pl_random_next(random);
-    recipe->overlaps = search->may_overlap && share >= overlap_share && search->result.tally.compared;
+    recipe->overlaps =
+        search->may_overlap && share >= overlap_share && search->result.tally.compared;
 }
 
 static void start_counting(Search *search)
@@ -119,7 +132,8 @@ static void advance(Search *search)
 {
     double share = share_done(search);
     if (search->work - search->work_shown > PROGRESS_WORK && search->plan->options->progress) {
-        search->plan->options->progress(search->programs->kernels[PL_BEFORE]->name, PL_MIN(share, 0.99));
+        search->plan->options->progress(search->programs->kernels[PL_BEFORE]->name,
+                                        PL_MIN(share, 0.99));
         search->work_shown = search->work;
     }
     if (share >= 1 && can_count(search)) {
@@ -144,7 +158,8 @@ static void note_cut(Search *search, int64_t numbers)
     PlTally *tally = &search->result.tally;
     tally->cut++;
     search->fuel /= 2;
-    bool is_hopeless = tally->cut >= CUTS_BEFORE_HEAVY || numbers > LARGE_INPUT || search->space == 1;
+    bool is_hopeless =
+        tally->cut >= CUTS_BEFORE_HEAVY || numbers > LARGE_INPUT || search->space == 1;
     if (!tally->compared && is_hopeless && !search->is_counting)
         search->result.end = search->programs->are_heavy ? PL_SEARCH_DONE : PL_SEARCH_TOO_HEAVY;
 }
@@ -175,9 +190,11 @@ static void excuse(Search *search, const char *text, PlLoc loc)
 static void consider_growing(Search *search, const PlInput *input, const PlFault *fault)
 {
     bool has_grown = search->growths;
-    bool is_promising = search->growths < MOST_GROWTHS && search->grown_in_vain < 8 + 2 * search->grown_valid;
+    bool is_promising =
+        search->growths < MOST_GROWTHS && search->grown_in_vain < 8 + 2 * search->grown_valid;
     if (fault && is_promising &&
-        pl_recipe_grow(search->plan, &search->result.recipe, input, fault, search->growths >= CAREFUL_GROWTHS)) {
+        pl_recipe_grow(search->plan, &search->result.recipe, input, fault,
+                       search->growths >= CAREFUL_GROWTHS)) {
         search->growths++;
         return;
     }
@@ -215,9 +232,11 @@ typedef struct Runner {
 static bool is_repeat(Runner *runner)
 {
     const PlArguments *arguments = runner->input.arguments;
-    if (runner->search->is_counting || runner->search->growths || arguments->bytes > REMEMBERED_BYTES)
+    if (runner->search->is_counting || runner->search->growths ||
+        arguments->bytes > REMEMBERED_BYTES)
         return false;
-    uint64_t hash = pl_hash_bytes(runner->search->result.has_stand_ins ? runner->input.seed : 0, arguments->memory, arguments->bytes);
+    uint64_t hash = pl_hash_bytes(runner->search->result.has_stand_ins ? runner->input.seed : 0,
+                                  arguments->memory, arguments->bytes);
     PL_EACH (i, arguments->types) {
         const PlArray *array = arguments->arrays[i];
         hash = pl_hash_mix(pl_hash_mix(hash, array->offset), array->data - arguments->memory);
@@ -264,7 +283,8 @@ static void try_recipe(Runner *runner)
     PlTrialResult result = pl_trial_run(&runner->trial, &runner->input, search->result.fuel);
     search->result.cost += runner->trial.fuel[PL_BEFORE] + runner->trial.fuel[PL_AFTER];
     /* The few inputs that burn much fuel in vain must not use up the budget. */
-    bool is_excused = result == PL_TRIAL_CUT && search->result.fuel == search->fuel && !search->is_counting;
+    bool is_excused =
+        result == PL_TRIAL_CUT && search->result.fuel == search->fuel && !search->is_counting;
     search->work += is_excused ? TRIAL_WORK : search->result.cost;
     if (!search->result.tally.compared)
         search->last_cost = search->result.cost;
@@ -303,7 +323,8 @@ static void note_crash(Search *search, PlOutcome outcome)
     search->result.log.side = PL_SIDES;
     search->growths = 0;
     count(search, result, 0);
-    if (result != PL_TRIAL_DIFFERS && (outcome.ending == PL_END_TIMEOUT || ++search->crashes == MOST_CRASHES))
+    if (result != PL_TRIAL_DIFFERS &&
+        (outcome.ending == PL_END_TIMEOUT || ++search->crashes == MOST_CRASHES))
         finish(search, false);
 }
 
@@ -312,7 +333,9 @@ PlSearchResult pl_search(const PlPlan *plan, const PlPrograms *programs, PlWatch
     size_t bytes = sizeof(Search) + watched.len * sizeof(PlWatched);
     Search *search = pl_alloc(1, bytes);
     int64_t bits = pl_input_bits(plan);
-    *search = (Search){plan, programs, .result.log.side = PL_SIDES,
+    *search = (Search){plan,
+                       programs,
+                       .result.log.side = PL_SIDES,
                        .random = {plan->options->seed},
                        .effort = plan->options->effort > 0 ? plan->options->effort : 1,
                        .may_overlap = pl_plan_may_overlap(plan),
@@ -323,7 +346,8 @@ PlSearchResult pl_search(const PlPlan *plan, const PlPrograms *programs, PlWatch
         search->watched[i] = watched.data[i];
     while (search->result.end == PL_SEARCH_RUNNING) {
         PL_AUTO_BUF PlBuf stray_output = {0};
-        PlOutcome outcome = pl_child_run(&(PlChildSpec){run_search, search, bytes, plan->options->limits, &stray_output});
+        PlOutcome outcome = pl_child_run(
+            &(PlChildSpec){run_search, search, bytes, plan->options->limits, &stray_output});
         if (outcome.ending != PL_END_RETURNED)
             note_crash(search, outcome);
     }

@@ -33,7 +33,8 @@ typedef struct PlSearchResult {
     /* Why the first input that was set aside was, and where. */
     char excuse[PL_NOTE_BYTES];
     PlLoc excuse_loc;
-    /* For a difference: its input, the fuel that the program before needs, and what a trial costs. */
+    /* For a difference: its input, the fuel that the program before needs, and what a trial costs.
+     */
     PlRecipe recipe;
     int64_t fuel, cost;
     PlTrialLog log;
@@ -43,4 +44,5 @@ typedef struct PlSearchResult {
 PlSearchResult pl_search(const PlPlan *plan, const PlPrograms *programs, PlWatchList watched);
 /* Replaces `*input`, which `found` is about, with a simpler one that differs too, and updates the
  * log. */
-void pl_shrink(const PlPlan *plan, const PlPrograms *programs, PlSearchResult *found, PlInput *input);
+void pl_shrink(const PlPlan *plan, const PlPrograms *programs, PlSearchResult *found,
+               PlInput *input);

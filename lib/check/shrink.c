@@ -40,7 +40,8 @@ static bool try(Shrinker *shrinker, PlArguments *candidate)
     if (candidate && !is_spent(shrinker)) {
         if (shrinker->tries == record->count) {
             PlInput input = {candidate, shrinker->input.seed};
-            record->answers[record->count] = pl_trial_run(shrinker->trial, &input, record->fuel) == PL_TRIAL_DIFFERS;
+            record->answers[record->count] =
+                pl_trial_run(shrinker->trial, &input, record->fuel) == PL_TRIAL_DIFFERS;
             record->count++;
             /* Nothing more is worth the wait. */
             if (record->log.discrepancy.is_endless)
@@ -122,7 +123,8 @@ static bool try_size(Shrinker *shrinker, uint32_t index, uint32_t dim, int64_t s
                 placements[i].shape.data[other] = size;
     PlArguments *candidate = rearrange(shrinker, placements);
     for (uint32_t i = 0; candidate && is_shared && i < types.len; i++)
-        if (pl_type_is_int_or_index(types.data[i]) && !is_pinned(shrinker, i) && pl_wide_is(pl_array_get(candidate->arrays[i], 0), old))
+        if (pl_type_is_int_or_index(types.data[i]) && !is_pinned(shrinker, i) &&
+            pl_wide_is(pl_array_get(candidate->arrays[i], 0), old))
             pl_array_set(candidate->arrays[i], 0, pl_wide_from_int(types.data[i]->width, size));
     return try(shrinker, candidate);
 }
@@ -135,7 +137,8 @@ static bool shrink_dim(Shrinker *shrinker, uint32_t index, uint32_t dim)
         if (smaller[i] <= tried || smaller[i] >= size)
             continue;
         tried = smaller[i];
-        if (try_size(shrinker, index, dim, tried, true) || try_size(shrinker, index, dim, tried, false))
+        if (try_size(shrinker, index, dim, tried, true) ||
+            try_size(shrinker, index, dim, tried, false))
             return true;
     }
     return false;
@@ -155,7 +158,8 @@ static void shrink_shapes(Shrinker *shrinker)
 /* Numbers */
 
 /* Sets a run of numbers to `value`. True if they now have it. */
-static bool try_numbers(Shrinker *shrinker, uint32_t index, int64_t start, int64_t end, PlWide value)
+static bool try_numbers(Shrinker *shrinker, uint32_t index, int64_t start, int64_t end,
+                        PlWide value)
 {
     PlNumbers numbers = pl_numbers_of(shrinker->input.arguments->arrays[index]);
     while (start < end && pl_wide_eq(pl_numbers_get(&numbers, start), value))
@@ -173,7 +177,8 @@ static bool try_numbers(Shrinker *shrinker, uint32_t index, int64_t start, int64
 
 static PlWide whole_number(PlType *type, int64_t value)
 {
-    return type->kind == PL_TYPE_FLOAT ? pl_float_from_double(type->float_kind, (double)value) : pl_wide_from_int(type->width, value);
+    return type->kind == PL_TYPE_FLOAT ? pl_float_from_double(type->float_kind, (double)value)
+                                       : pl_wide_from_int(type->width, value);
 }
 
 static void zero_runs(Shrinker *shrinker, uint32_t index, int64_t start, int64_t end, PlWide zero)
@@ -194,7 +199,8 @@ static void simplify_number(Shrinker *shrinker, uint32_t index, int64_t at)
             return;
     PlWide value = pl_array_get(shrinker->input.arguments->arrays[index], at);
     if (type->kind != PL_TYPE_FLOAT) {
-        for (PlWide half = pl_wide_shr(value, 1, true); !pl_wide_eq(half, value) && try_numbers(shrinker, index, at, at + 1, half);
+        for (PlWide half = pl_wide_shr(value, 1, true);
+             !pl_wide_eq(half, value) && try_numbers(shrinker, index, at, at + 1, half);
              half = pl_wide_shr(half, 1, true))
             value = half;
         return;
@@ -202,7 +208,8 @@ static void simplify_number(Shrinker *shrinker, uint32_t index, int64_t at)
     double exact = pl_float_to_double(type->float_kind, value);
     for (int digits = 0; digits <= 2 && isfinite(exact); digits++) {
         double rounded = round(exact * pow(10, digits)) / pow(10, digits);
-        if (try_numbers(shrinker, index, at, at + 1, pl_float_from_double(type->float_kind, rounded)))
+        if (try_numbers(shrinker, index, at, at + 1,
+                        pl_float_from_double(type->float_kind, rounded)))
             return;
     }
 }
@@ -218,16 +225,20 @@ static void shrink_numbers(Shrinker *shrinker)
     PlTypes types = shrinker->input.arguments->types;
     PL_EACH (i, types)
         if (free_numbers(shrinker, i))
-            zero_runs(shrinker, i, 0, free_numbers(shrinker, i), whole_number(pl_number_type(types.data[i]), 0));
+            zero_runs(shrinker, i, 0, free_numbers(shrinker, i),
+                      whole_number(pl_number_type(types.data[i]), 0));
     PL_EACH (i, types)
-        for (int64_t at = 0, count = free_numbers(shrinker, i); at < count && !is_spent(shrinker); at++)
+        for (int64_t at = 0, count = free_numbers(shrinker, i); at < count && !is_spent(shrinker);
+             at++)
             simplify_number(shrinker, i, at);
 }
 
 static PlArguments *shrink(Record *record, PlTrial *trial)
 {
     PL_SCRATCH_SCOPE;
-    Shrinker shrinker = {record, trial, .input = {pl_arguments_clone(record->original->arguments), record->original->seed}};
+    Shrinker shrinker = {
+        record, trial,
+        .input = {pl_arguments_clone(record->original->arguments), record->original->seed}};
     if (!shrinker.input.arguments)
         return NULL;
     PL_EACH (i, record->plan->parameters)
@@ -255,17 +266,27 @@ static uint32_t affordable_tries(const PlSearchResult *found, const PlInput *inp
     return (uint32_t)PL_MIN(PL_MAX(MOST_WORK / found->cost, guests), MOST_TRIES);
 }
 
-void pl_shrink(const PlPlan *plan, const PlPrograms *programs, PlSearchResult *found, PlInput *input)
+void pl_shrink(const PlPlan *plan, const PlPrograms *programs, PlSearchResult *found,
+               PlInput *input)
 {
-    Record record = {plan, programs, input, PL_MIN(found->fuel, 4 * found->cost), affordable_tries(found, input), .log = found->log};
-    for (int crashes = 0; crashes < MOST_CRASHES && record.count < record.limit && !record.log.discrepancy.is_endless; crashes++) {
+    Record record = {plan,
+                     programs,
+                     input,
+                     PL_MIN(found->fuel, 4 * found->cost),
+                     affordable_tries(found, input),
+                     .log = found->log};
+    for (int crashes = 0; crashes < MOST_CRASHES && record.count < record.limit &&
+                          !record.log.discrepancy.is_endless;
+         crashes++) {
         PL_SCRATCH_SCOPE;
         PL_AUTO_BUF PlBuf stray_output = {0};
         record.log.side = PL_SIDES;
-        PlOutcome outcome = pl_child_run(&(PlChildSpec){shrink_in_child, &record, sizeof record, plan->options->limits, &stray_output});
+        PlOutcome outcome = pl_child_run(&(PlChildSpec){shrink_in_child, &record, sizeof record,
+                                                        plan->options->limits, &stray_output});
         if (outcome.ending == PL_END_RETURNED || record.log.side == PL_SIDES)
             break;
-        record.answers[record.count++] = pl_trial_judge_ending(&record.log, outcome) == PL_TRIAL_DIFFERS;
+        record.answers[record.count++] =
+            pl_trial_judge_ending(&record.log, outcome) == PL_TRIAL_DIFFERS;
     }
     PlArguments *smaller = record.count ? shrink(&record, NULL) : NULL;
     if (!smaller)

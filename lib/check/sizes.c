@@ -11,13 +11,16 @@ enum {
 
 static int64_t notable_size(const PlPlan *plan, PlRandom *random)
 {
-    static const int64_t usual[] = {0, 0, 0, 1, 1, 7, 8, 9, 11, 12, 13, 15, 16, 17, 23, 31, 32, 33, 37, 64, 67};
+    static const int64_t usual[] = {0,  0,  0,  1,  1,  7,  8,  9,  11, 12, 13,
+                                    15, 16, 17, 23, 31, 32, 33, 37, 64, 67};
     static const int64_t rare[] = {100, 127, 128, 131, 256, 257, 1031};
     if (plan->integers.len && pl_one_in(random, 2)) {
         int64_t constant = plan->integers.data[pl_random_below(random, plan->integers.len)]->value;
         uint64_t size = constant < 0 ? -(uint64_t)constant : (uint64_t)constant;
-        if (size > 1 && size < MOST_DRAWN_ELEMENTS && pl_random_below(random, size) < CHEAP_SIZE * 4) {
-            uint64_t multiple = size < CHEAP_SIZE && pl_one_in(random, 3) ? 2 + pl_random_below(random, 2) : 1;
+        if (size > 1 && size < MOST_DRAWN_ELEMENTS &&
+            pl_random_below(random, size) < CHEAP_SIZE * 4) {
+            uint64_t multiple =
+                size < CHEAP_SIZE && pl_one_in(random, 3) ? 2 + pl_random_below(random, 2) : 1;
             return (int64_t)(size * multiple + pl_random_below(random, 3)) - 1;
         }
     }
@@ -53,13 +56,16 @@ static void draw_all(Draw *draw, PlInts values)
     const PlSize *sizes = draw->plan->sizes.data;
     PlInts shared = PL_ZEROS(PlInts, values.len);
     PL_EACH (i, values)
-        shared.data[i] = draw->relation == ALL_EQUAL && i ? shared.data[0] : draw_size(draw, sizes[i].ceiling);
+        shared.data[i] =
+            draw->relation == ALL_EQUAL && i ? shared.data[0] : draw_size(draw, sizes[i].ceiling);
     PL_EACH (i, values)
-        if (sizes[i].fixed >= 0 && sizes[i].fixed <= MOST_GROWN_ELEMENTS && draw->relation == AS_GUESSED)
+        if (sizes[i].fixed >= 0 && sizes[i].fixed <= MOST_GROWN_ELEMENTS &&
+            draw->relation == AS_GUESSED)
             shared.data[sizes[i].leader] = sizes[i].fixed;
     PL_EACH (i, values)
-        values.data[i] = sizes[i].fixed != PL_DYNAMIC ? sizes[i].fixed
-                                                      : shared.data[draw->relation == AS_GUESSED ? sizes[i].leader : i];
+        values.data[i] = sizes[i].fixed != PL_DYNAMIC
+                             ? sizes[i].fixed
+                             : shared.data[draw->relation == AS_GUESSED ? sizes[i].leader : i];
 }
 
 static PlInts sizes_of(const PlParameter *parameter, PlInts values)
@@ -80,8 +86,10 @@ static void rein_in(const PlPlan *plan, const PlParameter *parameter, PlInts val
 {
     while (has_more_elements(sizes_of(parameter, values), MOST_DRAWN_ELEMENTS)) {
         int64_t largest = 0;
-        for (uint32_t i = parameter->sizes.start; i < parameter->sizes.start + parameter->sizes.len; i++)
-            if (plan->sizes.data[i].fixed == PL_DYNAMIC && plan->sizes.data[plan->sizes.data[i].leader].fixed == PL_DYNAMIC)
+        for (uint32_t i = parameter->sizes.start; i < parameter->sizes.start + parameter->sizes.len;
+             i++)
+            if (plan->sizes.data[i].fixed == PL_DYNAMIC &&
+                plan->sizes.data[plan->sizes.data[i].leader].fixed == PL_DYNAMIC)
                 largest = PL_MAX(largest, values.data[i]);
         if (largest <= 2)
             return;
@@ -104,7 +112,8 @@ static int64_t vary_integer(Draw *draw, const PlSize *size, int64_t value)
 
 PlInts pl_draw_sizes(const PlPlan *plan, const PlRecipe *recipe)
 {
-    static const Relation relations[] = {AS_GUESSED, AS_GUESSED, AS_GUESSED, AS_GUESSED, UNRELATED, ALL_EQUAL};
+    static const Relation relations[] = {AS_GUESSED, AS_GUESSED, AS_GUESSED,
+                                         AS_GUESSED, UNRELATED,  ALL_EQUAL};
     static const uint64_t odds[] = {2, 3, 3, 3, 5, 5, 8, 8};
     Draw draw = {plan, {recipe->size_seed}, recipe->is_plain};
     draw.relation = recipe->is_plain ? AS_GUESSED : PL_PICK(&draw.random, relations);
@@ -136,7 +145,8 @@ typedef struct Growth {
 typedef PL_LIST(Growth) Growths;
 
 /* `wanted` is a size for each dimension, which counts where it is larger. */
-static void add_growths(const PlPlan *plan, uint32_t index, PlInts shape, PlInts wanted, Growths *growths)
+static void add_growths(const PlPlan *plan, uint32_t index, PlInts shape, PlInts wanted,
+                        Growths *growths)
 {
     PL_EACH (dim, shape) {
         uint32_t size = plan->parameters.data[index].sizes.start + dim;
@@ -144,12 +154,14 @@ static void add_growths(const PlPlan *plan, uint32_t index, PlInts shape, PlInts
         PL_EXTEND(grown, shape);
         grown.data[dim] = wanted.data[dim];
         if (wanted.data[dim] > shape.data[dim] && size < PL_GROWABLE_SIZES &&
-            plan->sizes.data[size].fixed == PL_DYNAMIC && !has_more_elements(grown, MOST_GROWN_ELEMENTS))
+            plan->sizes.data[size].fixed == PL_DYNAMIC &&
+            !has_more_elements(grown, MOST_GROWN_ELEMENTS))
             PL_PUSH(*growths, (Growth){size, (int32_t)wanted.data[dim]});
     }
 }
 
-bool pl_recipe_grow(const PlPlan *plan, PlRecipe *recipe, const PlInput *input, const PlFault *fault, bool is_hasty)
+bool pl_recipe_grow(const PlPlan *plan, PlRecipe *recipe, const PlInput *input,
+                    const PlFault *fault, bool is_hasty)
 {
     PL_SCRATCH_SCOPE;
     if (fault->kind != PL_FAULT_OUTSIDE_SHAPE && fault->kind != PL_FAULT_OUTSIDE_ALLOCATION)
@@ -164,7 +176,8 @@ bool pl_recipe_grow(const PlPlan *plan, PlRecipe *recipe, const PlInput *input, 
         PL_EACH (dim, shape) {
             int64_t index = is_faulty ? fault->index[dim] : shape.data[dim];
             bool is_outside = index >= shape.data[dim];
-            wanted.data[dim] = pl_size_add(pl_size_mul(index, is_outside && (is_hasty || !is_faulty) ? 2 : 1), 1);
+            wanted.data[dim] =
+                pl_size_add(pl_size_mul(index, is_outside && (is_hasty || !is_faulty) ? 2 : 1), 1);
             hash = pl_hash_mix(hash, shape.data[dim]);
         }
         is_in_argument |= is_faulty;

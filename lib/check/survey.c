@@ -74,9 +74,22 @@ static bool promises_alignment(const PlOp *op)
            pl_op_attr(op, "alignment");
 }
 
+static void note_copy(PlPlan *plan, const PlOp *copy)
+{
+    const PlValue *from = pl_memref_base(pl_op_operand(copy, 0)),
+                  *to = pl_memref_base(pl_op_operand(copy, 1));
+    const PlBlock *entry = pl_op_body(plan->functions[PL_BEFORE], 0);
+    if (from != to && from->owner == entry && to->owner == entry) {
+        PL_PUSH(plan->copied, PL_MIN(from->index, to->index));
+        PL_PUSH(plan->copied, PL_MAX(from->index, to->index));
+    }
+}
+
 static void survey_op(Survey *survey, const PlOp *op, int side)
 {
     survey->plan->num_ops++;
+    if (side == PL_BEFORE && op->kind == PL_MEMREF_COPY)
+        note_copy(survey->plan, op);
     survey->plan->needs_alignment |= side == PL_BEFORE && promises_alignment(op);
     for (uint32_t i = 0; i < op->num_props; i++)
         add_constants(survey, pl_op_props(op)[i]);
@@ -90,8 +103,10 @@ static void survey_op(Survey *survey, const PlOp *op, int side)
 static void add_global(Survey *survey, PlStr name)
 {
     PlPlan *plan = survey->plan;
-    const PlOp *before = pl_symbols_find(survey->symbols, pl_op_parent(plan->functions[PL_BEFORE]), name);
-    const PlOp *after = pl_symbols_find(survey->symbols, pl_op_parent(plan->functions[PL_AFTER]), name);
+    const PlOp *before =
+        pl_symbols_find(survey->symbols, pl_op_parent(plan->functions[PL_BEFORE]), name);
+    const PlOp *after =
+        pl_symbols_find(survey->symbols, pl_op_parent(plan->functions[PL_AFTER]), name);
     PlType *type = pl_mutable_global_type(before), *later = pl_mutable_global_type(after);
     if (type && later && is_new(survey, before) && (before->kind != after->kind || type == later))
         PL_PUSH(plan->globals, (PlGlobal){name, before->kind == PL_MEMREF_GLOBAL ? type : later});
@@ -152,8 +167,11 @@ static void add_parameters(Survey *survey)
 bool pl_plan_may_share(const PlPlan *plan, uint32_t host, uint32_t guest)
 {
     const PlParameter *a = &plan->parameters.data[host], *b = &plan->parameters.data[guest];
-    return pl_type_is_memref(a->type) && pl_type_is_memref(b->type) && !a->is_apart && !b->is_apart &&
-           !(a->pin && a->pin->values) && !(b->pin && b->pin->values) &&
+    for (uint32_t i = 0; i < plan->copied.len; i += 2)
+        if (plan->copied.data[i] == host && plan->copied.data[i + 1] == guest)
+            return false;
+    return pl_type_is_memref(a->type) && pl_type_is_memref(b->type) && !a->is_apart &&
+           !b->is_apart && !(a->pin && a->pin->values) && !(b->pin && b->pin->values) &&
            a->type->element == b->type->element && a->type->space == b->type->space;
 }
 

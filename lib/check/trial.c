@@ -27,7 +27,8 @@ void pl_trial_begin(PlTrial *trial)
     pl_capture_begin(&trial->printed);
 }
 
-PlTrialResult pl_trial_differs(PlTrialLog *log, PlDifference kind, const char *place, const char *before, const char *after)
+PlTrialResult pl_trial_differs(PlTrialLog *log, PlDifference kind, const char *place,
+                               const char *before, const char *after)
 {
     PlDiscrepancy *found = &log->discrepancy;
     *found = (PlDiscrepancy){kind};
@@ -47,7 +48,9 @@ static bool load_input(PlTrial *trial, int side)
     pl_call_destroy(trial->calls[side]);
     pl_arguments_destroy(trial->copies[side]);
     trial->copies[side] = pl_arguments_clone(given);
-    trial->calls[side] = trial->copies[side] ? pl_call_create(trial->programs->kernels[side], trial->copies[side]->arrays) : NULL;
+    trial->calls[side] = trial->copies[side] ? pl_call_create(trial->programs->kernels[side],
+                                                              trial->copies[side]->arrays)
+                                             : NULL;
     return trial->calls[side] != NULL;
 }
 
@@ -106,14 +109,18 @@ static PlTrialResult judge(PlTrial *trial, PlFaultKind before, PlFaultKind after
     if (after == PL_FAULT_OUT_OF_MEMORY)
         return PL_TRIAL_CUT;
     if (after == PL_FAULT_NONE || after == PL_FAULT_ASSERTION)
-        return pl_trial_differs(log, PL_DIFFERS_IN_ENDING, "the call", ending_text(before), ending_text(after));
-    if (after == PL_FAULT_OUT_OF_STACK && trial->fuel[PL_BEFORE] * FUEL_FACTOR > trial->fuel[PL_AFTER])
+        return pl_trial_differs(log, PL_DIFFERS_IN_ENDING, "the call", ending_text(before),
+                                ending_text(after));
+    if (after == PL_FAULT_OUT_OF_STACK &&
+        trial->fuel[PL_BEFORE] * FUEL_FACTOR > trial->fuel[PL_AFTER])
         return PL_TRIAL_CUT;
     const PlFault *fault = pl_call_fault(trial->calls[PL_AFTER]);
     bool is_endless = !pl_fault_is_undefined(fault);
-    const char *text = is_endless ? pl_scratch_format("has not returned after %" PRId64 " loop turns and calls, where %" PRId64 " were enough",
-                                                      trial->fuel[PL_AFTER], trial->fuel[PL_BEFORE])
-                                  : pl_scratch_format("is undefined: %s", pl_fault_text(fault));
+    const char *text =
+        is_endless ? pl_scratch_format("has not returned after %" PRId64
+                                       " loop turns and calls, where %" PRId64 " were enough",
+                                       trial->fuel[PL_AFTER], trial->fuel[PL_BEFORE])
+                   : pl_scratch_format("is undefined: %s", pl_fault_text(fault));
     pl_trial_differs(log, PL_DIFFERS_IN_DEFINEDNESS, "the call", ending_text(before), text);
     log->discrepancy.loc = pl_fault_loc(fault->site);
     log->discrepancy.is_endless = is_endless;
@@ -142,15 +149,18 @@ PlTrialResult pl_trial_run(PlTrial *trial, const PlInput *input, int64_t fuel)
 PlTrialResult pl_trial_judge_ending(PlTrialLog *log, PlOutcome outcome)
 {
     bool is_timeout = outcome.ending == PL_END_TIMEOUT;
-    bool is_limit = is_timeout || outcome.ending == PL_END_OUT_OF_MEMORY || outcome.ending == PL_END_STACK_OVERFLOW ||
-                    outcome.ending == PL_END_EXIT || outcome.ending == PL_END_SIGNAL;
+    bool is_limit = is_timeout || outcome.ending == PL_END_OUT_OF_MEMORY ||
+                    outcome.ending == PL_END_STACK_OVERFLOW || outcome.ending == PL_END_EXIT ||
+                    outcome.ending == PL_END_SIGNAL;
     if (log->side == PL_BEFORE)
         return is_limit ? PL_TRIAL_CUT : PL_TRIAL_UNDEFINED;
-    if (log->side != PL_AFTER || outcome.ending == PL_END_OUT_OF_MEMORY || outcome.ending == PL_END_SIGNAL ||
+    if (log->side != PL_AFTER || outcome.ending == PL_END_OUT_OF_MEMORY ||
+        outcome.ending == PL_END_SIGNAL ||
         (is_timeout && log->seconds_before * timeout_margin > outcome.limits.seconds))
         return PL_TRIAL_CUT;
-    pl_trial_differs(log, outcome.ending == PL_END_EXIT ? PL_DIFFERS_IN_ENDING : PL_DIFFERS_IN_DEFINEDNESS,
-                     "the call", "ends", pl_outcome_text(outcome));
+    pl_trial_differs(
+        log, outcome.ending == PL_END_EXIT ? PL_DIFFERS_IN_ENDING : PL_DIFFERS_IN_DEFINEDNESS,
+        "the call", "ends", pl_outcome_text(outcome));
     log->discrepancy.is_endless = is_timeout;
     return PL_TRIAL_DIFFERS;
 }

@@ -75,4 +75,5 @@ PlTrialResult pl_trial_judge_ending(PlTrialLog *log, PlOutcome outcome);
 /* Compares what two runs left behind. Only text counts if `have_returned` is false. */
 PlTrialResult pl_trial_compare(PlTrial *trial, bool have_returned);
 /* Fills in the log. */
-PlTrialResult pl_trial_differs(PlTrialLog *log, PlDifference kind, const char *place, const char *before, const char *after);
+PlTrialResult pl_trial_differs(PlTrialLog *log, PlDifference kind, const char *place,
+                               const char *before, const char *after);

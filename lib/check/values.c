@@ -20,14 +20,16 @@ static PlAttr *pick_constant(PlRandom *random, PlAttrs constants)
 
 static PlWide pick_integer(const PlPlan *plan, PlRandom *random, uint32_t width)
 {
-    return pl_wide_resize(pick_constant(random, plan->integers)->bits, width, !pl_one_in(random, 8));
+    return pl_wide_resize(pick_constant(random, plan->integers)->bits, width,
+                          !pl_one_in(random, 8));
 }
 
 /* What a program compares with may first have gone through arithmetic with another constant. */
 static PlWide combine_integers(const PlPlan *plan, PlRandom *random, uint32_t width)
 {
     PlWide a = pick_integer(plan, random, width), b = pick_integer(plan, random, width);
-    static PlWide (*const operations[])(PlWide, PlWide) = {pl_wide_add, pl_wide_sub, pl_wide_mul, pl_wide_xor};
+    static PlWide (*const operations[])(PlWide, PlWide) = {pl_wide_add, pl_wide_sub, pl_wide_mul,
+                                                           pl_wide_xor};
     if (pl_one_in(random, 4) && !pl_wide_is_zero(b))
         return pl_wide_div(a, b, true);
     return PL_PICK(random, operations)(a, b);
@@ -54,18 +56,21 @@ static PlWide edge_integer(const PlPlan *plan, PlRandom *random, uint32_t width)
 
 static PlWide edge_magnitude(const PlPlan *plan, PlRandom *random, PlFloatKind kind)
 {
-    static const double special[] = {0, 0, 0, 1, 1, INFINITY, INFINITY, NAN, NAN, 0.5, 1.5, 2.5, 0.25};
+    static const double special[] = {0,   0,   0,   1,   1,   INFINITY, INFINITY,
+                                     NAN, NAN, 0.5, 1.5, 2.5, 0.25};
     const PlFloatFormat *format = pl_float_format(kind);
     PlWide one = pl_wide_from_int(8, 1);
     uint64_t choice = pl_random_below(random, plan->floats.len ? 14 : 10);
     if (choice >= 10) {
         PlAttr *constant = pick_constant(random, plan->floats);
-        return pl_float_convert(kind, constant->type->float_kind, constant->bits, PL_ROUND_NEAREST_EVEN, NULL);
+        return pl_float_convert(kind, constant->type->float_kind, constant->bits,
+                                PL_ROUND_NEAREST_EVEN, NULL);
     }
     if (choice == 0)
         return pl_float_largest(kind);
     if (choice == 1) { /* The least normal number, or the least of all. */
-        int32_t exponent = 1 - format->bias - (pl_one_in(random, 2) ? (int32_t)format->precision - 1 : 0);
+        int32_t exponent =
+            1 - format->bias - (pl_one_in(random, 2) ? (int32_t)format->precision - 1 : 0);
         return pl_float_from_scaled(kind, false, one, exponent, PL_ROUND_NEAREST_EVEN);
     }
     if (choice == 2)
@@ -104,7 +109,8 @@ static double ordinary_float(PlRandom *random, PlStyle style)
     case PL_STYLE_TIES:
         return floor(6 * unit) - 2;
     case PL_STYLE_SPREAD:
-        return ldexp(centred, pl_one_in(random, 4) ? (int)pl_random_below(random, 256) - 128 : (int)pl_random_below(random, 24) - 8);
+        return ldexp(centred, pl_one_in(random, 4) ? (int)pl_random_below(random, 256) - 128
+                                                   : (int)pl_random_below(random, 24) - 8);
     default:
         return centred;
     }
@@ -139,7 +145,8 @@ static PlWide draw_number(PlFill *fill, PlStyle style, PlType *type)
         return pl_edge_number(fill->plan, random, type);
     if (style == PL_STYLE_PALETTE) {
         uint64_t colour = pl_random_below(random, 1 + fill->palette_seed % 3);
-        return pl_edge_number(fill->plan, &(PlRandom){pl_hash_mix(fill->palette_seed, colour)}, type);
+        return pl_edge_number(fill->plan, &(PlRandom){pl_hash_mix(fill->palette_seed, colour)},
+                              type);
     }
     if (type->kind == PL_TYPE_FLOAT)
         return pl_float_from_double(type->float_kind, ordinary_float(random, style));
@@ -155,8 +162,9 @@ static void strengthen_diagonal(PlFill *fill, const PlNumbers *numbers)
     if (type->kind != PL_TYPE_FLOAT || shape.len != 2 || shape.data[0] != shape.data[1])
         return;
     for (int64_t i = 0, side = shape.data[0]; i < side; i++)
-        pl_numbers_set(numbers, i * side + i,
-                       pl_float_from_double(type->float_kind, (double)side + pl_random_unit(&fill->random)));
+        pl_numbers_set(
+            numbers, i * side + i,
+            pl_float_from_double(type->float_kind, (double)side + pl_random_unit(&fill->random)));
 }
 
 void pl_fill_array(PlFill *fill, PlStyle style, PlArray *array)

@@ -3,7 +3,8 @@
 
 #include "plumb/symbol.h"
 
-/* `roots` and the ops directly in `module` that they refer to, however indirectly, in scratch memory.
+/* `roots` and the ops directly in `module` that they refer to, however indirectly, in scratch
+ * memory.
  */
 PlOps pl_reachable(PlOp *module, PlSymbols *symbols, PlOps roots);
 /* Erases each op directly in `module` that none of `roots` refers to, however indirectly. */

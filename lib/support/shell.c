@@ -7,7 +7,8 @@ void pl_shell_quote(PlBuf *out, PlStr word)
 {
     bool is_plain = word.len != 0;
     for (size_t i = 0; i < word.len; i++)
-        is_plain &= isalnum((unsigned char)word.data[i]) || (word.data[i] && strchr("_-+=.,:/@", word.data[i]));
+        is_plain &= isalnum((unsigned char)word.data[i]) ||
+                    (word.data[i] && strchr("_-+=.,:/@", word.data[i]));
     if (is_plain) {
         pl_buf_add(out, word);
         return;

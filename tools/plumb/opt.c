@@ -204,8 +204,10 @@ int command_opt(Command *command)
          "Match diagnostics with expected-* comments: all or only-expected"},
         {"verify-each", FLAG_BOOL, &opt.verify_each,
          "With =false, verify only after the last pass"},
-        {"check-each", FLAG_BOOL, &opt.check_each, "Run the functions around each pass, and stop at one that changes a result"},
-        {"save", FLAG_STRING, &opt.save_folder, "The folder for the IR on both sides of that pass (default: a new temporary one)"},
+        {"check-each", FLAG_BOOL, &opt.check_each,
+         "Run the functions around each pass, and stop at one that changes a result"},
+        {"save", FLAG_STRING, &opt.save_folder,
+         "The folder for the IR on both sides of that pass (default: a new temporary one)"},
         {"verify-roundtrip", FLAG_BOOL, &opt.verify_roundtrip,
          "Check that the input reads back the same once printed"},
         {"mlir-print-op-generic", FLAG_BOOL, &opt.print.generic, "Print the generic form"},
@@ -225,5 +227,6 @@ int command_opt(Command *command)
         show_dialects(command->ctx);
         return 0;
     }
-    return opt.check_each || pl_pipeline_executes(command->pipeline) ? run_executing(&opt) : run(&opt) != PL_OK;
+    return opt.check_each || pl_pipeline_executes(command->pipeline) ? run_executing(&opt)
+                                                                     : run(&opt) != PL_OK;
 }

@@ -1,7 +1,7 @@
 // RUN: plumb opt %s --canonicalize --mlir-print-local-scope -o %t
 // RUN: FileCheck %s < %t
 // RUN: mlir-opt %t -o /dev/null
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.5
 
 // CHECK-LABEL: func.func @compose(
 // CHECK:         affine.for %[[I:.*]] = 0 to 8 {

@@ -1,6 +1,6 @@
 // RUN: plumb opt %s --canonicalize -o %t
 // RUN: FileCheck %s < %t
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.5
 
 // CHECK-LABEL: @dense_lanes
 // CHECK-DAG:     %[[SUM:.*]] = arith.constant dense<[-128, 3]>

@@ -15,7 +15,8 @@ static const char help[] =
     "       plumb check FILE --tool COMMAND [FLAGS]\n"
     "\n"
     "Runs the public functions of two programs on the same inputs, and shows a small one on which\n"
-    "they differ. Exits with 0 if they are equal, 1 if they differ, 2 after an error, and 3 if the\n"
+    "they differ. Exits with 0 if they are equal, 1 if they differ, 2 after an error, and 3 if "
+    "the\n"
     "check is inconclusive.\n"
     "\n"
     "Examples:\n"
@@ -83,7 +84,8 @@ static PlStatus take_tool_output(Check *check, ToolRun *run)
     }
     if (!pl_str_trim(pl_str(pl_buf_cstr(&run->output))).len)
         return command_error(check->command, "the tool printed no program on standard output");
-    return parse_program(ctx, pl_source_create(ctx, pl_str("<tool>"), pl_buf_str(&run->output), 1), &check->after);
+    return parse_program(ctx, pl_source_create(ctx, pl_str("<tool>"), pl_buf_str(&run->output), 1),
+                         &check->after);
 }
 
 static PlStatus run_tool(Check *check)
@@ -91,9 +93,11 @@ static PlStatus run_tool(Check *check)
     if (tool_takes_file(check->tool) && !file_of(check, &check->before, "before.mlir"))
         return PL_FAILED;
     ToolRun run = {0};
-    PlStatus status = tool_run(check->tool, check->before.path, check->before.text, check->options.limits.seconds, &run)
-                          ? take_tool_output(check, &run)
-                          : command_error(check->command, "cannot run the tool: %s", strerror(errno));
+    PlStatus status =
+        tool_run(check->tool, check->before.path, check->before.text, check->options.limits.seconds,
+                 &run)
+            ? take_tool_output(check, &run)
+            : command_error(check->command, "cannot run the tool: %s", strerror(errno));
     tool_run_free(&run);
     return status;
 }
@@ -118,7 +122,8 @@ static PlStrs replay_flags(const PlJitOptions *options)
     PlStrs flags = {0};
     PL_PUSH(flags, pl_str(pl_scratch_format("-O%u", options->compile.level)));
     PL_EACH (i, options->libraries)
-        PL_PUSH(flags, pl_str(pl_scratch_format("--shared-libs=%.*s", PL_FMT(options->libraries.data[i]))));
+        PL_PUSH(flags, pl_str(pl_scratch_format("--shared-libs=%.*s",
+                                                PL_FMT(options->libraries.data[i]))));
     if (options->compile.fp_contract)
         PL_PUSH(flags, pl_str("--fp-contract=fast"));
     if (options->compile.fast_math)
@@ -148,7 +153,8 @@ static PlStatus check_words(const Check *check)
 {
     const Command *command = check->command;
     PlStrs words = command->words;
-    int rewrites = (words.len == 2) + (pl_pipeline_length(command->pipeline) != 0) + (check->tool != NULL);
+    int rewrites =
+        (words.len == 2) + (pl_pipeline_length(command->pipeline) != 0) + (check->tool != NULL);
     if (rewrites != 1 || words.len > 2)
         return command_error(command, "give two files, or one file and either passes or --tool");
     if (words.len == 2 && pl_str_is(words.data[0], "-") && pl_str_is(words.data[1], "-"))
@@ -158,11 +164,13 @@ static PlStatus check_words(const Check *check)
 
 static PlCheckVerdict run_check(Check *check)
 {
-    if (check_words(check) != PL_OK || check_options(check->command, &check->given, &check->options) != PL_OK)
+    if (check_words(check) != PL_OK ||
+        check_options(check->command, &check->given, &check->options) != PL_OK)
         return PL_CHECK_ERROR;
     pl_codegen_exit_on_fatal_error(PL_CHECK_ERROR);
     /* What passes compare are functions of their own making, to which pins do not apply. */
-    PlChecker checker = pl_checker(&(PlCheckOptions){check->options.jit, check->options.limits, check->options.seed});
+    PlChecker checker = pl_checker(
+        &(PlCheckOptions){check->options.jit, check->options.limits, check->options.seed});
     PlSettings *settings = pl_context_settings(check->command->ctx);
     settings->checker = &checker;
     PlReport *report = compare(check);
@@ -178,9 +186,11 @@ int command_check(Command *command)
     CheckFlags *given = &check.given;
     check_flags_init(given);
     const Flag flags[] = {
-        {"tool", FLAG_STRING, &check.tool, "A shell command that rewrites the file: it gets it on standard input, or as {}"},
+        {"tool", FLAG_STRING, &check.tool,
+         "A shell command that rewrites the file: it gets it on standard input, or as {}"},
         {"json", FLAG_BOOL, &check.is_json, "Print the report as JSON"},
-        {"save", FLAG_STRING, &check.evidence.folder, "The folder for the files of a witness (default: a new temporary one)"},
+        {"save", FLAG_STRING, &check.evidence.folder,
+         "The folder for the files of a witness (default: a new temporary one)"},
         {0},
     };
     const Flag *lists[] = {flags, given->flags, given->run.flags, given->run.compile.flags, NULL};

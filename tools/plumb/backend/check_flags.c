@@ -12,11 +12,13 @@ void check_flags_init(CheckFlags *given)
         .effort = 1,
         .flags = {
             {"arg", FLAG_LIST, &given->pins, "Pin an argument, as in 1=5, 0=a.npy or 0=random:4x5"},
-            {"rtol", FLAG_FLOAT, &given->rtol, "Floats may differ by this share of the value before"},
+            {"rtol", FLAG_FLOAT, &given->rtol,
+             "Floats may differ by this share of the value before"},
             {"atol", FLAG_FLOAT, &given->atol, "Floats may differ by this much more"},
             {"ulps", FLAG_INT, &given->ulps, "Floats may be this many representable values apart"},
             {"effort", FLAG_FLOAT, &given->effort, "Search this many times as long (default 1)"},
-            {"signature", FLAG_STRING, &given->signature, "The type before lowering, if both programs are lowered"},
+            {"signature", FLAG_STRING, &given->signature,
+             "The type before lowering, if both programs are lowered"},
         }};
     run_flags_init(&given->run);
     given->run.compile.level = 0;
@@ -26,7 +28,8 @@ void check_flags_init(CheckFlags *given)
 static void show_progress(PlStr function, double share)
 {
     if (share < 1)
-        fprintf(stderr, "\033[Kchecking @%.*s: %.0f%%\r", (int)PL_MIN(function.len, 50), function.data, 100 * share);
+        fprintf(stderr, "\033[Kchecking @%.*s: %.0f%%\r", (int)PL_MIN(function.len, 50),
+                function.data, 100 * share);
     else
         fputs("\033[K", stderr);
 }
@@ -36,8 +39,11 @@ static PlStatus read_pins(const Command *command, PlStrs pins, PlCheckOptions *o
     PL_EACH (i, pins) {
         PlStr word = pins.data[i];
         int64_t index;
-        if (!pl_str_to_int(pl_str_split(&word, '='), &index) || index < 0 || index > UINT32_MAX || !word.len)
-            return command_error(command, "--arg takes a position and a value, as in 1=5, not '%.*s'", PL_FMT(pins.data[i]));
+        if (!pl_str_to_int(pl_str_split(&word, '='), &index) || index < 0 || index > UINT32_MAX ||
+            !word.len)
+            return command_error(command,
+                                 "--arg takes a position and a value, as in 1=5, not '%.*s'",
+                                 PL_FMT(pins.data[i]));
         PL_PUSH(options->pins, (PlPin){(uint32_t)index, word});
     }
     return PL_OK;
@@ -45,8 +51,10 @@ static PlStatus read_pins(const Command *command, PlStrs pins, PlCheckOptions *o
 
 PlStatus check_options(const Command *command, const CheckFlags *given, PlCheckOptions *options)
 {
-    if (!(given->rtol >= 0 && given->atol >= 0 && isfinite(given->rtol + given->atol)) || given->ulps < 0)
-        return command_error(command, "--rtol, --atol and --ulps take finite numbers that are not negative");
+    if (!(given->rtol >= 0 && given->atol >= 0 && isfinite(given->rtol + given->atol)) ||
+        given->ulps < 0)
+        return command_error(command,
+                             "--rtol, --atol and --ulps take finite numbers that are not negative");
     if (!(given->effort > 0 && isfinite(given->effort)))
         return command_error(command, "--effort takes a positive number");
     *options = (PlCheckOptions){.seed = given->run.seed,

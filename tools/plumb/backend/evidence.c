@@ -18,7 +18,8 @@ static bool make_folder(Evidence *evidence)
     if (evidence->folder)
         return mkdir(evidence->folder, 0777) == 0 || errno == EEXIST;
     const char *parent = getenv("TMPDIR");
-    evidence->folder = mkdtemp(keep_path(evidence, parent && *parent ? parent : "/tmp", "plumb-check-XXXXXX"));
+    evidence->folder =
+        mkdtemp(keep_path(evidence, parent && *parent ? parent : "/tmp", "plumb-check-XXXXXX"));
     return evidence->folder != NULL;
 }
 
@@ -27,7 +28,8 @@ const char *evidence_save(Evidence *evidence, const char *name, PlStr contents)
     const char *path = make_folder(evidence) ? keep_path(evidence, evidence->folder, name) : NULL;
     if (path && pl_file_write(path, contents))
         return path;
-    command_error(evidence->command, "cannot save %s in '%s': %s", name, evidence->folder ?: "a temporary folder", strerror(errno));
+    command_error(evidence->command, "cannot save %s in '%s': %s", name,
+                  evidence->folder ?: "a temporary folder", strerror(errno));
     return NULL;
 }
 

@@ -300,7 +300,8 @@ static PlStatus choose_global(Run *run, const PlModule *module, PlJitOptions *op
         if (pl_str_is(pl_symbol_name(op), run->global))
             run->global_type = pl_mutable_global_type(op);
     if (!run->global_type)
-        return command_error(run->command, "there is no mutable global @%s of numbers", run->global);
+        return command_error(run->command, "there is no mutable global @%s of numbers",
+                             run->global);
     PL_PUSH(options->globals, pl_str(run->global));
     options->compile.sanitize = true;
     return PL_OK;
@@ -313,7 +314,8 @@ static PlStatus compile(Run *run, PlJitOptions *options)
     PL_TRY(run_signature(command, run->signature, &entry.signature));
     PlModule *module =
         pl_module_read(command->ctx, command->words.len ? command->words.data[0].data : "-");
-    if (module && choose_entry(run, module, &entry.name) == PL_OK && choose_global(run, module, options) == PL_OK)
+    if (module && choose_entry(run, module, &entry.name) == PL_OK &&
+        choose_global(run, module, options) == PL_OK)
         run->jit = pl_jit_create(module, &entry, 1, options);
     pl_module_destroy(module);
     if (!run->jit)
@@ -399,7 +401,8 @@ int command_run(Command *command)
         {"o", FLAG_STRING, &run.output,
          "Save results and changed arguments: one as FILE.npy, or all in a folder"},
         {"print-all", FLAG_BOOL, &run.prints_all, "Do not shorten large arrays"},
-        {"print-global", FLAG_STRING, &run.global, "Print this global after the call; implies --sanitize"},
+        {"print-global", FLAG_STRING, &run.global,
+         "Print this global after the call; implies --sanitize"},
         {"size", FLAG_INT, &run.size, "Each dynamic dimension that no ARG gives (default 8)"},
         {"sanitize", FLAG_BOOL, &run.sanitizes,
          "Stop at undefined behaviour, and warn of poison and leaks"},

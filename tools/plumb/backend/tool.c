@@ -72,7 +72,8 @@ static bool run_shell(const char *line, const int *streams, double seconds, Tool
     for (int fd = 0; fd < STREAMS; fd++)
         posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
     pid_t child;
-    errno = posix_spawn(&child, "/bin/sh", &actions, NULL, (char *[]){"sh", "-c", (char *)line, NULL}, environ);
+    errno = posix_spawn(&child, "/bin/sh", &actions, NULL,
+                        (char *[]){"sh", "-c", (char *)line, NULL}, environ);
     bool has_started = errno == 0;
     posix_spawn_file_actions_destroy(&actions);
     run->has_timed_out = has_started && seconds > 0 && !ends_within(child, seconds);

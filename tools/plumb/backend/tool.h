@@ -13,7 +13,8 @@ typedef struct ToolRun {
 /* Whether `command` has the word `{}`, which stands for a file. */
 bool tool_takes_file(const char *command);
 /* Runs `command` with the shell, with `path` for each `{}` and with `input` on standard input.
- * The shell is killed after `seconds`, unless that is 0. Returns false, with errno set, if it could not be started. */
+ * The shell is killed after `seconds`, unless that is 0. Returns false, with errno set, if it could
+ * not be started. */
 bool tool_run(const char *command, const char *path, PlStr input, double seconds, ToolRun *run);
 /* Completes "the tool ...", in scratch memory. */
 const char *tool_ending_text(const ToolRun *run);
