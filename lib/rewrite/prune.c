@@ -9,6 +9,11 @@ bool pl_op_is_key(const void *map, const PlOp *op)
     return pl_map_get(map, op) != NULL;
 }
 
+bool pl_op_is_held_by(const void *outer, const PlOp *op)
+{
+    return op != outer && pl_op_is_within(op, outer);
+}
+
 static bool is_dead(const PlOp *op, PlMayErase *may_erase, const void *data)
 {
     return op && pl_op_is_unused(op) && (!may_erase || may_erase(data, op)) &&

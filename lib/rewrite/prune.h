@@ -11,3 +11,5 @@ typedef bool PlMayErase(const void *data, const PlOp *op);
 void pl_prune(PlOps ops, PlMayErase *may_erase, const void *data);
 /* A PlMayErase for the keys of a PlMap. */
 bool pl_op_is_key(const void *map, const PlOp *op);
+/* One for what the op `outer` holds. */
+bool pl_op_is_held_by(const void *outer, const PlOp *op);

@@ -224,11 +224,6 @@ static void find_nodes_to_edit_in_place(Replacer *replacer)
     }
 }
 
-static bool is_inside(const void *outer, const PlOp *op)
-{
-    return op != outer && pl_op_is_within(op, outer);
-}
-
 /* The new nodes in the regions of `op` stand beside the old ones. The copy keeps only the new, and
  * `op` only the old. */
 static PlOp *copy_with_regions(Replacer *replacer, PlBuilder *builder, PlOp *op)
@@ -245,7 +240,7 @@ static PlOp *copy_with_regions(Replacer *replacer, PlBuilder *builder, PlOp *op)
         PL_PUSH(borrowed, pl_value_is_inside(value, op) ? pl_value_def(value) : NULL);
         pl_use_set(twin, pl_mapped_value(&mapping, value));
     }
-    pl_prune(stale, is_inside, copy);
+    pl_prune(stale, pl_op_is_held_by, copy);
     pl_prune(borrowed, pl_op_is_key, &replacer->copies);
     return copy;
 }

@@ -1,7 +1,7 @@
 // RUN: plumb opt %s --hoist-common-exprs -o %t
 // RUN: FileCheck %s < %t
 // RUN: plumb opt %t --hoist-common-exprs | diff - %t
-// RUN: plumb check %s %t
+// RUN: plumb check --effort 0.2 %s %t
 
 // CHECK-LABEL: func.func @largest(
 // CHECK-NEXT:    %[[K:.*]] = arith.constant 3

@@ -7,6 +7,7 @@
 #include "dialect/memref/memref.h"
 #include "plumb/compose.h"
 #include "plumb/memref.h"
+#include "plumb/visit.h"
 #include "rewrite/prune.h"
 #include "transform/loop/bounds.h"
 
@@ -152,25 +153,43 @@ static bool keeps_no_state(const Pipeline *pipeline, const PlOp *start)
     return is_only_writer(pipeline, start, target.memref);
 }
 
-/* Whether its slice, and so the transfer, can be built for another turn. */
-static bool depends_only_on_turn(const Pipeline *pipeline, const PlOp *start)
+/* The ops in the loop that compute the operands of a transfer. */
+typedef struct Inputs {
+    const Pipeline *pipeline;
+    const PlOp *start;
+    /* Definitions first. */
+    PlOps ops;
+} Inputs;
+
+static PlWalkAction enter_input(void *data, PlNode node)
 {
-    PlValues operands = pl_op_operands(start), leaves = {0};
-    PlAppliedList composed = pl_affine_compose_each(operands);
-    PL_EACH (i, operands) {
-        if (composed.data[i].map)
-            PL_EXTEND(leaves, composed.data[i].operands);
-        else if (operands.data[i] != memref_of(start, TARGET) &&
-                 operands.data[i] != memref_of(start, TAG))
-            PL_PUSH(leaves, operands.data[i]);
-    }
-    PL_EACH (i, leaves) {
-        const PlValue *leaf = leaves.data[i];
-        if (leaf != pipeline->view.variable && !pl_value_constant(leaf) &&
-            pl_value_is_inside(leaf, pipeline->loop))
-            return false;
-    }
-    return true;
+    const Inputs *inputs = data;
+    if (node.op == inputs->start)
+        return PL_WALK_ADVANCE;
+    const PlValue *value = node.op ? pl_op_result(node.op, 0) : node.argument;
+    if (pl_value_block(value) != inputs->start->block || value == inputs->pipeline->view.variable ||
+        value == memref_of(inputs->start, TARGET) || value == memref_of(inputs->start, TAG))
+        return PL_WALK_SKIP;
+    bool can_copy = node.op && !node.op->num_regions && !pl_op_has(node.op, PL_BINDING) &&
+                    pl_op_is_speculatable(node.op);
+    return can_copy ? PL_WALK_ADVANCE : PL_WALK_STOP;
+}
+
+static PlWalkAction leave_input(void *data, PlNode node)
+{
+    Inputs *inputs = data;
+    if (node.op != inputs->start)
+        PL_PUSH(inputs->ops, node.op);
+    return PL_WALK_ADVANCE;
+}
+
+/* False if they cannot be computed for another turn. */
+static bool find_inputs(const Pipeline *pipeline, PlOp *start, PlOps *ops)
+{
+    Inputs inputs = {pipeline, start};
+    bool found = pl_walk_statement(start, (PlVisit){enter_input, leave_input}, &inputs);
+    *ops = inputs.ops;
+    return found;
 }
 
 static PlAccesses writes_in(PlAliases *aliases, PlOp *loop)
@@ -203,7 +222,7 @@ static PlVerdict check_source(const Pipeline *pipeline, const PlOp *start)
     return verdict;
 }
 
-static bool can_pipeline(const Pipeline *pipeline, const PlOp *start)
+static bool can_pipeline(const Pipeline *pipeline, PlOp *start)
 {
     if (!has_own_wait(start))
         return pl_refuse(start, ACTION,
@@ -213,9 +232,8 @@ static bool can_pipeline(const Pipeline *pipeline, const PlOp *start)
         return false;
     if (!keeps_no_state(pipeline, start))
         return pl_refuse(start, ACTION, "its buffer may carry values from one turn to the next");
-    if (!depends_only_on_turn(pipeline, start))
-        return pl_refuse(start, ACTION,
-                         "an operand is computed in the loop, and not by affine.apply");
+    if (!find_inputs(pipeline, start, &(PlOps){0}))
+        return pl_refuse(start, ACTION, "an operand cannot be computed a turn early");
     return pl_verdict_allows(pipeline->aliases, check_source(pipeline, start), start, ACTION);
 }
 
@@ -236,29 +254,15 @@ static PlStatus double_buffer(const Pipeline *pipeline, PlValue *memref)
 
 /* The transfer for the turn whose variable is `turn`, a map with one result. */
 static void build_start(const Pipeline *pipeline, PlBuilder *builder, const PlOp *start,
-                        PlApplied turn)
+                        PlOps inputs, PlApplied turn)
 {
     PL_AUTO_MAP PlMap mapping = {0};
     PlOps helpers = {0};
     PlValue *variable = pl_build_affine(builder, PL_AFFINE_APPLY, turn);
     pl_map_set(&mapping, pipeline->view.variable, variable);
     PL_PUSH(helpers, pl_value_def(variable));
-    for (uint32_t i = 0; i < start->num_operands; i++) {
-        PlValue *value = pl_op_operand(start, i);
-        if (pl_value_block(value) != start->block || pl_map_get(&mapping, value))
-            continue;
-        PlOp *def = pl_value_def(value);
-        PlValue *copy;
-        if (def->kind == PL_AFFINE_APPLY) {
-            PlApplied applied = pl_affine_canonicalize(pl_affine_applied(def, 0));
-            applied.operands = pl_mapped_values(&mapping, applied.operands);
-            copy = pl_build_affine(builder, PL_AFFINE_APPLY, pl_affine_compose(applied));
-        } else {
-            copy = pl_op_result(pl_build_clone(builder, def, NULL), 0);
-        }
-        pl_map_set(&mapping, value, copy);
-        PL_PUSH(helpers, pl_value_def(copy));
-    }
+    PL_EACH (i, inputs)
+        PL_PUSH(helpers, pl_build_clone(builder, inputs.data[i], &mapping));
     PlOp *copy = pl_build_clone(builder, start, &mapping);
     for (uint32_t role = SOURCE; role <= TAG; role++)
         pl_affine_set_applied(copy, role, pl_affine_compose(pl_affine_applied(copy, role)));
@@ -294,13 +298,17 @@ static PlStatus start_early(const Pipeline *pipeline, PlOps starts, bool surely_
     enter_guard(pipeline, &inside, next);
     PL_EACH (i, starts) {
         PlOp *start = starts.data[i];
-        PlOps slice;
-        PL_TRY(pl_slice_computation(start, &slice));
+        /* Shared chains of applies are copied as one op each, and the rest as they are. */
+        PlOps shared, inputs;
+        find_inputs(pipeline, start, &shared);
+        PL_TRY(pl_slice_computation(start, NULL));
+        find_inputs(pipeline, start, &inputs);
         before.loc = inside.loc = start->loc;
-        build_start(pipeline, &before, start, first);
-        build_start(pipeline, &inside, start, next);
+        build_start(pipeline, &before, start, inputs, first);
+        build_start(pipeline, &inside, start, inputs, next);
         pl_op_erase(start);
-        pl_prune(slice, NULL, NULL);
+        PL_EXTEND(inputs, shared);
+        pl_prune(inputs, pl_op_is_held_by, pipeline->loop);
     }
     return PL_OK;
 }

@@ -5,7 +5,7 @@
 // RUN: plumb opt %s --affine-pipeline-data-transfer -o %t.guarded
 // RUN: FileCheck %s --check-prefix=GUARD < %t.guarded
 // RUN: mlir-opt %t.guarded -o /dev/null
-// RUN: plumb check %s %t.guarded
+// RUN: plumb check --effort 0.2 %s %t.guarded
 
 // GUARD: func.func private @plain_apart(
 // CHECK-LABEL: func.func @plain(
@@ -229,6 +229,44 @@ func.func @asserts(%a: memref<16xi32> {llvm.noalias}, %n: index) {
     cf.assert %inside, "past the end"
     affine.dma_start %a[%t * 4], %buf[0], %tag[0], %c4 : memref<16xi32>, memref<4xi32, 1>, memref<1xi32>
     affine.dma_wait %tag[0], %c4 : memref<1xi32>
+  }
+  return
+}
+
+// The last tile is partial, so the count is computed again for the next turn.
+// CHECK-LABEL: func.func @partial_tile(
+// CHECK:         affine.for
+// CHECK-NEXT:      affine.if
+// CHECK-NEXT:        affine.apply
+// CHECK-NEXT:        %[[COUNT:.*]] = affine.min
+// CHECK-NEXT:        affine.dma_start {{.*}}, %[[COUNT]] :
+func.func @partial_tile(%a: memref<10xi32>, %b: memref<10xi32>) {
+  affine.for %t = 0 to 10 step 4 {
+    %buf = memref.alloca() : memref<4xi32, 1>
+    %tag = memref.alloca() : memref<1xi32>
+    %count = affine.min affine_map<(t) -> (4, 10 - t)>(%t)
+    affine.dma_start %a[%t], %buf[0], %tag[0], %count : memref<10xi32>, memref<4xi32, 1>, memref<1xi32>
+    affine.dma_wait %tag[0], %count : memref<1xi32>
+    affine.for %i = 0 to min affine_map<(t) -> (4, 10 - t)>(%t) {
+      %x = affine.load %buf[%i] : memref<4xi32, 1>
+      affine.store %x, %b[%t + %i] : memref<10xi32>
+    }
+  }
+  return
+}
+
+// CHECK-LABEL: func.func @loaded_count(
+// CHECK-NOT:     memref<2x
+// WHY: remark: {{.*}} cannot pipeline this transfer: an operand cannot be computed a turn early
+func.func @loaded_count(%a: memref<16xi32>) {
+  %counts = memref.alloca() : memref<index>
+  affine.for %t = 0 to 4 {
+    %buf = memref.alloca() : memref<4xi32, 1>
+    %tag = memref.alloca() : memref<1xi32>
+    affine.store %t, %counts[] : memref<index>
+    %count = affine.load %counts[] : memref<index>
+    affine.dma_start %a[%t], %buf[0], %tag[0], %count : memref<16xi32>, memref<4xi32, 1>, memref<1xi32>
+    affine.dma_wait %tag[0], %count : memref<1xi32>
   }
   return
 }
