@@ -195,8 +195,10 @@ class Fuzzer:
 
     def pass_flag(self, name, options, draw):
         given = []
-        for option, kind, choices in options if self.args.options else []:
+        for option, kind, choices in options:
             sizes = [str(draw.choice([1, 2, 2, 3, 4, 5, 8])) for _ in range(draw.randint(1, 3))]
+            if kind == "ints" and draw.random() < 0.3:
+                sizes = [str(place) for place in draw.sample(range(len(sizes)), len(sizes))]
             values = {
                 "bool": "true|false",
                 "int": sizes[0],
@@ -208,17 +210,35 @@ class Fuzzer:
                 given.append(f"{option}={draw.choice(choices.split('|'))}")
         return f"--{name}={' '.join(given)}" if given else f"--{name}"
 
+    def useful_flag(self, name, options, seeds, draw):
+        """Draws options until the pass accepts them and changes some program."""
+        if not (options and self.args.options):
+            return f"--{name}"
+        self.generate(seeds, has_main=False)
+        original = self.rewrite([])
+        for _ in range(8):
+            flag = self.pass_flag(name, options, draw)
+            try:
+                if self.rewrite([flag]) != original:
+                    return flag
+            except Refusal:
+                continue
+            except Fault:
+                return flag
+        return f"--{name}"
+
     def test_batch(self, seeds):
         args = self.args
         if args.passes:
             self.test_passes(args.passes, seeds)
         for name, options in self.pass_table(args.each).items() if args.each else []:
             draw = random.Random(f"{name} {seeds[0]}")
-            self.test_passes([self.pass_flag(name, options, draw)], seeds)
+            self.test_passes([self.useful_flag(name, options, seeds, draw)], seeds)
         if args.orders:
             draw, table = random.Random(seeds[0]), self.pass_table(args.orders)
             names = draw.choices(sorted(table), k=draw.randint(2, 6))
-            self.test_passes([self.pass_flag(name, table[name], draw) for name in names], seeds)
+            flags = [self.useful_flag(name, table[name], seeds, draw) for name in names]
+            self.test_passes(flags, seeds)
         for level in args.level:
             self.tried[f"-O{level}"] += len(seeds)
             replay = f"run failed.mlir -O{level}"
