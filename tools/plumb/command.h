@@ -62,3 +62,4 @@ int command_opt(Command *command);
 int command_build(Command *command);
 int command_run(Command *command);
 int command_check(Command *command);
+int command_reduce(Command *command);

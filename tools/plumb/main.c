@@ -39,6 +39,8 @@ static const struct {
     {"run", WITH_BACKEND(command_run), "Compile a function and call it"},
     {"check", WITH_BACKEND(command_check),
      "Compare a file before and after a rewrite by running it"},
+    {"reduce", WITH_BACKEND(command_reduce),
+     "Shrink a file on which a check fails or a tool crashes"},
 };
 
 static void print_usage(FILE *out)
