@@ -7,10 +7,17 @@ PL_BEGIN_API
 
 typedef enum PlVectorLibrary { PL_VECLIB_NONE, PL_VECLIB_LIBMVEC } PlVectorLibrary;
 
+/** What the loop optimiser knows of a CPU. Sizes are in bytes. */
+typedef struct PlProcessor {
+    int64_t vector_bytes, vector_registers, l1_bytes, l2_bytes;
+    /** Lanes of loads and stores can be switched off at little cost. */
+    bool has_masks;
+} PlProcessor;
+
 /** A zeroed struct gives exact floating point at level 0 for the host CPU. The context's
  * `assume_no_overlap` and `threads` settings apply too. */
 typedef struct PlCompileOptions {
-    /** 0 compiles fastest. 1 and 2 optimise and vectorise. 3 is the same as 2. */
+    /** 0 compiles fastest. 1 and 2 optimise and vectorise. 3 adds the loop optimiser. */
     unsigned level;
     /** An x86-64 or AArch64 triple, or NULL for the host's. */
     const char *target;
@@ -27,6 +34,9 @@ typedef struct PlCompileOptions {
     bool parallel;
     /** Track undefined behaviour and poison: see plumb/sanitize.h. */
     bool sanitize;
+    /** For level 3. If it is zeroed, the back end describes `cpu`, and pl_module_lower() alone
+     * takes the defaults of --optimise-loops. */
+    PlProcessor processor;
 } PlCompileOptions;
 
 typedef enum PlOutputKind {

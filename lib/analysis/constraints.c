@@ -29,7 +29,7 @@ static isl_mat *matrix_of(isl_ctx *isl, PlConditions conditions, uint32_t column
     isl_mat *matrix = isl_mat_add_zero_rows(isl_mat_alloc(isl, 0, columns + 1), (unsigned)rows);
     rows = 0;
     PL_EACH (i, conditions) {
-        PlForm form = conditions.data[i].form;
+        PlRow form = conditions.data[i].form;
         if (conditions.data[i].is_equality != equalities)
             continue;
         PL_EACH (c, form)
@@ -64,13 +64,13 @@ static isl_set *solutions(isl_ctx *isl, const PlSystem *system)
     return set;
 }
 
-isl_set *pl_system_image(isl_ctx *isl, const PlSystem *system, PlForms outputs)
+isl_set *pl_system_image(isl_ctx *isl, const PlSystem *system, PlRows outputs)
 {
     PL_SCRATCH_SCOPE;
     PlSystem extended = *system;
     extended.all.cap = 0;
     PL_EACH (i, outputs) {
-        PlForm form = PL_ZEROS(PlForm, extended.num_columns + 2);
+        PlRow form = PL_ZEROS(PlRow, extended.num_columns + 2);
         PL_EACH (c, outputs.data[i])
             form.data[c] = outputs.data[i].data[c];
         form.data[++extended.num_columns] = -1;

@@ -4,12 +4,12 @@
 #include "analysis/alias.h"
 
 /* A constant, then a coefficient for each column from 1 on. Those past the end are zero. */
-typedef PlInts PlForm;
-typedef PL_LIST(PlForm) PlForms;
+typedef PlInts PlRow;
+typedef PL_LIST(PlRow) PlRows;
 
 /* `form` is zero, or else at least zero. */
 typedef struct PlCondition {
-    PlForm form;
+    PlRow form;
     bool is_equality;
 } PlCondition;
 
@@ -31,6 +31,9 @@ PlSolutions pl_system_solve(PlAliases *aliases, const PlSystem *system, int64_t 
  * print nothing. */
 struct isl_ctx *pl_isl(PlAliases *aliases, unsigned long operations);
 /* The values that `outputs` take together. NULL if isl's budget runs out. */
-struct isl_set *pl_system_image(struct isl_ctx *isl, const PlSystem *system, PlForms outputs);
+struct isl_set *pl_system_image(struct isl_ctx *isl, const PlSystem *system, PlRows outputs);
 /* Tries `system->all` without isl, which is enough for most loops. */
 PlSolutions pl_system_eliminate(const PlSystem *system);
+/* Eliminates the columns for which `stays` is false from a system of inequalities. `rows` gets
+ * inequalities that follow, and that may allow more. They count only with PL_SOME_SOLUTION. */
+PlSolutions pl_system_project(const PlSystem *system, const bool *stays, PlRows *rows);

@@ -35,14 +35,14 @@ static PlEncoder encode_meeting(const PlOp *scope, const PlAccess *a, const PlAc
         for (const PlOp *op = pl_value_def(base); (op = pl_op_parent(op));) {
             PlValues variables = pl_loop_variables(op);
             PL_EACH (i, variables) {
-                PlForm first = pl_encode_value(&encoder, variables.data[i], 0);
+                PlRow first = pl_encode_value(&encoder, variables.data[i], 0);
                 pl_require_equal(&encoder, first, pl_encode_value(&encoder, variables.data[i], 1));
             }
         }
     }
     if (a->map && b->map && pl_memrefs_share_subscripts(a->memref, b->memref, scope)) {
-        PlForms first = pl_encode_element(&encoder, a, 0);
-        PlForms second = pl_encode_element(&encoder, b, 1);
+        PlRows first = pl_encode_element(&encoder, a, 0);
+        PlRows second = pl_encode_element(&encoder, b, 1);
         PL_EACH (i, first)
             pl_require_equal(&encoder, first.data[i], second.data[i]);
     }
@@ -59,7 +59,7 @@ static PlSolutions is_exchanged(PlAliases *aliases, const PlReordering *reorderi
     if (!reordering->exchanged.len)
         return pl_system_solve(aliases, &meeting.system, budget);
 
-    PlForms inputs = pl_encode_values(&meeting, reordering->first.variables, 0);
+    PlRows inputs = pl_encode_values(&meeting, reordering->first.variables, 0);
     PL_EXTEND(inputs, pl_encode_values(&meeting, reordering->second.variables, 1));
     PL_EXTEND(inputs, pl_encode_values(&meeting, reordering->symbols, 0));
     PL_EACH (i, reordering->exchanged) {
@@ -181,7 +181,7 @@ static int64_t take_limit(isl_val *value, int64_t otherwise)
 }
 
 /* `differences` has one form for each distance. */
-static void measure(PlAliases *aliases, const PlSystem *system, PlForms differences,
+static void measure(PlAliases *aliases, const PlSystem *system, PlRows differences,
                     PlDependence *dependence)
 {
     isl_set *set = NULL;
@@ -204,8 +204,8 @@ static bool exists(PlAliases *aliases, const PlOp *root, PlValues variables,
     dependence->distances = PL_ZEROS(__typeof__(dependence->distances), variables.len);
     PL_SCRATCH_SCOPE;
     PlEncoder encoder = encode_meeting(root, &dependence->source, &dependence->target);
-    PlForms from = pl_encode_values(&encoder, variables, 0);
-    PlForms to = pl_encode_values(&encoder, variables, 1);
+    PlRows from = pl_encode_values(&encoder, variables, 0);
+    PlRows to = pl_encode_values(&encoder, variables, 1);
     PL_EACH (i, variables) {
         if (i <= dependence->level)
             (i < dependence->level ? pl_require_equal : pl_require_less)(&encoder, from.data[i],

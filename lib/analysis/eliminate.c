@@ -95,8 +95,9 @@ static void add_inequality(Tableau *t, int64_t *row)
     PL_PUSH(t->inequalities, row);
 }
 
-/* The column that makes the fewest new rows, among the exact ones if there are any. */
-static uint32_t choose_column(const Tableau *t)
+/* The column that makes the fewest new rows, among the exact ones if there are any. 0 if only
+ * those that stay are left. */
+static uint32_t choose_column(const Tableau *t, const bool *stays)
 {
     uint32_t best = 0, best_cost = UINT32_MAX;
     for (uint32_t c = 1; c < t->width && best_cost; c++) {
@@ -108,7 +109,7 @@ static uint32_t choose_column(const Tableau *t)
             is_steep[coefficient > 0] |= llabs(coefficient) > 1;
         }
         uint32_t cost = (count[0] * count[1]) + (is_steep[0] && is_steep[1]) * MAX_ROWS * MAX_ROWS;
-        if (count[0] + count[1] && cost < best_cost) {
+        if (count[0] + count[1] && cost < best_cost && !(stays && stays[c])) {
             best = c;
             best_cost = cost;
         }
@@ -141,9 +142,8 @@ static void eliminate_column(Tableau *t, uint32_t column)
     }
 }
 
-PlSolutions pl_system_eliminate(const PlSystem *system)
+static Tableau load(const PlSystem *system)
 {
-    PL_SCRATCH_SCOPE;
     Tableau t = {.width = system->num_columns + 1};
     int64_t *row = PL_SCRATCH(int64_t, (size_t)t.width *(system->all.len + 1));
     PL_EACH (i, system->all) {
@@ -163,12 +163,35 @@ PlSolutions pl_system_eliminate(const PlSystem *system)
     t.inequalities.len = 0;
     for (uint32_t r = 0; r < rows.len && !t.is_empty; r++)
         add_inequality(&t, rows.data[r]);
-    while (t.inequalities.len && t.inequalities.len <= MAX_ROWS && !t.is_empty && !t.has_overflowed)
-        eliminate_column(&t, choose_column(&t));
+    return t;
+}
 
+static void eliminate_columns(Tableau *t, const bool *stays)
+{
+    for (uint32_t column; t->inequalities.len <= MAX_ROWS && !t->is_empty && !t->has_overflowed &&
+                          (column = choose_column(t, stays));)
+        eliminate_column(t, column);
+}
+
+PlSolutions pl_system_eliminate(const PlSystem *system)
+{
+    PL_SCRATCH_SCOPE;
+    Tableau t = load(system);
+    eliminate_columns(&t, NULL);
     if (t.has_overflowed)
         return PL_UNDECIDED;
     if (t.is_empty)
         return PL_NO_SOLUTION;
     return t.inequalities.len || t.is_relaxed ? PL_UNDECIDED : PL_SOME_SOLUTION;
+}
+
+PlSolutions pl_system_project(const PlSystem *system, const bool *stays, PlRows *rows)
+{
+    Tableau t = load(system);
+    eliminate_columns(&t, stays);
+    if (t.has_overflowed || t.inequalities.len > MAX_ROWS)
+        return PL_UNDECIDED;
+    PL_EACH (r, t.inequalities)
+        PL_PUSH(*rows, (PlRow){t.inequalities.data[r], t.width, 0});
+    return t.is_empty ? PL_NO_SOLUTION : PL_SOME_SOLUTION;
 }

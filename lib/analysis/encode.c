@@ -15,11 +15,11 @@ typedef struct PlBinding {
     const PlValue *value;
     /* -1 for both. */
     int side;
-    PlForm form;
+    PlRow form;
 } PlBinding;
 
 typedef struct PlQuotient {
-    PlForm dividend, form;
+    PlRow dividend, form;
     int64_t divisor;
 } PlQuotient;
 
@@ -72,24 +72,24 @@ bool pl_memrefs_share_subscripts(const PlValue *a, const PlValue *b, const PlOp 
 
 /* Forms */
 
-static PlForm constant(int64_t value)
+static PlRow constant(int64_t value)
 {
-    PlForm form = PL_ZEROS(PlForm, 1);
+    PlRow form = PL_ZEROS(PlRow, 1);
     form.data[0] = value;
     return form;
 }
 
-static PlForm new_column(PlEncoder *e)
+static PlRow new_column(PlEncoder *e)
 {
-    PlForm form = PL_ZEROS(PlForm, e->system.num_columns + 2);
+    PlRow form = PL_ZEROS(PlRow, e->system.num_columns + 2);
     form.data[++e->system.num_columns] = 1;
     return form;
 }
 
 /* `a + factor * b`. Its last coefficient is not zero, so a constant has length 1. */
-static PlForm add_scaled(PlEncoder *e, PlForm a, int64_t factor, PlForm b)
+static PlRow add_scaled(PlEncoder *e, PlRow a, int64_t factor, PlRow b)
 {
-    PlForm sum = PL_ZEROS(PlForm, PL_MAX(a.len, b.len));
+    PlRow sum = PL_ZEROS(PlRow, PL_MAX(a.len, b.len));
     PL_EACH (c, sum)
         if (__builtin_mul_overflow(c < b.len ? b.data[c] : 0, factor, &sum.data[c]) ||
             __builtin_add_overflow(c < a.len ? a.data[c] : 0, sum.data[c], &sum.data[c]))
@@ -99,32 +99,32 @@ static PlForm add_scaled(PlEncoder *e, PlForm a, int64_t factor, PlForm b)
     return sum;
 }
 
-static PlForm plus(PlEncoder *e, PlForm a, int64_t offset)
+static PlRow plus(PlEncoder *e, PlRow a, int64_t offset)
 {
     return add_scaled(e, a, offset, PL_INTS(1));
 }
 
-static PlForm times(PlEncoder *e, PlForm a, int64_t factor)
+static PlRow times(PlEncoder *e, PlRow a, int64_t factor)
 {
-    return add_scaled(e, (PlForm){0}, factor, a);
+    return add_scaled(e, (PlRow){0}, factor, a);
 }
 
-PlForm pl_encode_difference(PlEncoder *encoder, PlForm a, PlForm b)
+PlRow pl_encode_difference(PlEncoder *encoder, PlRow a, PlRow b)
 {
     return add_scaled(encoder, a, -1, b);
 }
 
-static PlCondition at_most(PlEncoder *e, PlForm a, PlForm b)
+static PlCondition at_most(PlEncoder *e, PlRow a, PlRow b)
 {
     return (PlCondition){pl_encode_difference(e, b, a), false};
 }
 
-static PlCondition less(PlEncoder *e, PlForm a, PlForm b)
+static PlCondition less(PlEncoder *e, PlRow a, PlRow b)
 {
     return at_most(e, plus(e, a, 1), b);
 }
 
-static PlCondition equal(PlEncoder *e, PlForm a, PlForm b)
+static PlCondition equal(PlEncoder *e, PlRow a, PlRow b)
 {
     return (PlCondition){pl_encode_difference(e, b, a), true};
 }
@@ -134,12 +134,12 @@ static void require(PlEncoder *e, PlCondition condition)
     PL_PUSH(e->system.all, condition);
 }
 
-void pl_require_equal(PlEncoder *encoder, PlForm a, PlForm b)
+void pl_require_equal(PlEncoder *encoder, PlRow a, PlRow b)
 {
     require(encoder, equal(encoder, a, b));
 }
 
-void pl_require_less(PlEncoder *encoder, PlForm a, PlForm b)
+void pl_require_less(PlEncoder *encoder, PlRow a, PlRow b)
 {
     require(encoder, less(encoder, a, b));
 }
@@ -152,28 +152,28 @@ static void require_any(PlEncoder *e, PlConditions choice)
         PL_PUSH(e->system.choices, choice);
 }
 
-static PlForm quotient(PlEncoder *e, PlForm dividend, int64_t divisor)
+static PlRow quotient(PlEncoder *e, PlRow dividend, int64_t divisor)
 {
     PL_EACH (i, e->quotients) {
         const PlQuotient *known = &e->quotients.data[i];
         if (known->divisor == divisor && PL_LIST_EQ(known->dividend, dividend))
             return known->form;
     }
-    PlForm form = new_column(e), rest = add_scaled(e, dividend, -divisor, form);
+    PlRow form = new_column(e), rest = add_scaled(e, dividend, -divisor, form);
     require(e, (PlCondition){rest, false});
     require(e, less(e, rest, constant(divisor)));
     PL_PUSH(e->quotients, (PlQuotient){dividend, form, divisor});
     return form;
 }
 
-static PlForm extremum(PlEncoder *e, PlForms candidates, bool is_max)
+static PlRow extremum(PlEncoder *e, PlRows candidates, bool is_max)
 {
     if (candidates.len == 1)
         return candidates.data[0];
-    PlForm form = new_column(e);
+    PlRow form = new_column(e);
     PlConditions choice = {0};
     PL_EACH (i, candidates) {
-        PlForm other = candidates.data[i];
+        PlRow other = candidates.data[i];
         require(e, is_max ? at_most(e, other, form) : at_most(e, form, other));
         PL_PUSH(choice, equal(e, form, other));
     }
@@ -181,7 +181,7 @@ static PlForm extremum(PlEncoder *e, PlForms candidates, bool is_max)
     return form;
 }
 
-static PlForm combine(PlEncoder *e, PlExprKind kind, PlForm a, PlForm b)
+static PlRow combine(PlEncoder *e, PlExprKind kind, PlRow a, PlRow b)
 {
     if (kind == PL_EXPR_ADD)
         return add_scaled(e, a, 1, b);
@@ -190,13 +190,13 @@ static PlForm combine(PlEncoder *e, PlExprKind kind, PlForm a, PlForm b)
     if (b.len != 1 || b.data[0] < 1)
         return new_column(e);
     int64_t divisor = b.data[0];
-    PlForm whole = quotient(e, kind == PL_EXPR_CEILDIV ? plus(e, a, divisor - 1) : a, divisor);
+    PlRow whole = quotient(e, kind == PL_EXPR_CEILDIV ? plus(e, a, divisor - 1) : a, divisor);
     return kind == PL_EXPR_MOD ? add_scaled(e, a, -divisor, whole) : whole;
 }
 
 /* Maps and sets */
 
-static PlForm encode_expr(PlEncoder *e, PlExpr *expr, uint32_t num_dims, PlForms inputs)
+static PlRow encode_expr(PlEncoder *e, PlExpr *expr, uint32_t num_dims, PlRows inputs)
 {
     if (pl_expr_is_constant(expr))
         return constant(expr->value);
@@ -205,35 +205,35 @@ static PlForm encode_expr(PlEncoder *e, PlExpr *expr, uint32_t num_dims, PlForms
     if (e->depth >= MAX_DEPTH || expr->size > MAX_EXPR_SIZE)
         return new_column(e);
     e->depth++;
-    PlForm lhs = encode_expr(e, expr->lhs, num_dims, inputs);
-    PlForm rhs = encode_expr(e, expr->rhs, num_dims, inputs);
+    PlRow lhs = encode_expr(e, expr->lhs, num_dims, inputs);
+    PlRow rhs = encode_expr(e, expr->rhs, num_dims, inputs);
     e->depth--;
     return combine(e, expr->kind, lhs, rhs);
 }
 
-static PlForms encode_results(PlEncoder *encoder, PlAttr *map, PlForms inputs)
+static PlRows encode_results(PlEncoder *encoder, PlAttr *map, PlRows inputs)
 {
-    PlForms results = PL_ZEROS(PlForms, map->exprs.len);
+    PlRows results = PL_ZEROS(PlRows, map->exprs.len);
     PL_EACH (i, results)
         results.data[i] = encode_expr(encoder, map->exprs.data[i], map->num_dims, inputs);
     return results;
 }
 
-static PlForms encode_applied(PlEncoder *e, PlApplied applied, int side)
+static PlRows encode_applied(PlEncoder *e, PlApplied applied, int side)
 {
     return encode_results(e, applied.map, pl_encode_values(e, applied.operands, side));
 }
 
-void pl_encode_set(PlEncoder *encoder, PlAttr *set, PlForms inputs)
+void pl_encode_set(PlEncoder *encoder, PlAttr *set, PlRows inputs)
 {
-    PlForms forms = encode_results(encoder, set, inputs);
+    PlRows forms = encode_results(encoder, set, inputs);
     PL_EACH (i, forms)
         require(encoder, (PlCondition){forms.data[i], set->ints.data[i] != 0});
 }
 
 static void encode_complement(PlEncoder *e, PlApplied set, int side)
 {
-    PlForms forms = encode_applied(e, set, side);
+    PlRows forms = encode_applied(e, set, side);
     PlConditions choice = {0};
     PL_EACH (i, forms) {
         PL_PUSH(choice, less(e, forms.data[i], constant(0)));
@@ -265,13 +265,13 @@ static PlAffineRange range_of(const PlOp *loop, const PlValue *variable)
     return range;
 }
 
-static PlForm encode_variable(PlEncoder *e, PlAffineRange range, int side)
+static PlRow encode_variable(PlEncoder *e, PlAffineRange range, int side)
 {
     if (!range.lower.map)
         return new_column(e);
-    PlForms lower = encode_applied(e, range.lower, side);
-    PlForms upper = encode_applied(e, range.upper, side);
-    PlForm form = new_column(e);
+    PlRows lower = encode_applied(e, range.lower, side);
+    PlRows upper = encode_applied(e, range.upper, side);
+    PlRow form = new_column(e);
     if (range.step > 1)
         form = add_scaled(e, extremum(e, lower, true), range.step, form);
     PL_EACH (i, lower)
@@ -281,7 +281,7 @@ static PlForm encode_variable(PlEncoder *e, PlAffineRange range, int side)
     return form;
 }
 
-static bool is_small(PlForm form)
+static bool is_small(PlRow form)
 {
     PL_EACH (c, form)
         if (pl_magnitude(form.data[c]) > (c ? max_wrapping_factor : max_wrapping_offset))
@@ -290,39 +290,39 @@ static bool is_small(PlForm form)
 }
 
 /* No form if it is not linear. */
-static PlForm encode_arithmetic(PlEncoder *e, const PlOp *op, int side)
+static PlRow encode_arithmetic(PlEncoder *e, const PlOp *op, int side)
 {
-    PlForms in = pl_encode_values(e, pl_op_operands(op), side);
+    PlRows in = pl_encode_values(e, pl_op_operands(op), side);
     bool is_product = op->kind == PL_ARITH_MULI;
     if (is_product && in.data[0].len > 1 && in.data[1].len > 1)
-        return (PlForm){0};
-    PlForm form = is_product
-                      ? combine(e, PL_EXPR_MUL, in.data[0], in.data[1])
-                      : add_scaled(e, in.data[0], op->kind == PL_ARITH_ADDI ? 1 : -1, in.data[1]);
-    return is_small(form) || (pl_op_overflow(op) & PL_OVERFLOW_NSW) ? form : (PlForm){0};
+        return (PlRow){0};
+    PlRow form = is_product
+                     ? combine(e, PL_EXPR_MUL, in.data[0], in.data[1])
+                     : add_scaled(e, in.data[0], op->kind == PL_ARITH_ADDI ? 1 : -1, in.data[1]);
+    return is_small(form) || (pl_op_overflow(op) & PL_OVERFLOW_NSW) ? form : (PlRow){0};
 }
 
 /* No form if nothing is known of the value. */
-static PlForm encode_definition(PlEncoder *e, const PlValue *value, int side)
+static PlRow encode_definition(PlEncoder *e, const PlValue *value, int side)
 {
     const PlOp *def = pl_value_def(value);
     if (!def) {
         const PlOp *loop = pl_block_parent(pl_value_block(value));
         return value->index < pl_loop_variables(loop).len
                    ? encode_variable(e, range_of(loop, value), side)
-                   : (PlForm){0};
+                   : (PlRow){0};
     }
     if (def->kind == PL_ARITH_ADDI || def->kind == PL_ARITH_SUBI || def->kind == PL_ARITH_MULI)
         return encode_arithmetic(e, def, side);
     if (def->kind < PL_AFFINE_APPLY || def->kind > PL_AFFINE_MAX ||
         (pl_affine_map(def, 0)->exprs.data[0]->is_semi_affine &&
          pl_value_is_fixed(value, e->scope)))
-        return (PlForm){0};
+        return (PlRow){0};
     return extremum(e, encode_applied(e, pl_affine_applied(def, 0), side),
                     def->kind == PL_AFFINE_MAX);
 }
 
-PlForm pl_encode_value(PlEncoder *encoder, const PlValue *value, int side)
+PlRow pl_encode_value(PlEncoder *encoder, const PlValue *value, int side)
 {
     PL_EACH (i, encoder->bindings) {
         const PlBinding *binding = &encoder->bindings.data[i];
@@ -333,7 +333,7 @@ PlForm pl_encode_value(PlEncoder *encoder, const PlValue *value, int side)
     if (pl_value_int(value, &number))
         return constant(number);
 
-    PlForm form = {0};
+    PlRow form = {0};
     if (value->type->kind == PL_TYPE_INDEX && encoder->depth < MAX_DEPTH &&
         encoder->bindings.len < MAX_BINDINGS) {
         encoder->depth++;
@@ -347,9 +347,9 @@ PlForm pl_encode_value(PlEncoder *encoder, const PlValue *value, int side)
     return form;
 }
 
-PlForms pl_encode_values(PlEncoder *encoder, PlValues values, int side)
+PlRows pl_encode_values(PlEncoder *encoder, PlValues values, int side)
 {
-    PlForms forms = PL_ZEROS(PlForms, values.len);
+    PlRows forms = PL_ZEROS(PlRows, values.len);
     PL_EACH (i, values)
         forms.data[i] = pl_encode_value(encoder, values.data[i], side);
     return forms;
@@ -365,9 +365,9 @@ static void encode_comparison(PlEncoder *e, const PlValue *condition, bool holds
         return;
     PlIntPredicate predicate = pl_op_predicate(compare);
     predicate = holds ? predicate : pl_predicate_inverse(predicate);
-    PlForms in = pl_encode_values(e, pl_op_operands(compare), side);
+    PlRows in = pl_encode_values(e, pl_op_operands(compare), side);
     bool is_reversed = predicate >= PL_CMPI_SGT;
-    PlForm a = in.data[is_reversed], b = in.data[!is_reversed];
+    PlRow a = in.data[is_reversed], b = in.data[!is_reversed];
     PlConditions choice = {0};
     if (predicate == PL_CMPI_EQ)
         PL_PUSH(choice, equal(e, a, b));
@@ -397,13 +397,13 @@ void pl_encode_domain(PlEncoder *encoder, const PlOp *op, int side)
     }
 }
 
-PlForms pl_encode_element(PlEncoder *encoder, const PlAccess *access, int side)
+PlRows pl_encode_element(PlEncoder *encoder, const PlAccess *access, int side)
 {
-    PlForms subscripts = encode_applied(encoder, (PlApplied){access->map, access->operands}, side);
+    PlRows subscripts = encode_applied(encoder, (PlApplied){access->map, access->operands}, side);
     PL_EACH (i, access->extents) {
         if (access->extents.data[i] == 1)
             continue;
-        PlForm lane = new_column(encoder);
+        PlRow lane = new_column(encoder);
         require(encoder, (PlCondition){lane, false});
         require(encoder, less(encoder, lane, constant(access->extents.data[i])));
         subscripts.data[i] = add_scaled(encoder, subscripts.data[i], 1, lane);

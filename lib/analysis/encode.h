@@ -16,17 +16,17 @@ typedef struct PlEncoder {
 } PlEncoder;
 
 /* An induction variable brings the bounds of its loop with it. */
-PlForm pl_encode_value(PlEncoder *encoder, const PlValue *value, int side);
-PlForms pl_encode_values(PlEncoder *encoder, PlValues values, int side);
+PlRow pl_encode_value(PlEncoder *encoder, const PlValue *value, int side);
+PlRows pl_encode_values(PlEncoder *encoder, PlValues values, int side);
 /* Requires that `inputs` are in the set. */
-void pl_encode_set(PlEncoder *encoder, PlAttr *set, PlForms inputs);
+void pl_encode_set(PlEncoder *encoder, PlAttr *set, PlRows inputs);
 /* Requires that `op` runs, by the loops and conditions around it. */
 void pl_encode_domain(PlEncoder *encoder, const PlOp *op, int side);
 /* The subscripts of any element that an access with a map touches. */
-PlForms pl_encode_element(PlEncoder *encoder, const PlAccess *access, int side);
-PlForm pl_encode_difference(PlEncoder *encoder, PlForm a, PlForm b);
-void pl_require_equal(PlEncoder *encoder, PlForm a, PlForm b);
-void pl_require_less(PlEncoder *encoder, PlForm a, PlForm b);
+PlRows pl_encode_element(PlEncoder *encoder, const PlAccess *access, int side);
+PlRow pl_encode_difference(PlEncoder *encoder, PlRow a, PlRow b);
+void pl_require_equal(PlEncoder *encoder, PlRow a, PlRow b);
+void pl_require_less(PlEncoder *encoder, PlRow a, PlRow b);
 
 /* The induction variables of any counted loop; none for another op. */
 PlValues pl_loop_variables(const PlOp *loop);

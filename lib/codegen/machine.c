@@ -126,6 +126,27 @@ static PlStatus select_named_cpu(PlContext *ctx, PlMachine *machine, bool is_x86
     return PL_FAILED;
 }
 
+/* A CPU other than the host gets caches that most of its kind have. */
+static PlProcessor describe(PlVectorUnit unit, bool is_host)
+{
+    static const PlProcessor typical[] = {
+        [PL_SSE] = {16, 16, 32 << 10, 256 << 10},
+        [PL_AVX] = {32, 16, 32 << 10, 256 << 10},
+        [PL_AVX2] = {32, 16, 32 << 10, 512 << 10},
+        [PL_AVX512] = {64, 32, 32 << 10, 1 << 20, .has_masks = true},
+        [PL_NEON] = {16, 32, 64 << 10, 1 << 20},
+        [PL_SVE] = {16, 32, 64 << 10, 1 << 20},
+    };
+    PlProcessor processor = typical[unit];
+    int64_t l1 = is_host ? sysconf(_SC_LEVEL1_DCACHE_SIZE) : 0;
+    int64_t l2 = is_host ? sysconf(_SC_LEVEL2_CACHE_SIZE) : 0;
+    if (l1 > 0 && l2 >= l1) {
+        processor.l1_bytes = l1;
+        processor.l2_bytes = l2;
+    }
+    return processor;
+}
+
 PlStatus pl_machine_select(PlContext *ctx, const PlCompileOptions *options, PlMachine *machine)
 {
     pl_codegen_initialize();
@@ -149,10 +170,13 @@ PlStatus pl_machine_select(PlContext *ctx, const PlCompileOptions *options, PlMa
     machine->target = LLVMGetTargetFromName(is_x86 ? "x86-64" : "aarch64");
 
     bool is_host_arch = strncmp(host, arch.data, arch.len) == 0;
-    if (cpu ? is_host_arch && strcmp(cpu, "native") == 0 : !target)
+    bool is_host = cpu ? is_host_arch && strcmp(cpu, "native") == 0 : !target;
+    if (is_host)
         select_host_cpu(machine, is_x86);
     else
         PL_TRY(select_named_cpu(ctx, machine, is_x86, cpu));
+    if (machine->options.level >= 3 && !machine->options.processor.vector_bytes)
+        machine->options.processor = describe(machine->vectors, is_host);
 
     /* These extensions' conversions to bf16 flush subnormal numbers to zero. */
     if (is_x86 && !machine->options.fast_math)

@@ -3,6 +3,8 @@
 #include "plumb/compile.h"
 #include "plumb/loops.h"
 
+#include <inttypes.h>
+
 /* Adds the names that `attr` refers to, as string attributes. */
 static void add_references(PlAttr *attr, PlMap *names)
 {
@@ -25,14 +27,30 @@ static void apply_no_overlap(PlModule *module)
             pl_function_mark_apart(op);
 }
 
+static const char *optimiser_options(const PlCompileOptions *options)
+{
+    const PlProcessor *cpu = &options->processor;
+    const char *parallel = options->parallel ? "parallel" : "";
+    if (!cpu->vector_bytes)
+        return parallel;
+    return pl_scratch_format("vector-bytes=%" PRId64 " registers=%" PRId64 " l1-bytes=%" PRId64
+                             " l2-bytes=%" PRId64 " masks=%s %s",
+                             cpu->vector_bytes, cpu->vector_registers, cpu->l1_bytes, cpu->l2_bytes,
+                             cpu->has_masks ? "true" : "false", parallel);
+}
+
 static PlStatus add_passes(PlPipeline *pipeline, const PlCompileOptions *options)
 {
+    PL_SCRATCH_SCOPE;
     const struct {
         bool is_wanted;
         const char *name, *options;
     } passes[] = {
         {options->level >= 1, "canonicalize"},
         {options->level >= 1, "cse"},
+        {options->level >= 3, "raise-scf-to-affine"},
+        {options->level >= 3, "optimise-loops", optimiser_options(options)},
+        {options->level >= 3, "cse"},
         {options->parallel, "outline-parallel-loops"},
         {true, "lower-to-llvm"},
         {options->parallel, "convert-parallel-calls-to-openmp"},

@@ -230,8 +230,10 @@ static PlStatus compile(PlJit *jit, PlModule *module, const PlEntry *entries,
     PL_TRY(choose_entries(jit, pl_module_op(module), entries, options->globals));
     if (options->compile.sanitize)
         jit->sanitized = pl_alloc(1, sizeof *jit->sanitized);
+    PlMachine machine;
+    PL_TRY(pl_machine_select(jit->ctx, &options->compile, &machine));
     PL_TRY(jit->sanitized ? pl_sanitized_lower(jit->sanitized, module, options)
-                          : pl_module_lower(module, &options->compile));
+                          : pl_module_lower(module, &machine.options));
     PL_TRY(pl_stand_ins_define(&jit->stand_ins, pl_module_op(module)));
     PL_TRY(close_module(jit, pl_module_op(module)));
     PlStrs wrappers = PL_ZEROS(PlStrs, jit->count);

@@ -1,0 +1,474 @@
+/* Emits a tree as scf loops, whose bounds follow from the domains of the statements inside. */
+#include "transform/optimise/emit.h"
+
+#include "dialect/arith/arith.h"
+#include "dialect/memref/memref.h"
+#include "dialect/scf/scf.h"
+#include "plumb/text.h"
+
+enum { MAX_STACK_BYTES = 32 << 10, ALIGNMENT = 64 };
+
+static void emit_nodes(PlEmitter *e, PlNodes nodes);
+
+static PlValues held_values(const PlEmitter *e)
+{
+    PlValues values = {0};
+    PL_EACH (i, e->held)
+        PL_PUSH(values, e->held.data[i].value);
+    return values;
+}
+
+static void set_held_values(PlEmitter *e, PlValues values)
+{
+    PlCells held = {0};
+    PL_EXTEND(held, e->held);
+    PL_EACH (i, held)
+        held.data[i].value = values.data[i];
+    e->held = held;
+    e->recent = (PlCells){0};
+}
+
+static PlEmitter enter(const PlEmitter *e, const PlOp *op, PlValues held, PlForms facts)
+{
+    PlEmitter inside = *e;
+    inside.b = pl_builder_inside(&e->b, op, 0);
+    inside.known = pl_forms_join(e->known, facts);
+    set_held_values(&inside, held);
+    return inside;
+}
+
+static void leave(PlEmitter *e, PlEmitter *inside, const PlOp *op)
+{
+    pl_build_scf_yield(&inside->b, held_values(inside));
+    set_held_values(e, pl_op_results(op));
+}
+
+typedef void EmitNode(PlEmitter *e, const PlNode *node, const void *data);
+
+static void emit_if(PlEmitter *e, PlForms constraints, EmitNode *emit, const PlNode *node,
+                    const void *data)
+{
+    PlValue *condition = pl_emit_condition(e, constraints);
+    if (!condition) {
+        emit(e, node, data);
+        return;
+    }
+    PlValues held = held_values(e);
+    PlOp *op = pl_build_scf_if(&e->b, condition, pl_value_types(held), held.len > 0);
+    if (held.len) {
+        PlBuilder otherwise = pl_builder_inside(&e->b, op, 1);
+        pl_build_scf_yield(&otherwise, held);
+    }
+    PlEmitter inside = enter(e, op, held, constraints);
+    emit(&inside, node, data);
+    leave(e, &inside, op);
+}
+
+/* Temporaries */
+
+static bool is_on_stack(const PlBuffer *buffer)
+{
+    int64_t bytes = buffer->element->width / 8;
+    PL_EACH (d, buffer->sizes)
+        bytes = pl_size_mul(bytes, buffer->sizes.data[d].len ? PL_DYNAMIC
+                                                             : buffer->sizes.data[d].constant);
+    return bytes != PL_DYNAMIC && bytes <= MAX_STACK_BYTES;
+}
+
+static void allocate(PlEmitter *e, const PlNode *home)
+{
+    PL_EACH (i, e->nest->buffers) {
+        PlBuffer *buffer = e->nest->buffers.data[i];
+        if (!buffer->is_temporary || buffer->home != home)
+            continue;
+        PlInts shape = {0};
+        PlValues sizes = {0};
+        PL_EACH (d, buffer->sizes) {
+            PlForm size = buffer->sizes.data[d];
+            PL_PUSH(shape, size.len ? PL_DYNAMIC : PL_MAX(size.constant, 1));
+            if (size.len)
+                PL_PUSH(sizes, pl_build_binary(&e->b, PL_ARITH_MAXSI, pl_emit_form(e, size),
+                                               pl_build_index(&e->b, 1)));
+        }
+        PlType *type = pl_memref_type(shape, buffer->element, NULL, NULL);
+        PlBuilder at = e->b;
+        if (is_on_stack(buffer) && !home)
+            pl_builder_set_start(&at, pl_op_body(pl_op_enclosing(e->nest->first, PL_ISOLATED), 0));
+        buffer->memref = (is_on_stack(buffer) ? pl_build_alloca : pl_build_alloc)(&at, type, sizes);
+        if (buffer->rank)
+            pl_op_set_attr(pl_value_def(buffer->memref), "alignment",
+                           pl_i64_attr(at.ctx, ALIGNMENT));
+    }
+}
+
+static void release(PlEmitter *e, const PlNode *home)
+{
+    PL_EACH (i, e->nest->buffers) {
+        const PlBuffer *buffer = e->nest->buffers.data[i];
+        if (buffer->is_temporary && buffer->home == home && !is_on_stack(buffer))
+            pl_build_dealloc(&e->b, buffer->memref);
+    }
+}
+
+/* Bounds */
+
+typedef struct Range {
+    /* The constraints on the variable that hold in every turn. */
+    PlForms bounds;
+    /* For each statement, those that it has besides. */
+    PlForms *own;
+    uint32_t count;
+} Range;
+
+static PlValue *combine(PlEmitter *e, PlOpKind kind, PlValue *a, PlValue *b)
+{
+    return a && b ? pl_build_binary(&e->b, kind, a, b) : a ? a : b;
+}
+
+static PlValue *floor_divide(PlEmitter *e, PlValue *value, int64_t by)
+{
+    if (by & (by - 1))
+        return combine(e, PL_ARITH_FLOORDIVSI, value, pl_build_index(&e->b, by));
+    return combine(e, PL_ARITH_SHRSI, value, pl_build_index(&e->b, __builtin_ctzll((uint64_t)by)));
+}
+
+/* The least value, or one past the greatest, that the constraints allow; NULL if there is none. */
+static PlValue *emit_tightest(PlEmitter *e, PlForms constraints, PlVar *var, bool is_upper)
+{
+    PlValue *bound = NULL;
+    PL_EACH (i, constraints) {
+        int64_t factor = pl_form_factor(constraints.data[i], var) * (is_upper ? -1 : 1);
+        if (factor <= 0)
+            continue;
+        PlForm rest = pl_form_replace(constraints.data[i], var, pl_form_int(0));
+        rest = is_upper ? pl_form_offset(rest, factor) : pl_form_sub(pl_form_int(factor - 1), rest);
+        bound = combine(e, is_upper ? PL_ARITH_MINSI : PL_ARITH_MAXSI, bound,
+                        floor_divide(e, pl_emit_form(e, rest), factor));
+    }
+    return bound;
+}
+
+static PlValue *emit_bound(PlEmitter *e, const Range *range, PlVar *var, bool is_upper)
+{
+    PlValue *widest = NULL;
+    for (uint32_t i = 0; i < range->count; i++) {
+        PlValue *own = emit_tightest(e, range->own[i], var, is_upper);
+        widest = own ? combine(e, is_upper ? PL_ARITH_MAXSI : PL_ARITH_MINSI, widest, own) : NULL;
+        if (!own)
+            break;
+    }
+    PlValue *bound = combine(e, is_upper ? PL_ARITH_MINSI : PL_ARITH_MAXSI, widest,
+                             emit_tightest(e, range->bounds, var, is_upper));
+    if (!bound)
+        e->nest->pool.fuel = -1;
+    return bound ? bound : pl_build_index(&e->b, 0);
+}
+
+static PlForms those_using(PlForms constraints, const PlVar *var, bool using)
+{
+    PlForms found = {0};
+    PL_EACH (i, constraints)
+        if ((pl_form_factor(constraints.data[i], var) != 0) == using)
+            PL_PUSH(found, constraints.data[i]);
+    return found;
+}
+
+/* Accumulators */
+
+static PlVars with_lockstep_vars(const PlEmitter *e)
+{
+    PlVars vars = e->outer;
+    PL_EACH (i, e->together)
+        vars = pl_vars_with(vars, e->together.data[i]->var);
+    return vars;
+}
+
+/* Whether each copy and lane has an element of its own, which the loop does not move. */
+static bool is_one_cell_each(const PlEmitter *e, PlRef ref)
+{
+    PlVars together = pl_loop_vars(e->together);
+    uint32_t count = 0;
+    PL_EACH (d, ref.subscripts) {
+        PlForm subscript = ref.subscripts.data[d];
+        uint32_t here = 0;
+        PL_EACH (i, subscript) {
+            PlVar *var = subscript.data[i].var;
+            here += pl_vars_have(together, var);
+            if (!var->is_parameter && !pl_vars_have(together, var) && !pl_vars_have(e->outer, var))
+                return false;
+        }
+        count += here == 1;
+    }
+    PL_EACH (i, together)
+        if (!pl_forms_use(ref.subscripts, together.data[i]))
+            return false;
+    return count == together.len;
+}
+
+/* Whether the target of `writer` may stay in registers: the loop reaches it in no other way, and
+ * its users run for the same copies and lanes, those of `guard`, and for at least one. */
+static bool can_hold(const PlEmitter *e, PlPlacedList all, const PlNode *writer, PlForms *guard)
+{
+    PlVars kept = with_lockstep_vars(e);
+    *guard = pl_forms_project(pl_forms_join(writer->domain, e->known), kept);
+    if (pl_forms_beyond(pl_forms_project(*guard, e->outer), e->known).len)
+        return false;
+    PlForms same = pl_forms_join(pl_runs_agree(e->outer), e->known);
+    PL_EACH (i, e->known)
+        PL_PUSH(same, pl_form_twin(e->known.data[i]));
+    PL_EACH (i, all) {
+        const PlNode *user = all.data[i].node;
+        PlRefs refs = pl_statement_refs(user);
+        PL_EACH (j, refs)
+            if (pl_ref_equal(refs.data[j], writer->target)
+                    ? pl_forms_beyond(*guard, pl_forms_join(user->domain, e->known)).len > 0
+                    : pl_refs_meet(writer, writer->target, user, refs.data[j], same))
+                return false;
+    }
+    *guard = pl_forms_beyond(*guard, e->known);
+    return true;
+}
+
+/* Loads the accumulators of a loop. Returns their statements. */
+static PlNodes hold_accumulators(PlEmitter *e, const PlNode *loop)
+{
+    PlNodes writers = {0};
+    PlPlacedList all = pl_statements(loop->body);
+    e->held.cap = 0;
+    PL_EACH (i, all) {
+        PlNode *writer = all.data[i].node;
+        PlRef ref = writer->target;
+        PlRef first = {ref.buffer, pl_forms_in_copy(e, ref.subscripts, 0)};
+        bool is_held = false;
+        PL_EACH (j, e->held)
+            is_held |= pl_ref_equal(e->held.data[j].ref, first);
+        PlForms guard;
+        if (is_held || !is_one_cell_each(e, ref) || !can_hold(e, all, writer, &guard))
+            continue;
+        for (int64_t copy = 0; copy < pl_count_copies(e); copy++)
+            PL_PUSH(e->held, (PlCell){{ref.buffer, pl_forms_in_copy(e, ref.subscripts, copy)},
+                                      pl_emit_load(e, ref, guard, copy),
+                                      guard});
+        PL_PUSH(writers, writer);
+    }
+    return writers;
+}
+
+static void store_accumulators(PlEmitter *e, PlNodes writers)
+{
+    int64_t copies = pl_count_copies(e);
+    e->held.len -= writers.len * (uint32_t)copies;
+    const PlCell *cell = e->held.data + (writers.len ? e->held.len : 0);
+    PL_EACH (i, writers)
+        for (int64_t copy = 0; copy < copies; copy++, cell++)
+            pl_emit_store(e, writers.data[i]->target, cell->guard, copy, cell->value);
+}
+
+/* Loops */
+
+/* Lanes along an inner loop turn those of an outer one into copies. */
+static void join_lockstep(PlEmitter *e, const PlNode *loop, int64_t lanes, int64_t copies)
+{
+    PlNodes together = {0};
+    PL_EACH (i, e->together) {
+        PlLockstep step = e->together.data[i]->lockstep;
+        PL_PUSH(together, lanes > 1 ? pl_loop_fixed(e->together.data[i], 1,
+                                                    step.lanes * step.copies, step.start)
+                                    : e->together.data[i]);
+    }
+    PL_PUSH(together, pl_loop_fixed(loop, lanes, copies, loop->lockstep.start));
+    e->together = together;
+    e->known = pl_forms_join(e->known, pl_lockstep_window(together.data[together.len - 1]));
+    e->is_settled = true;
+    if (lanes > 1) {
+        e->lanes = lanes;
+        e->lane = pl_var_create(&e->nest->pool, false);
+        PL_EXTEND(e->known, pl_forms_window(pl_form_of(e->lane), pl_form_int(0), lanes));
+    }
+}
+
+/* One scf loop. For a lockstep loop, each turn is a group of `lanes * copies`. */
+typedef struct Turns {
+    PlValue *lower, *upper;
+    int64_t lanes, copies;
+    /* Every member of a group is within the bounds. */
+    bool is_whole;
+} Turns;
+
+static void emit_turns(PlEmitter *e, const PlNode *loop, PlForms bounds, Turns turns)
+{
+    int64_t size = turns.lanes * turns.copies;
+    PlVar *var = loop->lockstep.lanes ? loop->lockstep.start.data[0].var : loop->var;
+    PlForms facts = pl_forms_replace(bounds, loop->var, pl_form_of(var));
+    if (turns.is_whole && size > 1)
+        PL_EXTEND(facts, pl_forms_replace(facts, var, pl_form_offset(pl_form_of(var), size - 1)));
+    PlValue *step = pl_build_index(&e->b, size);
+    bool is_parallel = loop->is_parallel && turns.is_whole && !e->held.len;
+    PlOp *op = is_parallel
+                   ? pl_build_scf_parallel(&e->b,
+                                           (PlLoopBounds){PL_VALUES(turns.lower),
+                                                          PL_VALUES(turns.upper), PL_VALUES(step)},
+                                           (PlValues){0})
+                   : pl_build_scf_for(&e->b, turns.lower, turns.upper, step, held_values(e));
+    PlValues args = pl_op_body(op, 0)->args;
+    PlEmitter inside = enter(e, op, PL_SLICE(args, 1, args.len - 1), facts);
+    var->value = args.data[0];
+    inside.outer = pl_vars_with(e->outer, var);
+    if (loop->lockstep.lanes)
+        join_lockstep(&inside, loop, turns.lanes, turns.copies);
+    inside.is_settled |= loop->is_settled;
+    allocate(&inside, loop);
+    emit_nodes(&inside, loop->body);
+    release(&inside, loop);
+    if (is_parallel) {
+        pl_build_scf_reduce(&inside.b, (PlValues){0});
+        e->recent = (PlCells){0};
+        return;
+    }
+    leave(e, &inside, op);
+    if (inside.is_settled)
+        pl_op_set_attr(
+            op, "loop_annotation",
+            pl_attr_parse(e->b.ctx, pl_str("#llvm.loop_annotation<isVectorized = true>")));
+}
+
+/* A masked vector may run past the end of an array, so its lanes must go up through memory. */
+static bool can_mask(const PlEmitter *e, const PlNode *loop)
+{
+    PlPlacedList all = pl_statements(loop->body);
+    PL_EACH (i, all) {
+        PlRefs refs = pl_statement_refs(all.data[i].node);
+        PL_EACH (j, refs) {
+            PlForms subscripts = refs.data[j].subscripts;
+            if (pl_ref_stride(refs.data[j], loop->var) > PL_CONTIGUOUS ||
+                (subscripts.len &&
+                 pl_form_factor(subscripts.data[subscripts.len - 1], loop->var) < 0))
+                return false;
+        }
+    }
+    return e->nest->tuning->has_masks;
+}
+
+/* Whole groups, and then the rest as masked vectors or one turn at a time. */
+static void emit_groups(PlEmitter *e, const PlNode *loop, const Range *range, PlValue *lower,
+                        PlValue *upper)
+{
+    PlForms bounds = range->bounds;
+    PlLockstep step = loop->lockstep;
+    int64_t size = step.lanes * step.copies, count = -1;
+    PlValue *turns = combine(e, PL_ARITH_MAXSI, combine(e, PL_ARITH_SUBI, upper, lower),
+                             pl_build_index(&e->b, 0));
+    if (!pl_value_int(turns, &count) && bounds.len == 2 && !range->own[0].len) {
+        PlForm span = pl_form_add(bounds.data[0], 1, bounds.data[1]);
+        bool is_unit =
+            pl_form_factor(bounds.data[0], loop->var) * pl_form_factor(bounds.data[1], loop->var) ==
+            -1;
+        count = !span.len && is_unit ? span.constant + 1 : -1;
+    }
+    PlValue *spare = count < 0 ? combine(e, PL_ARITH_REMUI, turns, pl_build_index(&e->b, size))
+                               : pl_build_index(&e->b, count % size);
+    PlValue *middle = combine(e, PL_ARITH_SUBI, upper, spare);
+    if (count < 0 || count >= size)
+        emit_turns(e, loop, bounds, (Turns){lower, middle, step.lanes, step.copies, true});
+    if (count < 0 || count % size)
+        emit_turns(e, loop, bounds,
+                   (Turns){middle, upper, can_mask(e, loop) ? step.lanes : 1, 1, false});
+}
+
+static void emit_guarded_loop(PlEmitter *e, const PlNode *loop, const void *data)
+{
+    const Range *range = data;
+    PlNodes writers = hold_accumulators(e, loop);
+    PlValue *lower = emit_bound(e, range, loop->var, false);
+    PlValue *upper = emit_bound(e, range, loop->var, true);
+    if (loop->lockstep.lanes)
+        emit_groups(e, loop, range, lower, upper);
+    else
+        emit_turns(e, loop, range->bounds, (Turns){lower, upper, 1, 1, true});
+    store_accumulators(e, writers);
+}
+
+static void emit_loop(PlEmitter *e, const PlNode *loop)
+{
+    Range range = {.count = pl_statements(loop->body).len};
+    range.own = PL_SCRATCH(PlForms, range.count);
+    PlForms hull =
+        pl_nodes_hull(loop->body, e->known, pl_vars_with(e->outer, loop->var), range.own);
+    PlForms guard = pl_forms_beyond(pl_forms_project(hull, e->outer), e->known);
+    PlForms known = pl_forms_join(e->known, guard);
+    range.bounds = pl_forms_beyond(those_using(hull, loop->var, true), known);
+    for (uint32_t i = 0; i < range.count; i++)
+        range.own[i] = pl_forms_beyond(those_using(range.own[i], loop->var, true),
+                                       pl_forms_join(known, range.bounds));
+    emit_if(e, guard, emit_guarded_loop, loop, &range);
+}
+
+static void emit_statement(PlEmitter *e, const PlNode *statement, const void *data)
+{
+    (void)data;
+    pl_emit_assignment(e, statement, pl_forms_beyond(statement->domain, e->known));
+}
+
+static void emit_fixed(PlEmitter *e, const PlNode *loop, const void *data)
+{
+    (void)data;
+    PlEmitter inside = *e;
+    join_lockstep(&inside, loop, loop->lockstep.lanes, loop->lockstep.copies);
+    inside.recent = (PlCells){0};
+    emit_nodes(&inside, loop->body);
+    set_held_values(e, held_values(&inside));
+}
+
+static void emit_nodes(PlEmitter *e, PlNodes nodes)
+{
+    for (uint32_t i = 0; i < nodes.len && e->nest->pool.fuel >= 0; i++) {
+        PlNodes live = PL_SLICE(nodes, i, 1);
+        const PlNode *node = nodes.data[i];
+        PlPlacedList all = pl_statements(live);
+        bool runs = false;
+        for (uint32_t j = 0; !runs && j < all.len; j++)
+            runs = !pl_forms_are_empty(pl_forms_join(all.data[j].node->domain, e->known));
+        if (!runs)
+            continue;
+        e->b.loc = node->source;
+        if (node->var && !node->lockstep.is_fixed) {
+            emit_loop(e, node);
+            continue;
+        }
+        PlForms guard = pl_forms_beyond(pl_nodes_hull(live, e->known, e->outer, NULL), e->known);
+        if (!node->var)
+            guard = pl_forms_beyond(
+                pl_forms_project(pl_forms_join(node->domain, e->known), e->outer), e->known);
+        emit_if(e, guard, node->var ? emit_fixed : emit_statement, node, NULL);
+    }
+}
+
+/* Erases from `last` back to the op after `before`. */
+static void erase_back(PlOp *last, const PlOp *before)
+{
+    while (last != before) {
+        PlOp *previous = last->prev;
+        pl_op_erase(last);
+        last = previous;
+    }
+}
+
+bool pl_emit_nest(PlNest *nest)
+{
+    PlOp *after = nest->last->next;
+    PlEmitter e = {.nest = nest, .b = pl_builder_before(after), .lanes = 1};
+    e.lane = pl_var_create(&nest->pool, false);
+    allocate(&e, NULL);
+    emit_nodes(&e, nest->body);
+    release(&e, NULL);
+    if (nest->pool.fuel < 0) {
+        erase_back(after->prev, nest->last);
+        return false;
+    }
+    PL_EACH (i, nest->results)
+        pl_value_replace_uses(
+            nest->results.data[i],
+            pl_build_load(&e.b, nest->result_scalars.data[i]->memref, (PlValues){0}));
+    erase_back(nest->last, nest->first->prev);
+    return true;
+}

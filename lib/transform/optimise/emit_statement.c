@@ -1,0 +1,441 @@
+/* Emits assignments: one for each copy in lockstep, on vectors where they vary with the lane. */
+#include "dialect/arith/arith.h"
+#include "dialect/memref/memref.h"
+#include "dialect/scf/scf.h"
+#include "dialect/vector/vector.h"
+#include "transform/optimise/emit.h"
+
+#include <stdlib.h>
+
+static PlValue *build_no_wrap(PlBuilder *b, PlOpKind kind, PlValue *lhs, PlValue *rhs)
+{
+    return PL_BUILD_FOLDED(b, kind, .operands = PL_VALUES(lhs, rhs),
+                           .props =
+                               PL_ATTRS(pl_enum_attr(b->ctx, &pl_overflow_enum, PL_OVERFLOW_NSW)));
+}
+
+PlValue *pl_emit_form(PlEmitter *e, PlForm form)
+{
+    PlValue *sum = NULL;
+    PL_EACH (i, form) {
+        const PlVar *var = form.data[i].var;
+        PlValue *term = var->memref ? pl_build_dim(&e->b, var->memref, var->dim) : var->value;
+        if (form.data[i].factor != 1)
+            term = build_no_wrap(&e->b, PL_ARITH_MULI, term,
+                                 pl_build_index(&e->b, form.data[i].factor));
+        sum = sum ? build_no_wrap(&e->b, PL_ARITH_ADDI, sum, term) : term;
+    }
+    if (sum && !form.constant)
+        return sum;
+    PlValue *constant = pl_build_index(&e->b, form.constant);
+    return sum ? build_no_wrap(&e->b, PL_ARITH_ADDI, sum, constant) : constant;
+}
+
+static PlType *vector_of(const PlEmitter *e, PlType *element)
+{
+    return pl_vector_type(PL_INTS(e->lanes), element);
+}
+
+static PlValue *spread(PlEmitter *e, PlValue *value)
+{
+    return pl_build_vector_broadcast(&e->b, value, vector_of(e, pl_type_scalar(value->type)));
+}
+
+static PlForm at_lane(const PlEmitter *e, PlForm form, int64_t lane)
+{
+    return pl_form_replace(form, e->lane, pl_form_int(lane));
+}
+
+/* The vector of `step` times each lane's number. */
+static PlValue *build_ramp(PlEmitter *e, PlType *element, int64_t step)
+{
+    PlAttrs items = {0};
+    for (int64_t i = 0; i < e->lanes; i++)
+        PL_PUSH(items, pl_int_attr(element, i * step));
+    return pl_build_constant(&e->b, pl_dense_attr_of(vector_of(e, element), items));
+}
+
+static PlValue *clamp(PlEmitter *e, PlOpKind kind, PlValue *value, PlForm limit)
+{
+    return pl_build_binary(&e->b, kind, value, pl_emit_form(e, limit));
+}
+
+/* Lanes are compared as narrow integers, after the common part has been brought into range. */
+static PlValue *emit_constraint(PlEmitter *e, PlForm constraint)
+{
+    int64_t step = pl_form_factor(constraint, e->lane), reach = llabs(step) * e->lanes;
+    PlValue *first = pl_emit_form(e, at_lane(e, constraint, 0));
+    if (!step)
+        return pl_build_cmpi(&e->b, PL_CMPI_SGE, first, pl_build_index(&e->b, 0));
+    PlType *narrow = pl_int_type(e->b.ctx, reach < INT8_MAX && e->lanes > 16 ? 8 : 32);
+    first = clamp(e, PL_ARITH_MINSI, clamp(e, PL_ARITH_MAXSI, first, pl_form_int(-reach)),
+                  pl_form_int(reach));
+    return pl_build_cmpi(&e->b, PL_CMPI_SGE,
+                         spread(e, pl_build_int_cast(&e->b, first, narrow, true)),
+                         build_ramp(e, narrow, -step));
+}
+
+PlValue *pl_emit_condition(PlEmitter *e, PlForms constraints)
+{
+    PlValue *all = NULL;
+    PL_EACH (i, constraints) {
+        if (pl_forms_imply(e->known, constraints.data[i]))
+            continue;
+        PlValue *holds = emit_constraint(e, constraints.data[i]);
+        if (all && all->type != holds->type)
+            all = pl_build_binary(&e->b, PL_ARITH_ANDI, spread(e, all), spread(e, holds));
+        else
+            all = all ? pl_build_binary(&e->b, PL_ARITH_ANDI, all, holds) : holds;
+    }
+    return all;
+}
+
+int64_t pl_count_copies(const PlEmitter *e)
+{
+    int64_t count = 1;
+    PL_EACH (i, e->together)
+        count *= e->together.data[i]->lockstep.copies;
+    return count;
+}
+
+PlForms pl_forms_in_copy(const PlEmitter *e, PlForms forms, int64_t copy)
+{
+    for (uint32_t i = e->together.len; i--;) {
+        PlLockstep step = e->together.data[i]->lockstep;
+        PlForm value = pl_form_offset(step.start, copy % step.copies * step.lanes);
+        forms = pl_forms_replace(forms, e->together.data[i]->var,
+                                 pl_form_add(value, step.lanes > 1, pl_form_of(e->lane)));
+        copy /= step.copies;
+    }
+    return forms;
+}
+
+/* Memory. A place is a reference as one copy sees it. */
+
+static PlRef place_of(const PlEmitter *e, PlRef ref, int64_t copy)
+{
+    return (PlRef){ref.buffer, pl_forms_in_copy(e, ref.subscripts, copy)};
+}
+
+static PlRef place_at_lane(const PlEmitter *e, PlRef place, PlForm lane)
+{
+    return (PlRef){place.buffer, pl_forms_replace(place.subscripts, e->lane, lane)};
+}
+
+static PlForm stored_subscript(PlRef place, uint32_t dim)
+{
+    PlForm subscript = place.subscripts.data[dim];
+    return place.buffer->origin.len ? pl_form_sub(subscript, place.buffer->origin.data[dim])
+                                    : subscript;
+}
+
+/* One bit for each subscript that may be out of bounds where the guard fails. */
+static uint32_t risky_dims(const PlEmitter *e, PlRef ref, PlForms guard)
+{
+    uint32_t dims = 0;
+    PL_EACH (i, e->together)
+        PL_EACH (d, ref.subscripts)
+            if (pl_forms_use(guard, e->together.data[i]->var) &&
+                pl_form_factor(ref.subscripts.data[d], e->together.data[i]->var))
+                dims |= 1u << d;
+    return ref.buffer->is_padded ? 0 : dims;
+}
+
+static PlValues emit_indices(PlEmitter *e, PlRef place, uint32_t risky)
+{
+    PlValues indices = {0};
+    PL_EACH (d, place.subscripts) {
+        PlForm subscript = stored_subscript(place, d);
+        PlForm last = pl_form_offset(place.buffer->sizes.data[d], -1);
+        PlValue *index = pl_emit_form(e, subscript);
+        if (d == 0 && place.buffer->period) {
+            index = clamp(e, PL_ARITH_ANDI, index, last);
+        } else if (risky >> d & 1) {
+            if (!pl_forms_imply(e->known, pl_form_sub(last, subscript)))
+                index = clamp(e, PL_ARITH_MINSI, index, last);
+            if (!pl_forms_imply(e->known, subscript))
+                index = clamp(e, PL_ARITH_MAXSI, index, pl_form_int(0));
+        }
+        PL_PUSH(indices, index);
+    }
+    return indices;
+}
+
+/* Of a place whose lanes are along its last dimension. */
+static int64_t lane_step(const PlEmitter *e, PlRef place)
+{
+    return pl_form_factor(place.subscripts.data[place.subscripts.len - 1], e->lane);
+}
+
+static PlForm reversed_lane(const PlEmitter *e)
+{
+    return pl_form_sub(pl_form_int(e->lanes - 1), pl_form_of(e->lane));
+}
+
+static PlValue *reverse(PlEmitter *e, PlValue *vector)
+{
+    PlInts order = {0};
+    for (int64_t i = e->lanes; i--;)
+        PL_PUSH(order, i);
+    return pl_build_vector_shuffle(&e->b, vector, vector, order);
+}
+
+/* Whether one vector access serves. It may run past the end of a row, but not start before it. */
+static bool is_one_vector(const PlEmitter *e, PlRef place, uint32_t risky)
+{
+    uint32_t last = place.subscripts.len - 1;
+    return pl_ref_stride(place, e->lane) == PL_CONTIGUOUS &&
+           (!(risky >> last & 1) || pl_forms_imply(e->known, stored_subscript(place, last)));
+}
+
+static PlValue *load_vector(PlEmitter *e, PlRef place, uint32_t risky)
+{
+    if (lane_step(e, place) < 0)
+        return reverse(e, load_vector(e, place_at_lane(e, place, reversed_lane(e)), risky));
+    uint32_t last = place.subscripts.len - 1;
+    PlForm within = pl_form_less(stored_subscript(place, last), place.buffer->sizes.data[last]);
+    PlVectorAccess access = {
+        .base = place.buffer->memref,
+        .indices = emit_indices(e, place_at_lane(e, place, pl_form_int(0)), risky),
+        .type = vector_of(e, place.buffer->element),
+        .mask = risky >> last & 1 ? pl_emit_condition(e, PL_FORMS(within)) : NULL};
+    if (access.mask)
+        access.pass_thru = pl_build_constant(&e->b, pl_zero_attr(access.type));
+    PlOpKind kind = access.mask ? PL_VECTOR_MASKEDLOAD : PL_VECTOR_LOAD;
+    return pl_op_result(pl_build_vector_access(&e->b, kind, &access), 0);
+}
+
+/* Picks every few elements out of whole vectors, the last of which ends on the last lane. */
+static PlValue *load_spaced(PlEmitter *e, PlRef place)
+{
+    int64_t step = lane_step(e, place), lanes = e->lanes;
+    PlValue *result = NULL;
+    for (int64_t part = 0; part < step; part++) {
+        int64_t start = PL_MIN(part * lanes, (step - 1) * (lanes - 1));
+        PlRef whole = place_at_lane(e, place, pl_form_int(0));
+        PlForm *last = &whole.subscripts.data[whole.subscripts.len - 1];
+        *last = pl_form_offset(pl_form_add(*last, 1, pl_form_of(e->lane)), start);
+        PlValue *vector = load_vector(e, whole, 0);
+        PlInts picks = pl_iota(0, lanes);
+        for (int64_t i = 0; i < lanes; i++)
+            if (i * step >= start && i * step < start + lanes)
+                picks.data[i] = lanes + i * step - start;
+        result = pl_build_vector_shuffle(&e->b, result ? result : vector, vector, picks);
+    }
+    return result;
+}
+
+static PlValue *load_lanes(PlEmitter *e, PlRef place, uint32_t risky)
+{
+    PlValue *vector = pl_build_constant(&e->b, pl_zero_attr(vector_of(e, place.buffer->element)));
+    for (int64_t i = 0; i < e->lanes; i++) {
+        PlValues indices = emit_indices(e, place_at_lane(e, place, pl_form_int(i)), risky);
+        vector = pl_build_vector_insert(&e->b, pl_build_load(&e->b, place.buffer->memref, indices),
+                                        vector, PL_INTS(i));
+    }
+    return vector;
+}
+
+/* Transposes a square of vectors: first within 16-byte blocks, as processors do cheaply, by
+ * zipping rows, and then the blocks, by unzipping. */
+static void transpose(PlEmitter *e, PlValue **rows)
+{
+    int64_t n = e->lanes, block = PL_MIN(n, 128 / (int64_t)rows[0]->type->element->width);
+    for (int64_t done = 1; done < n; done *= 2) {
+        PlValue **old = pl_arena_copy(pl_scratch(), rows, (size_t)n * sizeof *rows);
+        for (int64_t r = 0; r < n; r++) {
+            int64_t group = r / block, within = r % block, half = n / block / 2;
+            bool zips = done < block;
+            int64_t a = zips ? group * block + within / 2 : group % half * 2 * block + within;
+            PlInts picks = {0};
+            for (int64_t i = 0; i < n; i++)
+                PL_PUSH(picks, zips ? i % 2 * n + i / block * block + within % 2 * block / 2 +
+                                          i % block / 2
+                                    : (i / block * 2 + group / half) * block + i % block);
+            rows[r] =
+                pl_build_vector_shuffle(&e->b, old[a], old[a + (zips ? block / 2 : block)], picks);
+        }
+    }
+}
+
+/* If copies run along the rows and lanes across them, loads a square and remembers its columns.
+ * `place` is then the first of them. */
+static bool load_square(PlEmitter *e, PlRef ref, int64_t copy, uint32_t risky)
+{
+    int64_t weight = pl_count_copies(e);
+    uint32_t last = ref.subscripts.len - 1;
+    PL_EACH (i, e->together) {
+        const PlNode *loop = e->together.data[i];
+        weight /= loop->lockstep.copies;
+        if (loop->lockstep.lanes > 1 || loop->lockstep.copies % e->lanes ||
+            pl_ref_stride(ref, loop->var) != PL_CONTIGUOUS)
+            continue;
+        int64_t first = copy - copy / weight % loop->lockstep.copies % e->lanes * weight;
+        PlRef corner = place_of(e, ref, first);
+        PlValue **rows = PL_SCRATCH(PlValue *, e->lanes);
+        int64_t step = pl_form_factor(ref.subscripts.data[last], loop->var);
+        PlForm along = step > 0 ? pl_form_of(e->lane) : pl_form_scale(reversed_lane(e), -1);
+        for (int64_t r = 0; r < e->lanes; r++) {
+            PlRef row = place_at_lane(e, corner, pl_form_int(r));
+            row.subscripts.data[last] = pl_form_add(row.subscripts.data[last], 1, along);
+            if (!is_one_vector(e, row, risky))
+                return false;
+            rows[r] = load_vector(e, row, risky);
+        }
+        transpose(e, rows);
+        for (int64_t c = 0; c < e->lanes; c++)
+            PL_PUSH(e->recent, (PlCell){.ref = place_of(e, ref, first + c * weight),
+                                        .value = rows[step > 0 ? c : e->lanes - 1 - c]});
+        return true;
+    }
+    return false;
+}
+
+static PlCell *find_cell(PlCells cells, PlRef place)
+{
+    PL_EACH (i, cells)
+        if (pl_ref_equal(cells.data[i].ref, place))
+            return &cells.data[i];
+    return NULL;
+}
+
+PlValue *pl_emit_load(PlEmitter *e, PlRef ref, PlForms guard, int64_t copy)
+{
+    PlRef place = place_of(e, ref, copy);
+    const PlCell *cell = find_cell(e->held, place);
+    if (cell || (cell = find_cell(e->recent, place)))
+        return cell->value;
+    uint32_t risky = risky_dims(e, ref, guard);
+    PlStride stride = pl_ref_stride(place, e->lane);
+    PlValue *value;
+    if (stride == PL_INVARIANT)
+        value = pl_build_load(&e->b, ref.buffer->memref, emit_indices(e, place, risky));
+    else if (is_one_vector(e, place, risky))
+        value = load_vector(e, place, risky);
+    else if (stride == PL_SPACED && !risky)
+        value = load_spaced(e, place);
+    else if (load_square(e, ref, copy, risky))
+        return find_cell(e->recent, place)->value;
+    else
+        value = load_lanes(e, place, risky);
+    PL_PUSH(e->recent, (PlCell){.ref = place, .value = value});
+    return value;
+}
+
+static void store_scalar(PlEmitter *e, PlRef place, PlForms guard, PlValue *value)
+{
+    PlValue *condition = pl_emit_condition(e, guard);
+    PlBuilder outside = e->b;
+    if (condition)
+        e->b = pl_builder_inside(&outside,
+                                 pl_build_scf_if(&outside, condition, (PlTypes){0}, false), 0);
+    pl_build_store(&e->b, value, place.buffer->memref, emit_indices(e, place, 0));
+    if (condition)
+        pl_build_scf_yield(&e->b, (PlValues){0});
+    e->b = outside;
+}
+
+static void store_vector(PlEmitter *e, PlRef place, PlForms guard, uint32_t risky, PlValue *value)
+{
+    if (lane_step(e, place) < 0) {
+        place = place_at_lane(e, place, reversed_lane(e));
+        guard = pl_forms_replace(guard, e->lane, reversed_lane(e));
+        value = reverse(e, value);
+    }
+    PlValue *mask = pl_emit_condition(e, guard);
+    PL_BUILD_ACCESS(&e->b, mask ? PL_VECTOR_MASKEDSTORE : PL_VECTOR_STORE,
+                    .base = place.buffer->memref,
+                    .indices = emit_indices(e, place_at_lane(e, place, pl_form_int(0)), risky),
+                    .mask = mask ? spread(e, mask) : NULL, .stored = value);
+}
+
+/* Whether two places of one buffer differ in some subscript for all lanes. */
+static bool are_apart(const PlEmitter *e, PlRef a, PlRef b)
+{
+    PL_EACH (d, a.subscripts) {
+        PlForm x = a.subscripts.data[d], y = b.subscripts.data[d];
+        if (pl_form_same_terms(x, y) &&
+            llabs(x.constant - y.constant) > llabs(pl_form_factor(x, e->lane)) * (e->lanes - 1))
+            return true;
+    }
+    return false;
+}
+
+void pl_emit_store(PlEmitter *e, PlRef ref, PlForms guard, int64_t copy, PlValue *value)
+{
+    PlRef place = place_of(e, ref, copy);
+    uint32_t risky = risky_dims(e, ref, guard);
+    guard = ref.buffer->is_padded ? (PlForms){0} : pl_forms_in_copy(e, guard, copy);
+    if (!pl_forms_use(place.subscripts, e->lane)) {
+        store_scalar(e, place, guard, value);
+    } else if (is_one_vector(e, place, risky)) {
+        store_vector(e, place, guard, risky, value);
+    } else {
+        for (int64_t i = 0; i < e->lanes; i++)
+            store_scalar(e, place_at_lane(e, place, pl_form_int(i)),
+                         pl_forms_replace(guard, e->lane, pl_form_int(i)),
+                         pl_build_vector_extract(&e->b, value, PL_INTS(i)));
+    }
+    PlCells kept = {0};
+    PL_EACH (i, e->recent)
+        if (e->recent.data[i].ref.buffer != ref.buffer ||
+            are_apart(e, e->recent.data[i].ref, place))
+            PL_PUSH(kept, e->recent.data[i]);
+    if (!guard.len)
+        PL_PUSH(kept, (PlCell){.ref = place, .value = value});
+    e->recent = kept;
+}
+
+/* Expressions */
+
+static PlValue *emit_index(PlEmitter *e, PlForm form)
+{
+    PlValue *first = pl_emit_form(e, at_lane(e, form, 0));
+    int64_t step = pl_form_factor(form, e->lane);
+    if (!step)
+        return first;
+    return pl_build_binary(&e->b, PL_ARITH_ADDI, spread(e, first),
+                           build_ramp(e, first->type, step));
+}
+
+static PlValue *emit_calc(PlEmitter *e, const PlCalc *calc, PlForms guard, int64_t copy)
+{
+    if (calc->kind == PL_CALC_OUTSIDE)
+        return calc->outside;
+    if (calc->kind == PL_CALC_LOAD)
+        return pl_emit_load(e, calc->ref, guard, copy);
+    if (calc->kind == PL_CALC_INDEX)
+        return emit_index(e, pl_forms_in_copy(e, calc->ref.subscripts, copy).data[0]);
+    PlOpSpec spec = pl_op_spec(calc->op);
+    bool is_vector = false;
+    PL_EACH (i, calc->operands) {
+        spec.operands.data[i] = emit_calc(e, calc->operands.data[i], guard, copy);
+        is_vector |= pl_type_is_vector(spec.operands.data[i]->type);
+    }
+    for (uint32_t i = 0; is_vector && i < spec.operands.len; i++)
+        spec.operands.data[i] = spread(e, spec.operands.data[i]);
+    spec.results.data[0] = is_vector ? vector_of(e, calc->type) : calc->type;
+    PlOp *op = pl_build(&e->b, &spec);
+    /* Integer sums may have been regrouped. */
+    if (pl_op_overflow(op))
+        pl_op_set_attr(op, "overflowFlags", pl_enum_attr(e->b.ctx, &pl_overflow_enum, 0));
+    return pl_op_result(op, 0);
+}
+
+void pl_emit_assignment(PlEmitter *e, const PlNode *statement, PlForms guard)
+{
+    for (int64_t copy = 0; copy < pl_count_copies(e); copy++) {
+        PlValue *value = emit_calc(e, statement->value, guard, copy);
+        PlRef place = place_of(e, statement->target, copy);
+        if (pl_forms_use(place.subscripts, e->lane))
+            value = spread(e, value);
+        PlCell *cell = find_cell(e->held, place);
+        if (!cell) {
+            pl_emit_store(e, statement->target, guard, copy, value);
+            continue;
+        }
+        PlForms varying = pl_forms_beyond(guard, pl_forms_join(e->known, cell->guard));
+        PlValue *runs = pl_emit_condition(e, pl_forms_in_copy(e, varying, copy));
+        cell->value = runs ? pl_build_select(&e->b, runs, value, cell->value) : value;
+    }
+}

@@ -1,0 +1,211 @@
+/* Lets rows run in the lanes of a vector although each lies along memory. A square of every such
+ * array is transposed into a small buffer before its turns, and back after them. */
+#include "transform/optimise/steps.h"
+
+enum { MIN_ROWS = 16, MAX_CARRY = 4 };
+
+int64_t pl_strip_height(const PlNest *nest, const PlNode *statement)
+{
+    int64_t lanes = pl_statement_lanes(nest, statement);
+    return PL_MAX(lanes, PL_MIN(2 * lanes, MIN_ROWS));
+}
+
+typedef struct Stager {
+    PlNest *nest;
+    const PlNode *rows;
+    PlVars outer;
+    /* The inner loop, and its first turn. */
+    PlNode *loop;
+    PlForm first;
+} Stager;
+
+typedef struct Exchange {
+    PlRef from, to;
+} Exchange;
+
+static PlRef exchange(void *data, PlRef ref)
+{
+    const Exchange *x = data;
+    return pl_ref_equal(ref, x->from) ? x->to : ref;
+}
+
+static PlRef new_cells(const Stager *s, PlType *element, PlVars vars)
+{
+    PlRef ref = {.buffer = pl_temporary_create(s->nest, element, s->outer.len + vars.len)};
+    PL_EACH (i, s->outer)
+        PL_PUSH(ref.subscripts, pl_form_of(s->outer.data[i]));
+    PL_EACH (i, vars)
+        PL_PUSH(ref.subscripts, pl_form_of(vars.data[i]));
+    return ref;
+}
+
+static PlRefs refs_in(PlNodes statements)
+{
+    PlRefs refs = {0};
+    PL_EACH (i, statements)
+        PL_EXTEND(refs, pl_statement_refs(statements.data[i]));
+    return refs;
+}
+
+static bool has_ref(PlRefs refs, PlRef ref)
+{
+    PL_EACH (i, refs)
+        if (pl_ref_equal(refs.data[i], ref))
+            return true;
+    return false;
+}
+
+static PlRef turns_before(const Stager *s, PlRef ref, int64_t turns)
+{
+    PlForm earlier = pl_form_offset(pl_form_of(s->loop->var), -turns);
+    return (PlRef){ref.buffer, pl_forms_replace(ref.subscripts, s->loop->var, earlier)};
+}
+
+/* Keeps what `writer` wrote in recent turns in scalars, so that no load has to wait for a store.
+ * Their first values are loaded in `before`. */
+static void carry_recent_values(Stager *s, const PlNode *writer, PlNodes *before)
+{
+    PlRef target = writer->target;
+    if (!pl_forms_use(target.subscripts, s->loop->var))
+        return;
+    PL_EACH (i, s->loop->body) {
+        PlRef other = s->loop->body.data[i]->target;
+        if (other.buffer == target.buffer && !pl_ref_equal(other, target))
+            return;
+    }
+    for (int64_t turns = MAX_CARRY; turns; turns--) {
+        PlRef read = turns_before(s, target, turns);
+        if (!has_ref(refs_in(s->loop->body), read))
+            continue;
+        PlRef cell = new_cells(s, target.buffer->element, PL_VARS(s->rows->var));
+        PlNode *start = pl_statement_create(writer, cell, pl_calc_load(read));
+        PL_EXTEND(*before, pl_nodes_substitute(PL_NODES(start), s->loop->var, s->first));
+        s->loop->body = pl_nodes_map_refs(s->loop->body, exchange, &(Exchange){read, cell});
+        PL_PUSH(s->loop->body, pl_statement_create(
+                                   writer, cell, pl_calc_load(turns_before(s, target, turns - 1))));
+    }
+}
+
+/* Whether the loop touches the buffer of `ref` only through it, or never writes there. */
+static bool is_self_contained(const Stager *s, PlRef ref, bool *is_read_first, bool *is_written)
+{
+    bool has_others = false, is_buffer_written = false;
+    PL_EACH (i, s->loop->body) {
+        PlRefs refs = pl_statement_refs(s->loop->body.data[i]);
+        *is_read_first |= !*is_written && has_ref(PL_SLICE(refs, 1, refs.len - 1), ref);
+        *is_written |= pl_ref_equal(refs.data[0], ref);
+        is_buffer_written |= refs.data[0].buffer == ref.buffer;
+        PL_EACH (j, refs)
+            has_others |= refs.data[j].buffer == ref.buffer && !pl_ref_equal(refs.data[j], ref);
+    }
+    return !has_others || !is_buffer_written;
+}
+
+/* Where a square begins. Partial ones must lie at the high end of the rows, which is the loop's
+ * start if it goes down. */
+static bool find_square_start(const Stager *s, PlRef ref, PlVar *square, PlForm *start)
+{
+    PlForm origin = s->first;
+    if (pl_form_factor(ref.subscripts.data[ref.subscripts.len - 1], s->loop->var) < 0) {
+        if (!pl_find_bound(s->loop->body.data[0]->domain, s->loop->var, s->outer, true, &origin))
+            return false;
+        origin.constant++;
+    }
+    *start = pl_form_add(origin, s->rows->lockstep.lanes, pl_form_of(square));
+    return true;
+}
+
+static PlNodes stage_loop(Stager *s)
+{
+    PlNodes body = {0}, after = {0}, none = {0};
+    PlVar *var = s->loop->var, *square = pl_var_create(&s->nest->pool, false);
+    int64_t lanes = s->rows->lockstep.lanes;
+    PlRefs refs = refs_in(s->loop->body);
+    PlForm start = {0};
+    PL_EACH (i, refs) {
+        PlRef ref = refs.data[i];
+        bool is_read_first = false, is_written = false;
+        if (pl_ref_stride(ref, s->rows->var) != PL_STRIDED || !ref.buffer->memref ||
+            !pl_forms_use(ref.subscripts, var) || has_ref(PL_SLICE(refs, 0, i), ref))
+            continue;
+        if (pl_ref_stride(ref, var) != PL_CONTIGUOUS ||
+            !is_self_contained(s, ref, &is_read_first, &is_written) ||
+            pl_form_factor(ref.subscripts.data[ref.subscripts.len - 1], s->rows->var) ||
+            (!start.len && !find_square_start(s, ref, square, &start)))
+            return none;
+        PlRef cells = new_cells(s, ref.buffer->element, PL_VARS(var, s->rows->var));
+        const PlNode *like = s->loop->body.data[0];
+        PlNode *in =
+            pl_loop_create(var, PL_NODES(pl_statement_create(like, cells, pl_calc_load(ref))));
+        PlNode *out =
+            pl_loop_create(var, PL_NODES(pl_statement_create(like, ref, pl_calc_load(cells))));
+        if (is_read_first)
+            PL_PUSH(body, pl_loop_fixed(in, 1, lanes, start));
+        if (is_written)
+            PL_PUSH(after, pl_loop_fixed(out, lanes, 1, start));
+        s->loop->body = pl_nodes_map_refs(s->loop->body, exchange, &(Exchange){ref, cells});
+    }
+    PL_PUSH(body, s->loop);
+    if (!start.len)
+        return body;
+    PL_EXTEND(body, after);
+    return pl_nodes_wrap(PL_VARS(square),
+                         pl_nodes_restrict(body, pl_forms_window(pl_form_of(var), start, lanes)));
+}
+
+/* Whether it holds statements only, which all run in the same turns, and those for every row. */
+static bool is_uniform(const Stager *s)
+{
+    PlForms domain = s->loop->body.data[0]->domain;
+    PL_EACH (i, s->loop->body)
+        if (s->loop->body.data[i]->var || !pl_forms_equal(s->loop->body.data[i]->domain, domain))
+            return false;
+    domain = pl_forms_beyond(domain, (PlForms){0});
+    uint32_t lower_bounds = 0;
+    PL_EACH (i, domain) {
+        int64_t factor = pl_form_factor(domain.data[i], s->loop->var);
+        lower_bounds += factor > 0;
+        if (factor && pl_form_factor(domain.data[i], s->rows->var))
+            return false;
+    }
+    return lower_bounds == 1;
+}
+
+/* Scalars of the inner loop were expanded with its variable last. Lanes need the rows' last. */
+static PlRef put_rows_last(void *data, PlRef ref)
+{
+    const Stager *s = data;
+    uint32_t len = ref.subscripts.len;
+    if (!ref.buffer || ref.buffer->memref || len < 2 ||
+        !pl_form_equal(ref.subscripts.data[len - 1], pl_form_of(s->loop->var)) ||
+        !pl_form_equal(ref.subscripts.data[len - 2], pl_form_of(s->rows->var)))
+        return ref;
+    PlForms swapped = PL_FORMS(ref.subscripts.data[len - 1], ref.subscripts.data[len - 2]);
+    return (PlRef){ref.buffer, pl_forms_join(PL_SLICE(ref.subscripts, 0, len - 2), swapped)};
+}
+
+PlNodes pl_stage_rows(PlNest *nest, const PlNode *lockstep, PlVars outer)
+{
+    PlNodes body = {0}, none = {0};
+    PL_EACH (i, lockstep->body) {
+        PlNode *node = lockstep->body.data[i];
+        if (!node->var) {
+            PL_PUSH(body, node);
+            continue;
+        }
+        Stager s = {.nest = nest, .rows = lockstep, .outer = outer, .loop = pl_node_copy(node)};
+        if (!is_uniform(&s) ||
+            !pl_find_bound(pl_forms_beyond(node->body.data[0]->domain, (PlForms){0}), node->var,
+                           outer, false, &s.first))
+            return none;
+        s.loop->body = pl_nodes_map_refs(node->body, put_rows_last, &s);
+        PL_EACH (j, node->body)
+            if (node->body.data[j]->target.buffer->memref)
+                carry_recent_values(&s, node->body.data[j], &body);
+        PlNodes staged = stage_loop(&s);
+        if (!staged.len)
+            return none;
+        PL_EXTEND(body, staged);
+    }
+    return body;
+}
