@@ -273,6 +273,7 @@ static void conclude(const Build *build, const PlPlan *plan, PlSearchResult *fou
                               plan->signature};
     for (int side = PL_BEFORE; side < PL_SIDES; side++)
         detail.is_lowered[side] = plan->functions[side]->kind == PL_LLVM_FUNC;
+    detail.has_externals = plan->has_externals;
     finding->detail = pl_arena_copy(&report->arena, &detail, sizeof detail);
     finding->num_compared = found->tally.compared;
     finding->num_discarded = found->tally.undefined + found->tally.ambiguous + found->tally.cut;

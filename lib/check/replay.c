@@ -164,7 +164,7 @@ const char *pl_replay_line(const PlFinding *finding, int side, const PlReplay *r
     add_word(&line, side == PL_BEFORE ? finding->name : finding->after_name);
     if (witness->kind == PL_DIFFERS_IN_DEFINEDNESS || strcmp(witness->after, "poison") == 0)
         pl_buf_text(&line, " --sanitize");
-    if (detail->has_stand_ins)
+    if (detail->has_externals)
         pl_buf_printf(&line, " --stand-ins --seed %" PRIu64, witness->seed);
     if (witness->kind == PL_DIFFERS_IN_GLOBAL) {
         pl_buf_text(&line, " --print-global");

@@ -54,7 +54,7 @@ bool pl_libraries_is_repeatable(PlLibraries *libraries, const char *name, bool m
     static const char clocks[] = "rtclock|_mlir_ciface_nanoTime|printFlops";
     static const char harmless[] =
         "malloc|calloc|realloc|aligned_alloc|posix_memalign|free|memcpy|memmove|memset|"
-        "memcmp|strlen|strcmp|printf|puts|putchar|abs|labs|llabs|exit";
+        "memcmp|strlen|strcmp|printf|puts|putchar|fflush|abs|labs|llabs|exit";
     if (find_preferred(libraries, name) || pl_str_is_one_of(pl_str(name), harmless))
         return true;
     if (pl_runtime_find(name))

@@ -73,7 +73,8 @@ static Products list_products(const Run *run)
         PL_EACH (i, run->kernel->results)
             PL_PUSH(products, (Product){pl_call_result(run->call, i), false, i});
     PL_EACH (i, run->kernel->inputs)
-        if (run->originals[i] && pl_array_compare(run->originals[i], run->arguments[i]).count)
+        if (run->originals[i] && (pl_array_compare(run->originals[i], run->arguments[i]).count ||
+                                  pl_call_may_hold_poison(run->call, run->arguments[i])))
             PL_PUSH(products, (Product){run->arguments[i], true, i});
     return products;
 }
