@@ -51,6 +51,7 @@ static PlStatus add_passes(PlPipeline *pipeline, const PlCompileOptions *options
         {options->level >= 3, "raise-scf-to-affine"},
         {options->level >= 3, "optimise-loops", optimiser_options(options)},
         {options->level >= 3, "cse"},
+        {options->level >= 1, "guard-overlap"},
         {options->parallel, "outline-parallel-loops"},
         {true, "lower-to-llvm"},
         {options->parallel, "convert-parallel-calls-to-openmp"},

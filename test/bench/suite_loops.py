@@ -57,7 +57,9 @@ def run(bench: Bench) -> None:
             bench.run(f"plumb opt {source} --assume-no-overlap {preparation} -o {stem}")
         flag = f"'--pass-pipeline=builtin.module(func.func({name}))'"
         tools = ["plumb opt"] + ["mlir-opt"] * (not NOT_IN_MLIR.search(name))
-        ours, *theirs = (cost.seconds for cost in bench.best(*(f"{t} kernels {flag}" for t in tools)))
+        ours, *theirs = (
+            cost.seconds for cost in bench.best(*(f"{t} kernels {flag}" for t in tools))
+        )
         tenth, whole = bench.best(f"plumb opt tenth {flag}", f"plumb opt whole {flag}")
         row(
             name.split("{")[0],

@@ -1,6 +1,7 @@
 /* Arithmetic on loop bounds. */
 #include "transform/loop/bounds.h"
 
+#include "dialect/memref/memref.h"
 #include "dialect/scf/trip_count.h"
 
 PlApplied pl_bound_of(PlValue *value)
@@ -134,15 +135,37 @@ PlApplied pl_loop_turns(const PlOp *loop)
     return pl_range_turns(pl_loop_range(loop));
 }
 
+PlApplied pl_build_at_least(PlBuilder *builder, PlApplied upper, PlApplied floor)
+{
+    if (upper.map->exprs.len > 1)
+        upper = pl_bound_of(pl_build_affine(builder, PL_AFFINE_MIN, upper));
+    return pl_bound_of(pl_build_affine(builder, PL_AFFINE_MAX, pl_bound_join(upper, floor)));
+}
+
+/* Whether an empty range can end so far before its start that its length wraps around. */
+static bool length_may_wrap(PlAffineRange range, const PlBlock *block)
+{
+    int64_t start;
+    if (pl_map_constant(range.lower.map, &start) && start <= 0)
+        return false;
+    PlApplied lengths = pl_bound_add(range.upper, -1, range.lower);
+    PL_EACH (i, lengths.operands)
+        if (!pl_value_def_if(lengths.operands.data[i], PL_MEMREF_DIM))
+            return pl_bound_is_symbolic(pl_bound_join(range.lower, range.upper), block);
+    return false;
+}
+
 bool pl_range_single_start(PlAffineRange *range, PlOp *loop)
 {
     range->lower = pl_affine_prune(range->lower, true);
-    if (range->lower.map->exprs.len == 1)
-        return true;
-    if (!pl_bound_is_index(range->lower, loop->block))
-        return false;
     PlBuilder builder = pl_builder_before(loop);
-    range->lower = pl_bound_of(pl_build_lower_bound(&builder, range->lower));
+    if (range->lower.map->exprs.len > 1) {
+        if (!pl_bound_is_index(range->lower, loop->block))
+            return false;
+        range->lower = pl_bound_of(pl_build_lower_bound(&builder, range->lower));
+    }
+    if (length_may_wrap(*range, loop->block))
+        range->upper = pl_build_at_least(&builder, range->upper, range->lower);
     return true;
 }
 

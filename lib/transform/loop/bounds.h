@@ -26,10 +26,14 @@ bool pl_bound_is_index(PlApplied bound, const PlBlock *block);
 /* The greatest result. */
 PlValue *pl_build_lower_bound(PlBuilder *builder, PlApplied bound);
 
+/* The least result of `upper`, or `floor` if that is greater, as a symbol. Both are symbolic. */
+PlApplied pl_build_at_least(PlBuilder *builder, PlApplied upper, PlApplied floor);
+
 /* The composed bounds and the step of an affine.for. */
 PlAffineRange pl_loop_range(const PlOp *loop);
 void pl_loop_set_range(PlOp *loop, PlAffineRange range);
-/* Leaves the range one lower bound, with an affine.max before `loop` if need be. False, with
+/* Leaves the range one lower bound and a length that cannot wrap, with affine.max ops before `loop`
+ * if need be. False, with
  * nothing built, if that would be no symbol. */
 bool pl_range_single_start(PlAffineRange *range, PlOp *loop);
 /* Replaces the results of any op and erases it. */

@@ -58,17 +58,17 @@ static uint32_t mergeable_depth(PlOps band, const char **obstacle)
 
 /* affine.for */
 
-/* The number of turns as one result, never negative. */
+/* The number of turns. If it is symbolic, as for all but the first loop, it is one result and never
+ * negative. */
 static PlApplied build_affine_turns(PlBuilder *builder, PlAffineRange range)
 {
     PlApplied turns = pl_range_turns(range);
     int64_t constant;
     if (pl_map_constant(turns.map, &constant))
         return pl_applied_int(builder->ctx, PL_MAX(constant, 0));
-    if (turns.map->exprs.len > 1)
-        turns = pl_bound_of(pl_build_affine(builder, PL_AFFINE_MIN, turns));
-    turns = pl_bound_join(turns, pl_applied_int(builder->ctx, 0));
-    return pl_bound_of(pl_build_affine(builder, PL_AFFINE_MAX, turns));
+    return pl_bound_is_symbolic(turns, builder->block)
+               ? pl_build_at_least(builder, turns, pl_applied_int(builder->ctx, 0))
+               : turns;
 }
 
 /* The body of a loop with no turns never divides by their number. */
@@ -90,7 +90,7 @@ static void merge_affine(PlOps band)
         PlAffineRange range = pl_loop_range(band.data[k]);
         pl_range_single_start(&range, root);
         PL_PUSH(ranges, range);
-        PL_PUSH(turns, k ? build_affine_turns(&builder, range) : pl_range_turns(range));
+        PL_PUSH(turns, build_affine_turns(&builder, range));
         total = k ? pl_bound_combine(total, PL_EXPR_MUL, turns.data[k]) : turns.data[0];
     }
     pl_loop_set_range(root, (PlAffineRange){pl_applied_int(builder.ctx, 0), total, 1});

@@ -1,5 +1,6 @@
 /* --guard-overlap: an overlap guard for the sake of LLVM. Its vectoriser tests for overlap itself,
- * but nothing lets it keep an element in a register while the loop touches another argument. */
+ * but nothing lets it keep an element in a register while the loop writes another argument.
+ * Elsewhere a second copy of the body costs half as much compile time again, and gains little. */
 #include "analysis/encode.h"
 #include "plumb/loops.h"
 
@@ -14,7 +15,7 @@ static bool stays_in_place(const PlAccess *access, const PlOp *loop)
     return access->map && pl_value_is_fixed(access->memref, loop);
 }
 
-/* Whether only the arguments' overlap makes a loop store to one element in every turn. */
+/* Whether only the arguments' overlap makes each turn reload an element that the last one stored. */
 static bool accumulates_in_memory(PlAliases *aliases, const PlOp *loop)
 {
     PL_SCRATCH_SCOPE;
@@ -27,7 +28,7 @@ static bool accumulates_in_memory(PlAliases *aliases, const PlOp *loop)
         bool needs_apart = false, is_blocked = false;
         PL_EACH (j, accesses) {
             PlAlias alias = pl_accesses_alias(aliases, store, &accesses.data[j], PL_SAME_TURN);
-            needs_apart |= alias == PL_APART_IF_ARGS_ARE;
+            needs_apart |= alias == PL_APART_IF_ARGS_ARE && pl_access_writes(&accesses.data[j]);
             is_blocked |= alias == PL_MAY_ALIAS;
         }
         if (needs_apart && !is_blocked)

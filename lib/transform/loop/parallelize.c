@@ -3,6 +3,10 @@
 
 #define ACTION "parallelize"
 
+/* MLIR 22's verifier refuses the others on signless integers and on floats. */
+static const uint32_t portable_kinds = 1 << PL_RMW_ADDF | 1 << PL_RMW_ADDI | 1 << PL_RMW_MULF |
+    1 << PL_RMW_MULI | 1 << PL_RMW_ANDI | 1 << PL_RMW_ORI | 1 << PL_RMW_MAXIMUMF | 1 << PL_RMW_MINIMUMF;
+
 /* Why a carried value keeps the loop sequential, or NULL. */
 static const char *carried_obstacle(const PlOp *loop, uint32_t index, bool reductions)
 {
@@ -14,8 +18,8 @@ static const char *carried_obstacle(const PlOp *loop, uint32_t index, bool reduc
         return "it carries a reduction, and parallel-reductions is off";
     if (!pl_loop_may_regroup(loop, index))
         return "regrouping its floating-point reduction needs fastmath<reassoc>";
-    if (type != PL_TYPE_INT && type != PL_TYPE_FLOAT)
-        return "affine.parallel reduces only integers and floats";
+    if ((type != PL_TYPE_INT && type != PL_TYPE_FLOAT) || !(portable_kinds >> kind & 1))
+        return "affine.parallel cannot state its reduction in a form that MLIR reads";
     return NULL;
 }
 

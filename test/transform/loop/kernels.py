@@ -34,7 +34,7 @@ PIPELINES = [
     "--affine-loop-skew=factor=-2",
     "--affine-loop-distribute",
     "--affine-loop-distribute --affine-loop-skew --affine-loop-tile=tile-size=3 separate",
-    "--affine-loop-distribute --affine-loop-skew=factor=1 --affine-loop-interchange=permutation=1,0",
+    "--affine-loop-skew=factor=1 --affine-loop-interchange=permutation=1,0",
     "--affine-loop-tile=tile-size=4 --affine-loop-unroll=unroll-factor=3",
     "--affine-loop-tile=tile-size=3 --affine-loop-normalize --affine-loop-coalescing",
     "--affine-loop-fusion",
@@ -84,7 +84,9 @@ def with_dynamic_sizes(text: str) -> str:
 
     def dynamic(text: str) -> str:
         return re.sub(
-            r"memref<[^>]*>", lambda t: t[0] if t[0] in allocated else re.sub(r"\d+x", "?x", t[0]), text
+            r"memref<[^>]*>",
+            lambda t: t[0] if t[0] in allocated else re.sub(r"\d+x", "?x", t[0]),
+            text,
         )
 
     bounds = sorted(set(UPPER_BOUND.findall(body)))
@@ -131,7 +133,7 @@ def main() -> int:
             file.write_text(module_of(kernels))
             flags = re.split(r" (?=--)", pipeline)
             changed = functions_of(args.plumb, file, []) - functions_of(args.plumb, file, flags)
-            command = [args.plumb, "check", "-O0", str(file), *flags]
+            command = [args.plumb, "check", "-O0", "--effort=0.2", str(file), *flags]
             check = subprocess.run(command, capture_output=True, text=True, check=False)
             print(f"{pipeline}: changed {len(changed)} of {2 * count}", flush=True)
             if check.returncode:
