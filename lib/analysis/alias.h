@@ -23,7 +23,9 @@ struct PlAliases {
     bool (*grant_apart)(PlAliases *aliases, void *data);
     void *grant_data;
     bool are_arguments_apart;
+    /* For the dependence analysis: its solver, and the work that it has done. */
     struct isl_ctx *isl;
+    int64_t spent;
 };
 
 /* NULL unless `op` is a direct call, with the arguments as its operands, to a known function. */

@@ -8,8 +8,9 @@
 #include <isl/set.h>
 #include <isl/val.h>
 
-/* A test may solve this many simple systems, which takes about a quarter of a second. */
-enum { BUDGET = 60000, PAIRS_PER_SYSTEM = 32, ISL_OPERATIONS = 200000 };
+/* A test may solve BUDGET simple systems, which takes about a quarter of a second. All tests on a
+ * function may solve twice that and some for each op, so that no pass is worse than linear. */
+enum { BUDGET = 60000, BUDGET_PER_OP = 40, PAIRS_PER_SYSTEM = 32, ISL_OPERATIONS = 200000 };
 
 static PlAlias conflict(PlAliases *aliases, const PlAccess *a, const PlAccess *b)
 {
@@ -93,29 +94,24 @@ static PlAccesses accesses_of(PlAliases *aliases, PlOps ops)
     return accesses;
 }
 
-PlVerdict pl_check_reordering(PlAliases *aliases, const PlReordering *reordering)
+static PlVerdict check_accesses(PlAliases *aliases, const PlReordering *reordering, int64_t *budget)
 {
-    const PlOp *carrier = reordering->keeps_carried_values ? NULL : shared_carrier(reordering);
-    if (carrier)
-        return (PlVerdict){PL_ILLEGAL, carrier, carrier};
-
     PL_SCRATCH_SCOPE;
     PlAccesses first = accesses_of(aliases, reordering->first.ops);
     PlAccesses second = PL_LIST_EQ(reordering->first.ops, reordering->second.ops)
                             ? first
                             : accesses_of(aliases, reordering->second.ops);
     PlVerdict verdict = {0};
-    int64_t budget = BUDGET;
     PL_EACH (i, first) {
-        budget -= second.len / PAIRS_PER_SYSTEM;
+        *budget -= second.len / PAIRS_PER_SYSTEM;
         PL_EACH (j, second) {
             const PlAccess *a = &first.data[i], *b = &second.data[j];
-            if (budget < 0)
+            if (*budget < 0)
                 return (PlVerdict){PL_ILLEGAL, a->op, b->op, .is_undecided = true};
             PlAlias alias = conflict(aliases, a, b);
             if (alias == PL_APART || (alias == PL_APART_IF_ARGS_ARE && verdict.legality))
                 continue;
-            PlSolutions solutions = is_exchanged(aliases, reordering, a, b, &budget);
+            PlSolutions solutions = is_exchanged(aliases, reordering, a, b, budget);
             if (solutions == PL_NO_SOLUTION)
                 continue;
             if (alias != PL_APART_IF_ARGS_ARE)
@@ -123,6 +119,21 @@ PlVerdict pl_check_reordering(PlAliases *aliases, const PlReordering *reordering
             verdict = (PlVerdict){PL_LEGAL_IF_ARGS_APART, a->op, b->op};
         }
     }
+    return verdict;
+}
+
+PlVerdict pl_check_reordering(PlAliases *aliases, const PlReordering *reordering)
+{
+    const PlOp *carrier = reordering->keeps_carried_values ? NULL : shared_carrier(reordering);
+    if (carrier)
+        return (PlVerdict){PL_ILLEGAL, carrier, carrier};
+
+    const PlOp *scope = reordering->scope;
+    int64_t ops = pl_store_limits(scope->num_regions ? pl_op_region(scope, 0)->store : scope->store).ops;
+    int64_t allowed = PL_MIN(BUDGET, (2 * (int64_t)BUDGET) + (BUDGET_PER_OP * ops) - aliases->spent);
+    int64_t left = allowed;
+    PlVerdict verdict = check_accesses(aliases, reordering, &left);
+    aliases->spent += PL_MAX(allowed, 0) - PL_MAX(left, 0);
     return verdict;
 }
 

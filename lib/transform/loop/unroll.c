@@ -1,4 +1,5 @@
 /* --affine-loop-unroll. */
+#include "support/vec.h"
 #include "transform/loop/rewrite.h"
 
 #include <inttypes.h>
@@ -69,7 +70,10 @@ bool pl_loop_unroll(PlOp *loop, int64_t factor, PlUnrolled *unrolled)
     return true;
 }
 
-static bool unroll_innermost(const PlPassRun *run, PlOp *loop)
+/* By op id, the remainders of earlier rounds. They have fewer turns than the factor. */
+typedef PL_VEC(bool) Remainders;
+
+static bool unroll_innermost(const PlPassRun *run, PlOp *loop, Remainders *remainders)
 {
     int64_t factor = pl_pass_int(run, "unroll-factor");
     uint64_t count;
@@ -79,6 +83,8 @@ static bool unroll_innermost(const PlPassRun *run, PlOp *loop)
     PlUnrolled parts;
     if (!pl_loop_unroll(loop, factor, &parts))
         return false;
+    if (parts.remainder)
+ PL_VEC_AT(*remainders, parts.remainder->id) = true;
     if (parts.remainder && pl_pass_bool(run, "cleanup-unroll"))
         pl_loop_unroll_fully(parts.remainder);
     return true;
@@ -96,16 +102,16 @@ static bool unroll_short_loops(PlOp *function, uint64_t threshold)
     return changed;
 }
 
-static bool unroll_once(const PlPassRun *run, PlOp *function)
+static bool unroll_once(const PlPassRun *run, PlOp *function, Remainders *remainders)
 {
     PL_SCRATCH_SCOPE;
     PlOps loops = pl_loops_inside_out(function), innermost = {0};
     PL_EACH (i, loops)
-        if (pl_loop_is_innermost(loops.data[i]))
+        if (pl_loop_is_innermost(loops.data[i]) && !PL_VEC_AT(*remainders, loops.data[i]->id))
             PL_PUSH(innermost, loops.data[i]);
     bool changed = false;
     PL_EACH (i, innermost)
-        changed |= unroll_innermost(run, innermost.data[i]);
+        changed |= unroll_innermost(run, innermost.data[i], remainders);
     return changed;
 }
 
@@ -116,11 +122,12 @@ static PlPassResult unroll_function(const void *run, PlOp *function, PlAliases *
             unroll_short_loops(function, (uint64_t)pl_pass_int(run, "unroll-full-threshold")));
     /* Each round multiplies the size. */
     size_t limit = (pl_op_weight(function) * 64) + PL_MAX_LOOP_OPS;
+    PL_AUTO_VEC Remainders remainders = {0};
     int64_t rounds = 0;
     while (rounds < pl_pass_int(run, "unroll-num-reps") &&
            (pl_op_weight(function) <= limit ||
             pl_refuse(function, "unroll again", "the function has grown by a million ops")) &&
-           unroll_once(run, function))
+           unroll_once(run, function, &remainders))
         rounds++;
     return pl_changed_if(rounds > 0);
 }
