@@ -129,8 +129,10 @@ PlVerdict pl_check_reordering(PlAliases *aliases, const PlReordering *reordering
         return (PlVerdict){PL_ILLEGAL, carrier, carrier};
 
     const PlOp *scope = reordering->scope;
-    int64_t ops = pl_store_limits(scope->num_regions ? pl_op_region(scope, 0)->store : scope->store).ops;
-    int64_t allowed = PL_MIN(BUDGET, (2 * (int64_t)BUDGET) + (BUDGET_PER_OP * ops) - aliases->spent);
+    int64_t ops =
+        pl_store_limits(scope->num_regions ? pl_op_region(scope, 0)->store : scope->store).ops;
+    int64_t allowed =
+        PL_MIN(BUDGET, (2 * (int64_t)BUDGET) + (BUDGET_PER_OP * ops) - aliases->spent);
     int64_t left = allowed;
     PlVerdict verdict = check_accesses(aliases, reordering, &left);
     aliases->spent += PL_MAX(allowed, 0) - PL_MAX(left, 0);

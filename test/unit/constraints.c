@@ -13,7 +13,7 @@ static int64_t draw(PlRandom *random, int64_t reach)
 
 static PlCondition random_condition(PlRandom *random)
 {
-    PlCondition condition = {PL_ZEROS(PlForm, COLUMNS + 1), pl_random_below(random, 5) == 0};
+    PlCondition condition = {PL_ZEROS(PlRow, COLUMNS + 1), pl_random_below(random, 5) == 0};
     PL_EACH (c, condition.form)
         condition.form.data[c] = draw(random, c ? 7 : 20);
     return condition;
@@ -23,7 +23,7 @@ static PlSystem random_system(PlRandom *random)
 {
     PlSystem system = {COLUMNS};
     for (uint32_t side = 0; side < 2 * COLUMNS; side++) {
-        PlForm form = PL_ZEROS(PlForm, COLUMNS + 1);
+        PlRow form = PL_ZEROS(PlRow, COLUMNS + 1);
         form.data[0] = REACH;
         form.data[1 + (side / 2)] = side % 2 ? 1 : -1;
         PL_PUSH(system.all, (PlCondition){form});

@@ -15,7 +15,8 @@ static bool stays_in_place(const PlAccess *access, const PlOp *loop)
     return access->map && pl_value_is_fixed(access->memref, loop);
 }
 
-/* Whether only the arguments' overlap makes each turn reload an element that the last one stored. */
+/* Whether only the arguments' overlap makes each turn reload an element that the last one stored.
+ */
 static bool accumulates_in_memory(PlAliases *aliases, const PlOp *loop)
 {
     PL_SCRATCH_SCOPE;

@@ -5,7 +5,8 @@
 
 /* MLIR 22's verifier refuses the others on signless integers and on floats. */
 static const uint32_t portable_kinds = 1 << PL_RMW_ADDF | 1 << PL_RMW_ADDI | 1 << PL_RMW_MULF |
-    1 << PL_RMW_MULI | 1 << PL_RMW_ANDI | 1 << PL_RMW_ORI | 1 << PL_RMW_MAXIMUMF | 1 << PL_RMW_MINIMUMF;
+                                       1 << PL_RMW_MULI | 1 << PL_RMW_ANDI | 1 << PL_RMW_ORI |
+                                       1 << PL_RMW_MAXIMUMF | 1 << PL_RMW_MINIMUMF;
 
 /* Why a carried value keeps the loop sequential, or NULL. */
 static const char *carried_obstacle(const PlOp *loop, uint32_t index, bool reductions)

@@ -84,7 +84,7 @@ static bool unroll_innermost(const PlPassRun *run, PlOp *loop, Remainders *remai
     if (!pl_loop_unroll(loop, factor, &parts))
         return false;
     if (parts.remainder)
- PL_VEC_AT(*remainders, parts.remainder->id) = true;
+        PL_VEC_AT(*remainders, parts.remainder->id) = true;
     if (parts.remainder && pl_pass_bool(run, "cleanup-unroll"))
         pl_loop_unroll_fully(parts.remainder);
     return true;
