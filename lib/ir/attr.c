@@ -132,13 +132,16 @@ PlAttr *pl_dict_attr(PlContext *ctx, PlAttrs keys, PlAttrs items)
     return pl_attr_get(ctx, &dict);
 }
 
-PlAttr *pl_dict_find(PlAttr *dict, PlStr key)
+/* NULL if `key` is absent. Most keys differ in their first byte, which saves comparing them. */
+static PlAttr *const *find_item(PlAttr *dict, PlStr key)
 {
     for (uint32_t low = 0, high = dict ? dict->keys.len : 0; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        int order = pl_str_compare(key, dict->keys.data[middle]->text);
+        PlStr other = dict->keys.data[middle]->text;
+        int order = key.len && other.len ? (uint8_t)key.data[0] - (uint8_t)other.data[0] : 0;
+        order = order ?: pl_str_compare(key, other);
         if (order == 0)
-            return dict->items.data[middle];
+            return &dict->items.data[middle];
         if (order < 0)
             high = middle;
         else
@@ -147,9 +150,22 @@ PlAttr *pl_dict_find(PlAttr *dict, PlStr key)
     return NULL;
 }
 
+PlAttr *pl_dict_find(PlAttr *dict, PlStr key)
+{
+    PlAttr *const *item = find_item(dict, key);
+    return item ? *item : NULL;
+}
+
 PlAttr *pl_dict_with(PlContext *ctx, PlAttr *dict, PlStr key, PlAttr *item)
 {
     PL_SCRATCH_SCOPE;
+    PlAttr *const *old = item ? find_item(dict, key) : NULL;
+    if (old) {
+        struct PlAttrStorage fields = {.kind = PL_ATTR_DICT, .keys = dict->keys};
+        PL_EXTEND(fields.items, dict->items);
+        fields.items.data[old - dict->items.data] = item;
+        return pl_attr_get(ctx, &fields);
+    }
     PlAttrs keys = {0}, items = {0};
     for (uint32_t i = 0; dict && i < dict->keys.len; i++) {
         if (pl_str_eq(dict->keys.data[i]->text, key))

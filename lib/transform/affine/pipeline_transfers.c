@@ -299,10 +299,12 @@ static PlStatus start_early(const Pipeline *pipeline, PlOps starts, bool surely_
     PL_EACH (i, starts) {
         PlOp *start = starts.data[i];
         /* Shared chains of applies are copied as one op each, and the rest as they are. */
-        PlOps shared, inputs;
+        PlOps shared, slice;
         find_inputs(pipeline, start, &shared);
-        PL_TRY(pl_slice_computation(start, NULL));
-        find_inputs(pipeline, start, &inputs);
+        PL_TRY(pl_slice_computation(start, &slice));
+        PlOps inputs = PL_SLICE(shared, 0, shared.len);
+        if (slice.len)
+            find_inputs(pipeline, start, &inputs);
         before.loc = inside.loc = start->loc;
         build_start(pipeline, &before, start, inputs, first);
         build_start(pipeline, &inside, start, inputs, next);
