@@ -14,17 +14,18 @@ static size_t count_ops(const PlOp *root, size_t limit)
     return count;
 }
 
-PlOps pl_fusion_candidates(const PlOp *loop)
+size_t pl_fusion_limit(const PlOp *loop)
+{
+    return SMALL_NEST + MAX_SIZE_RATIO * count_ops(loop, SIZE_MAX);
+}
+
+PlOps pl_fusion_candidates(const PlOp *loop, size_t limit)
 {
     PlOps candidates = {0};
-    size_t limit = 0;
-    PlOp *op = loop->prev;
+    PlOp *op = count_ops(loop, limit) <= limit ? loop->prev : NULL;
     for (int steps = 0; op && steps < MAX_OPS_BACK && candidates.len < MAX_CANDIDATES; steps++) {
-        if (op->num_regions) {
-            limit = limit ?: SMALL_NEST + MAX_SIZE_RATIO * count_ops(loop, SIZE_MAX);
-            if (count_ops(op, limit) > limit)
-                break;
-        }
+        if (count_ops(op, limit) > limit)
+            break;
         if (op->kind == loop->kind)
             PL_PUSH(candidates, op);
         op = op->prev;

@@ -15,6 +15,8 @@ typedef struct PlMeeting {
 bool pl_plan_meeting(PlAliases *aliases, PlOp *first, PlOp *second, PlMeeting *meeting);
 void pl_carry_out_meeting(const PlMeeting *meeting);
 
-/* The nearest ops of the same kind before `loop`, nearest first, in scratch memory. It looks only
- * so far, and leaves out those that dwarf `loop`, so that fusing a block takes linear time. */
-PlOps pl_fusion_candidates(const PlOp *loop);
+/* The most ops in a nest that `loop`, or what it has been fused into, may join. Comparing nests
+ * takes quadratic time, so without a limit fusing a block would too. */
+size_t pl_fusion_limit(const PlOp *loop);
+/* The nearest few ops of the same kind before `loop`, nearest first, in scratch memory. */
+PlOps pl_fusion_candidates(const PlOp *loop, size_t limit);

@@ -41,10 +41,10 @@ static Relation relation_of(PlAliases *aliases, const PlOp *loop, PlAccesses lat
 static void fuse_block(Fuser *fuser, PlBlock *block);
 
 /* Returns the loop that stands for `loop` after one fusion, or NULL. Producers go first. */
-static PlOp *fuse_with_earlier(Fuser *fuser, PlOp *loop)
+static PlOp *fuse_with_earlier(Fuser *fuser, PlOp *loop, size_t limit)
 {
     PL_SCRATCH_SCOPE;
-    PlOps candidates = pl_fusion_candidates(loop), siblings = {0};
+    PlOps candidates = pl_fusion_candidates(loop, limit), siblings = {0};
     PlAccesses accesses = {0};
     if (candidates.len)
         pl_op_accesses(fuser->aliases, loop, &accesses);
@@ -73,7 +73,10 @@ static PlOp *fuse_with_earlier(Fuser *fuser, PlOp *loop)
 static void fuse_block(Fuser *fuser, PlBlock *block)
 {
     PL_EACH_OP (op, block) {
-        for (PlOp *fused; op->kind == PL_AFFINE_FOR && (fused = fuse_with_earlier(fuser, op));) {
+        if (op->kind != PL_AFFINE_FOR || !op->prev)
+            continue;
+        size_t limit = pl_fusion_limit(op);
+        for (PlOp *fused; (fused = fuse_with_earlier(fuser, op, limit));) {
             op = fused;
             fuser->changed = true;
         }

@@ -76,7 +76,9 @@ static bool fuse_inside(PlAliases *aliases, PlOp *root)
     bool changed = false;
     for (PlOp *op = pl_op_next_nested(root, root); op; op = pl_op_next_outside(op, root)) {
         PL_SCRATCH_SCOPE;
-        PlOps candidates = op->kind == PL_SCF_PARALLEL ? pl_fusion_candidates(op) : (PlOps){0};
+        PlOps candidates = op->kind == PL_SCF_PARALLEL
+                               ? pl_fusion_candidates(op, pl_fusion_limit(op))
+                               : (PlOps){0};
         PlOp *fused = NULL;
         for (uint32_t i = 0; i < candidates.len && !fused; i++)
             fused = pl_scf_parallel_fuse(aliases, candidates.data[i], op);
