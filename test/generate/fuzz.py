@@ -176,7 +176,7 @@ class Fuzzer:
 
     def test_passes(self, passes, seeds):
         try:
-            seeds = self.changed_by(passes, seeds)
+            seeds = self.changed_by(passes, seeds)[: self.args.sample]
         except Refusal:
             return
         except Fault:
@@ -270,6 +270,7 @@ def parse_arguments():
     add("--seed", type=int, default=0, help="the first program")
     add("--count", type=int, default=200, help="the number of programs")
     add("--batch", type=int, default=50, help="the number of programs in a file")
+    add("--sample", type=int, help="execute only this many of the changed programs in a file")
     add("--style", choices=["affine", "scf", "control", "mixed"])
     add("--size", type=int, default=12, help="the greatest usual length of a dimension")
     add("--max-faults", type=int, default=5, help="stop after the batch that reaches this many")
