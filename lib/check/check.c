@@ -265,7 +265,7 @@ static void conclude(const Build *build, const PlPlan *plan, PlSearchResult *fou
     PlReport *report = build->check->report;
     const PlLeeway *leeway = &plan->leeway;
     PlFindingDetail detail = {found->tally,
-                              pl_plan_may_overlap(plan),
+                              pl_plan_count_sharing(plan) != 0,
                               found->has_stand_ins,
                               found->skips_races,
                               plan->options->pins.len != 0,

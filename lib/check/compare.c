@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LINE_BYTES_SHOWN = 100 };
+enum { LINE_BYTES_SHOWN = 100, MOST_POISONED_NUMBERS = 1 << 26 };
 
 /* Outputs that may be rounded differently are compared only on inputs within these magnitudes, as
  * others can magnify one rounding without limit. */
@@ -129,6 +129,14 @@ static bool has_same_bytes(const PlNumbers *a, const PlNumbers *b)
            memcmp(a->packed, b->packed, a->count * (a->layout.lane_bits / 8)) == 0;
 }
 
+static bool is_absurd(const PlArray *array, bool may_leave_allocation)
+{
+    PL_EACH (dim, array->shape)
+        if (array->shape.data[dim] < 0)
+            return true;
+    return may_leave_allocation && (uint64_t)pl_array_count(array) > MOST_POISONED_NUMBERS;
+}
+
 static PlTrialResult compare_output(PlTrial *trial, const Output *output)
 {
     const PlArray *before = output->arrays[PL_BEFORE], *after = output->arrays[PL_AFTER];
@@ -137,6 +145,9 @@ static PlTrialResult compare_output(PlTrial *trial, const Output *output)
                                 pl_scratch_format("the shape of %s", name_of(output)),
                                 pl_shape_text(before->shape), pl_shape_text(after->shape));
     bool poisons_before = pl_call_may_hold_poison(trial->calls[PL_BEFORE], before);
+    /* A view can be given sizes that no memory has. */
+    if (output->kind == PL_DIFFERS_IN_RESULT && is_absurd(before, poisons_before))
+        return PL_TRIAL_UNDEFINED;
     bool poisons_after = pl_call_may_hold_poison(trial->calls[PL_AFTER], after);
     PlNumbers a = pl_numbers_of(before), b = pl_numbers_of(after);
     if (!poisons_before && !poisons_after && has_same_bytes(&a, &b))

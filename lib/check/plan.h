@@ -82,4 +82,5 @@ void pl_plan_relate_sizes(PlPlan *plan);
 const PlOp *pl_plan_source(const PlPlan *plan);
 /* Whether parameter `guest` may lie in the memory of the earlier `host`. */
 bool pl_plan_may_share(const PlPlan *plan, uint32_t host, uint32_t guest);
-bool pl_plan_may_overlap(const PlPlan *plan);
+/* How many pairs may. */
+uint64_t pl_plan_count_sharing(const PlPlan *plan);

@@ -8,7 +8,7 @@
 
 /* Sampling ends once it has both enough inputs and done its usual work, or at either limit. */
 enum {
-    ENOUGH_INPUTS = 320,
+    ENOUGH_INPUTS = 320, INPUTS_PER_PAIR = 160, MOST_PAIRS = 12,
     MOST_INPUTS = 1 << 14,
     USUAL_WORK = 400000,
     MOST_WORK = 12000000,
@@ -35,7 +35,7 @@ typedef struct Search {
     bool may_overlap, is_counting;
     /* The number of possible inputs, or 0 if there are too many to count through. */
     uint64_t space;
-    uint64_t attempts, crashes;
+    uint64_t enough_inputs, attempts, crashes;
     int64_t work, last_cost, fuel, typical_fuel, work_shown;
     /* Recipes that gave valid inputs. */
     PlRecipe good[GOOD_RECIPES];
@@ -55,7 +55,7 @@ static double share_done(const Search *search)
         return (double)search->attempts / (double)search->space;
     const PlSearchResult *result = &search->result;
     double work = (double)search->work, attempts = (double)search->attempts;
-    double enough = PL_MIN((double)result->tally.compared / ENOUGH_INPUTS, work / USUAL_WORK);
+    double enough = PL_MIN((double)result->tally.compared / (double)search->enough_inputs, work / USUAL_WORK);
     double most_work = search->programs->are_heavy ? MOST_HEAVY_WORK : MOST_WORK;
     /* The next input has to fit as well, unless nothing is known yet. */
     double limit = result->tally.compared ? (work + (double)search->last_cost) / most_work
@@ -333,14 +333,16 @@ PlSearchResult pl_search(const PlPlan *plan, const PlPrograms *programs, PlWatch
     size_t bytes = sizeof(Search) + watched.len * sizeof(PlWatched);
     Search *search = pl_alloc(1, bytes);
     int64_t bits = pl_input_bits(plan);
+    uint64_t pairs = pl_plan_count_sharing(plan);
     *search = (Search){plan,
                        programs,
                        .result.log.side = PL_SIDES,
                        .random = {plan->options->seed},
                        .effort = plan->options->effort > 0 ? plan->options->effort : 1,
-                       .may_overlap = pl_plan_may_overlap(plan),
+                       .may_overlap = pairs != 0,
                        .space = bits <= MOST_COUNTED_BITS ? UINT64_C(1) << bits : 0,
-                       .fuel = USUAL_FUEL,
+                       .enough_inputs = ENOUGH_INPUTS + INPUTS_PER_PAIR * PL_MIN(pairs, MOST_PAIRS),
+.fuel = USUAL_FUEL,
                        .num_unreached = watched.len};
     PL_EACH (i, watched)
         search->watched[i] = watched.data[i];

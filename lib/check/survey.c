@@ -176,13 +176,13 @@ bool pl_plan_may_share(const PlPlan *plan, uint32_t host, uint32_t guest)
            a->type->element == b->type->element && a->type->space == b->type->space;
 }
 
-bool pl_plan_may_overlap(const PlPlan *plan)
+uint64_t pl_plan_count_sharing(const PlPlan *plan)
 {
+    uint64_t pairs = 0;
     PL_EACH (guest, plan->parameters)
         for (uint32_t host = 0; host < guest; host++)
-            if (pl_plan_may_share(plan, host, guest))
-                return true;
-    return false;
+            pairs += pl_plan_may_share(plan, host, guest);
+    return pairs;
 }
 
 void pl_plan_survey(PlPlan *plan, PlSymbols *symbols)

@@ -138,16 +138,26 @@ static int64_t ordinary_integer(PlFill *fill, PlStyle style, PlType *type)
     return (int64_t)pl_random_below(random, 2 * ORDINARY_LIMIT + 1) - ORDINARY_LIMIT;
 }
 
+/* One of up to three values, or one value of either sign, whose sums and norms are round too. */
+static PlWide palette_number(PlFill *fill, PlType *type)
+{
+    uint64_t colours = fill->palette_seed % 4;
+    uint64_t colour = pl_random_below(&fill->random, colours);
+    PlWide value = pl_edge_number(fill->plan, &(PlRandom){pl_hash_mix(fill->palette_seed, colour)}, type);
+    if (colours || pl_one_in(&fill->random, 2))
+        return value;
+    if (type->kind != PL_TYPE_FLOAT)
+        return pl_wide_neg(value);
+    return pl_float_with_sign(type->float_kind, value, !pl_float_is_negative(type->float_kind, value));
+}
+
 static PlWide draw_number(PlFill *fill, PlStyle style, PlType *type)
 {
     PlRandom *random = &fill->random;
     if (style == PL_STYLE_EDGES)
         return pl_edge_number(fill->plan, random, type);
-    if (style == PL_STYLE_PALETTE) {
-        uint64_t colour = pl_random_below(random, 1 + fill->palette_seed % 3);
-        return pl_edge_number(fill->plan, &(PlRandom){pl_hash_mix(fill->palette_seed, colour)},
-                              type);
-    }
+    if (style == PL_STYLE_PALETTE)
+        return palette_number(fill, type);
     if (type->kind == PL_TYPE_FLOAT)
         return pl_float_from_double(type->float_kind, ordinary_float(random, style));
     if (style == PL_STYLE_SPREAD)

@@ -18,6 +18,9 @@
 // RUN: not plumb check %t/after.mlir %t/before.mlir -e refined | FileCheck %s --check-prefix=POISON
 // POISON: @refined: differs: result 0 is 5 before and poison after
 
+// A result with sizes that no memory has is set aside.
+// RUN: plumb check %t/reshape.mlir %t/reshape.mlir --effort 0.05
+
 // RUN: %{check} %t/after.mlir -e absent %{status}=NONE
 // NONE:      inconclusive: the programs have no function @absent in common
 // NONE-NEXT: status 3
@@ -115,4 +118,10 @@ func.func @rare(%x: i64) {
   cf.br ^again
 ^again:
   cf.br ^again
+}
+
+//--- reshape.mlir
+func.func @reshape(%a: memref<8xf32>, %shape: memref<2xi8>) -> memref<?x?xf32> {
+  %view = memref.reshape %a(%shape) : (memref<8xf32>, memref<2xi8>) -> memref<?x?xf32>
+  return %view : memref<?x?xf32>
 }

@@ -4,6 +4,7 @@ Of the edits that a much longer search shows to change a kernel, a default check
 """
 
 import argparse
+import itertools
 import random
 import re
 import subprocess
@@ -14,8 +15,8 @@ from pathlib import Path
 
 KERNELS = sorted((Path(__file__).resolve().parents[2] / "bench" / "kernels").glob("*.mlir"))
 EQUAL, DIFFERS = 0, 1
-# An integer that is no part of a name, a float or an element type.
-INTEGER = re.compile(r"(?:(?<![\w.%#])|(?<=\dx))(?<!e[-+])\d+(?![\d.e])")
+# An integer that is no part of a name, an element type or a float with a fraction.
+INTEGER = re.compile(r"(?:(?<![\w.%#])|(?<=\dx))(?<!e[-+])\d+(?![\d.e])|(?<=constant )\d+(?=\.0 )")
 VALUE = re.compile(r"%\w+")
 LARGEST_KEPT = 8
 PREDICATES = {
@@ -95,16 +96,19 @@ def is_valid(plumb, text):
     return run.returncode == 0
 
 
-def mutant(plumb, rng):
-    """A kernel's name, its small text, and that with one edit which leaves it valid."""
-    edit = rng.choice(EDITS)
-    while True:
+def mutant(plumb, rng, seen):
+    """A kernel's name, its small text, and that with one new edit which leaves it valid."""
+    for tries in itertools.count():
+        # A kind of edit that is seldom valid gets its share, until it runs out.
+        if tries % 50 == 0:
+            edit = rng.choice(EDITS)
         path = rng.choice(KERNELS)
         before = shrink(path.read_text())
         lines = before.split("\n")
         edit(lines, rng)
         after = "\n".join(lines)
-        if after != before and is_valid(plumb, after):
+        if after != before and after not in seen and is_valid(plumb, after):
+            seen.add(after)
             return f"{path.stem}, {edit.__name__}", before, after
 
 
@@ -116,10 +120,10 @@ def main():
     parser.add_argument("--effort", default="50", help="of the longer search")
     args = parser.parse_args()
     rng = random.Random(args.seed)
-    tally = Counter()
+    tally, seen = Counter(), set()
     with tempfile.TemporaryDirectory() as folder:
         for _ in range(args.count):
-            name, before, after = mutant(args.plumb, rng)
+            name, before, after = mutant(args.plumb, rng, seen)
             Path(folder, "before.mlir").write_text(before)
             Path(folder, "after.mlir").write_text(after)
             status = check(args.plumb, folder)

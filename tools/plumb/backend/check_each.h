@@ -11,6 +11,6 @@ typedef struct CheckEach {
 
 /* Gives the context a checker. `folder` is as in Evidence. */
 PlStatus check_each_start(CheckEach *each, const Command *command, const char *folder);
-/* After each run of the pipeline: prints what `each->passes` found. */
-void check_each_report(void *each);
+/* After each run of the pipeline: prints what the `passes` of a CheckEach found. */
+void check_each_report(void *data);
 void check_each_end(CheckEach *each);
