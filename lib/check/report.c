@@ -103,7 +103,7 @@ static void print_equal(PlBuf *out, PlContext *ctx, const PlFinding *finding)
     pl_buf_char(out, '\n');
     print_count(out, tally->both_fail, "of them failed an assertion in both programs");
     print_count(out, tally->undefined, "more set aside: the program before is undefined");
-    print_count(out, tally->cut, "more set aside: too long to run");
+    print_count(out, tally->cut, "more set aside: too much time or memory");
     print_count(out, tally->ambiguous, "more set aside: the program before leaves a choice");
     print_leeway(out, finding);
     if (detail->has_stand_ins)

@@ -8,7 +8,9 @@
 
 /* Sampling ends once it has both enough inputs and done its usual work, or at either limit. */
 enum {
-    ENOUGH_INPUTS = 320, INPUTS_PER_PAIR = 160, MOST_PAIRS = 12,
+    ENOUGH_INPUTS = 320,
+    INPUTS_PER_PAIR = 160,
+    MOST_PAIRS = 12,
     MOST_INPUTS = 1 << 14,
     USUAL_WORK = 400000,
     MOST_WORK = 12000000,
@@ -55,7 +57,8 @@ static double share_done(const Search *search)
         return (double)search->attempts / (double)search->space;
     const PlSearchResult *result = &search->result;
     double work = (double)search->work, attempts = (double)search->attempts;
-    double enough = PL_MIN((double)result->tally.compared / (double)search->enough_inputs, work / USUAL_WORK);
+    double enough =
+        PL_MIN((double)result->tally.compared / (double)search->enough_inputs, work / USUAL_WORK);
     double most_work = search->programs->are_heavy ? MOST_HEAVY_WORK : MOST_WORK;
     /* The next input has to fit as well, unless nothing is known yet. */
     double limit = result->tally.compared ? (work + (double)search->last_cost) / most_work
@@ -342,7 +345,7 @@ PlSearchResult pl_search(const PlPlan *plan, const PlPrograms *programs, PlWatch
                        .may_overlap = pairs != 0,
                        .space = bits <= MOST_COUNTED_BITS ? UINT64_C(1) << bits : 0,
                        .enough_inputs = ENOUGH_INPUTS + INPUTS_PER_PAIR * PL_MIN(pairs, MOST_PAIRS),
-.fuel = USUAL_FUEL,
+                       .fuel = USUAL_FUEL,
                        .num_unreached = watched.len};
     PL_EACH (i, watched)
         search->watched[i] = watched.data[i];

@@ -143,12 +143,14 @@ static PlWide palette_number(PlFill *fill, PlType *type)
 {
     uint64_t colours = fill->palette_seed % 4;
     uint64_t colour = pl_random_below(&fill->random, colours);
-    PlWide value = pl_edge_number(fill->plan, &(PlRandom){pl_hash_mix(fill->palette_seed, colour)}, type);
+    PlWide value =
+        pl_edge_number(fill->plan, &(PlRandom){pl_hash_mix(fill->palette_seed, colour)}, type);
     if (colours || pl_one_in(&fill->random, 2))
         return value;
     if (type->kind != PL_TYPE_FLOAT)
         return pl_wide_neg(value);
-    return pl_float_with_sign(type->float_kind, value, !pl_float_is_negative(type->float_kind, value));
+    return pl_float_with_sign(type->float_kind, value,
+                              !pl_float_is_negative(type->float_kind, value));
 }
 
 static PlWide draw_number(PlFill *fill, PlStyle style, PlType *type)

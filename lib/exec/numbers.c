@@ -35,11 +35,15 @@ static bool is_row_major(const PlArray *array)
     return true;
 }
 
+static int64_t count_numbers(const PlArray *array, PlElementLayout layout)
+{
+    return pl_size_mul(pl_shape_count(array->shape), layout.rows * layout.lanes);
+}
+
 PlNumbers pl_numbers_of(const PlArray *array)
 {
     PlElementLayout layout = pl_element_layout(array->element);
-    int64_t count = pl_size_mul(pl_shape_count(array->shape), layout.rows * layout.lanes);
-    PlNumbers numbers = {array, layout, count};
+    PlNumbers numbers = {array, layout, count_numbers(array, layout)};
     if (layout.lane_bits % 8 == 0 && layout.lanes * layout.lane_bits == layout.row_bytes * 8 &&
         is_row_major(array))
         numbers.packed = array->data + array->offset * (int64_t)(layout.rows * layout.row_bytes);
@@ -48,7 +52,7 @@ PlNumbers pl_numbers_of(const PlArray *array)
 
 int64_t pl_array_count(const PlArray *array)
 {
-    return pl_numbers_of(array).count;
+    return count_numbers(array, pl_element_layout(array->element));
 }
 
 PlInts pl_array_storage_symbols(const PlArray *array)
