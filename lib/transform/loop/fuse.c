@@ -133,6 +133,15 @@ static const char *line_up(Fusion *fusion, bool needs_shift)
     return NULL;
 }
 
+/* With no dependence to follow, the best loop of the band is one that is as long as the second. */
+static uint32_t depth_of_equal_length(Fusion trial)
+{
+    for (trial.depth = 0; trial.depth < trial.band.len; trial.depth++)
+        if (!line_up(&trial, false) && trial.knows_upper_gap && !trial.upper_gap)
+            return trial.depth;
+    return 0;
+}
+
 /* Legality */
 
 /* The order in which the band of the first loop would run. */
@@ -287,7 +296,7 @@ PlOp *pl_loops_fuse(PlAliases *aliases, PlOp *first, PlOp *second)
     while (fusion.depth < fusion.band.len && !estimate_shift(&fusion))
         fusion.depth++;
     bool needs_shift = fusion.depth < fusion.band.len;
-    fusion.depth = needs_shift ? fusion.depth : 0;
+    fusion.depth = needs_shift ? fusion.depth : depth_of_equal_length(fusion);
     const char *obstacle = line_up(&fusion, needs_shift);
     if (obstacle) {
         pl_refuse(second, "fuse", obstacle);

@@ -56,6 +56,10 @@ static PlOp *fuse_with_earlier(Fuser *fuser, PlOp *loop, size_t limit)
             PL_PUSH(siblings, earlier);
         if (relation != PRODUCER || !fuser->fuses_producers)
             continue;
+        /* Nests of different depths seldom line up well. */
+        if (pl_perfect_band(earlier).len != pl_perfect_band(loop).len &&
+            pl_loops_recompute(fuser->aliases, earlier, loop, 0))
+            return loop;
         fused = pl_loops_fuse(fuser->aliases, earlier, loop);
         if (!fused && pl_loops_recompute(fuser->aliases, earlier, loop, fuser->tolerance))
             return loop;

@@ -14,8 +14,8 @@ typedef struct Producer {
     PlOps band;
     PlOp *store;
     PlValue *buffer;
-    /* For each loop, the dimension that its variable is the subscript of. */
-    PlInts dimensions;
+    /* For each loop, its variable in terms of the subscripts that are written. */
+    PlExprs turns;
     /* The other ops of its body, and the loads of the buffer. */
     PlOps formula, loads;
 } Producer;
@@ -29,40 +29,88 @@ static bool is_size(PlApplied bound, const PlValue *buffer, uint32_t dimension)
     return pl_applied_equal(bound, pl_bound_of(size.value));
 }
 
-/* Whether each load reads, along `dimension`, what a turn of `loop` has written. */
-static bool covers_loads(const Producer *producer, const PlOp *loop, uint32_t dimension)
+/* Whether each load stays within `count` elements from `start` along `dimension`. */
+static bool covers_loads(const Producer *producer, uint32_t dimension, int64_t start, int64_t count)
 {
-    PlAffineRange range = pl_loop_range(loop);
-    int64_t lower, upper;
-    if (range.step != 1 || !pl_map_constant(range.lower.map, &lower))
+    int64_t end = pl_size_add(start, count), size = producer->buffer->type->shape.data[dimension];
+    if (end == PL_DYNAMIC)
         return false;
-    if (lower == 0 && is_size(range.upper, producer->buffer, dimension))
-        return true;
     PL_EACH (i, producer->loads) {
         PlApplied at = pl_affine_compose(pl_affine_applied(producer->loads.data[i], 0));
         PlBounds read = pl_subscript_bounds(at, dimension);
-        if (!pl_map_constant(range.upper.map, &upper) || read.min < lower || read.max >= upper)
+        if ((read.min < start && start > 0) ||
+            (read.max >= end && (size == PL_DYNAMIC || end < size)))
             return false;
     }
     return true;
 }
 
-static bool match_dimensions(Producer *producer)
+/* The position of the loop that has no turn yet and moves `subscript` by `weight`, or none. */
+static uint32_t find_digit(const Producer *producer, PlApplied subscript, int64_t weight)
 {
-    PlApplied at = pl_affine_compose(pl_affine_applied(producer->store, 0));
-    if (at.map->exprs.len != producer->band.len)
-        return false;
+    PL_EACH (i, producer->band) {
+        PlMotion motion =
+            pl_subscript_motion(subscript, 0, pl_loop_variable(producer->band.data[i]));
+        if (!producer->turns.data[i] && motion.coefficient == weight)
+            return i;
+    }
+    return producer->band.len;
+}
+
+/* A subscript of the store must be a constant plus digits in a mixed radix, each a loop's variable
+ * that counts in ones. Then it passes once over a run of elements, and tells which turn wrote each.
+ */
+static bool invert_subscript(Producer *producer, PlApplied subscript, uint32_t dimension)
+{
+    PlExpr *position = pl_expr_dim(subscript.map->ctx, dimension);
+    int64_t weight = 1, start;
+    PlApplied rest = subscript;
     PL_EACH (i, producer->band) {
         const PlOp *loop = producer->band.data[i];
-        PL_EACH (j, at.map->exprs) {
-            PlMotion motion = pl_subscript_motion(at, j, pl_loop_variable(loop));
-            if (motion.coefficient == 1 && !motion.offset && !motion.has_rest &&
-                producer->dimensions.len == i && covers_loads(producer, loop, j))
-                PL_PUSH(producer->dimensions, j);
-        }
-        if (producer->dimensions.len == i || loop->num_results)
-            return false;
+        PlMotion motion = pl_subscript_motion(subscript, 0, pl_loop_variable(loop));
+        if (motion.coefficient <= 0)
+            continue;
+        PlApplied done =
+            pl_bound_add(pl_bound_of(pl_loop_variable(loop)), -1, pl_loop_range(loop).lower);
+        rest = pl_bound_add(rest, -motion.coefficient, done);
     }
+    if (!pl_map_constant(rest.map, &start) || start == PL_DYNAMIC)
+        return false;
+    position = pl_expr_binary_int(PL_EXPR_ADD, position, -start);
+    for (uint32_t left = subscript.operands.len; left-- > 0;) {
+        uint32_t i = find_digit(producer, subscript, weight);
+        if (i == producer->band.len)
+            return false;
+        PlAffineRange range = pl_loop_range(producer->band.data[i]);
+        int64_t lower;
+        uint64_t count;
+        if (range.step != 1 || !pl_map_constant(range.lower.map, &lower))
+            return false;
+        PlExpr *digit = pl_expr_binary_int(PL_EXPR_FLOORDIV, position, weight);
+        producer->turns.data[i] = pl_expr_binary_int(PL_EXPR_ADD, digit, lower);
+        if (!pl_affine_for_trip_count(producer->band.data[i], &count))
+            return subscript.operands.len == 1 && !start && !lower &&
+                   is_size(range.upper, producer->buffer, dimension);
+        if (!count || count > INT32_MAX ||
+            (weight = pl_size_mul(weight, (int64_t)count)) == PL_DYNAMIC)
+            return false;
+        if (left)
+            producer->turns.data[i] = pl_expr_binary_int(
+                PL_EXPR_ADD, pl_expr_binary_int(PL_EXPR_MOD, digit, (int64_t)count), lower);
+    }
+    return covers_loads(producer, dimension, start, weight);
+}
+
+static bool invert_store(Producer *producer)
+{
+    PlApplied at = pl_affine_compose(pl_affine_applied(producer->store, 0));
+    producer->turns = PL_ZEROS(PlExprs, producer->band.len);
+    PL_EACH (i, at.map->exprs)
+        if (!invert_subscript(producer, pl_bound_result(at, i), i))
+            return false;
+    PL_EACH (i, producer->band)
+        if (!producer->turns.data[i] || producer->band.data[i]->num_results)
+            return false;
     return true;
 }
 
@@ -91,7 +139,7 @@ static bool match_producer(PlOp *first, const PlOp *second, Producer *producer)
             return false;
         PL_PUSH(producer->loads, op);
     }
-    return producer->loads.len && match_dimensions(producer);
+    return producer->loads.len && invert_store(producer);
 }
 
 /* How often `op` runs in one run of `nest`. A loop of unknown length counts as a long one. */
@@ -136,12 +184,12 @@ static void recompute_load(const Producer *producer, PlOp *load)
 {
     PL_AUTO_MAP PlMap mapping = {0};
     PlBuilder builder = pl_builder_before(load);
-    PlApplied at = pl_affine_applied(load, 0);
-    PL_EACH (i, producer->band) {
-        PlApplied subscript = pl_bound_result(at, (uint32_t)producer->dimensions.data[i]);
+    PlApplied turns = pl_affine_applied(load, 0);
+    turns.map = pl_system_compose(
+        pl_map_attr(builder.ctx, turns.map->exprs.len, 0, producer->turns), turns.map);
+    PL_EACH (i, producer->band)
         pl_map_set(&mapping, pl_loop_variable(producer->band.data[i]),
-                   pl_build_lower_bound(&builder, subscript));
-    }
+                   pl_build_lower_bound(&builder, pl_bound_result(turns, i)));
     PL_EACH (i, producer->formula)
         pl_build_clone(&builder, producer->formula.data[i], &mapping);
     pl_loop_replace(load, PL_VALUES(pl_mapped_value(&mapping, pl_op_operand(producer->store, 0))));

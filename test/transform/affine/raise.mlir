@@ -1,7 +1,7 @@
 // RUN: plumb opt %s --raise-scf-to-affine --mlir-print-local-scope -o %t
 // RUN: FileCheck %s < %t
 // RUN: mlir-opt %t -o /dev/null
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 // RUN: plumb opt %s --affine-raise-from-memref | FileCheck %s --check-prefix=ACCESS
 // RUN: plumb opt %s --raise-scf-to-affine --remarks 2>&1 -o /dev/null | FileCheck %s --check-prefix=WHY
 

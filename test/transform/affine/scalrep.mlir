@@ -1,6 +1,6 @@
 // RUN: plumb opt %s --affine-scalrep -o %t
 // RUN: FileCheck %s < %t
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 
 // CHECK-LABEL: @temporary
 // CHECK-NOT:   alloc

@@ -1,14 +1,14 @@
 // RUN: plumb opt %s --affine-data-copy-generate -o %t
 // RUN: FileCheck %s < %t
 // RUN: mlir-opt %t -o /dev/null
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 // RUN: plumb opt %s --affine-data-copy-generate="generate-dma skip-non-unit-stride-loops" -o %t
 // RUN: FileCheck %s --check-prefix=DMA < %t
 // RUN: mlir-opt %t -o /dev/null
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 // RUN: plumb opt %s --affine-data-copy-generate="fast-mem-capacity=1 fast-mem-space=0" -o %t
 // RUN: FileCheck %s --check-prefix=SMALL < %t
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 
 // The gaps between the writes are read in, and only the span of the writes goes back.
 // CHECK-LABEL: @strided

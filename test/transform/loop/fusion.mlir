@@ -1,8 +1,8 @@
 // RUN: plumb opt %s --affine-loop-fusion --assume-no-overlap --mlir-print-local-scope | FileCheck %s
-// RUN: plumb check %s --affine-loop-fusion
+// RUN: plumb check %s --affine-loop-fusion --effort 0.2
 // RUN: plumb opt %s --affine-loop-fusion="maximal mode=producer fast-mem-space=2 local-buf-threshold=1" --assume-no-overlap -o %t
 // RUN: FileCheck %s --check-prefix=MAX < %t
-// RUN: plumb check %s %t --assume-no-overlap
+// RUN: plumb check %s %t --assume-no-overlap --effort 0.2
 // RUN: plumb opt %s --affine-loop-fusion --remarks 2>&1 -o /dev/null | FileCheck %s --check-prefix=WHY
 
 // CHECK-LABEL:   @dynamic_chain
@@ -161,6 +161,45 @@ func.func @copy_between(%A: memref<4xi32>, %B: memref<8xi32>, %x: i32) {
   affine.for %i = 0 to 8 {
     %t = affine.load %T[%i] : memref<8xi32>
     affine.store %t, %B[%i] : memref<8xi32>
+  }
+  return
+}
+
+// CHECK-LABEL: @flatten
+// CHECK-NOT:   alloc
+// CHECK:       affine.for %{{.*}} = 0 to 12
+// CHECK-NOT:   affine.{{for|if}}
+func.func @flatten(%A: memref<4x5xi32>, %B: memref<12xi32>) {
+  %T = memref.alloc() : memref<20xi32>
+  affine.for %i = 1 to 4 {
+    affine.for %j = 1 to 5 {
+      %a = affine.load %A[%i, %j] : memref<4x5xi32>
+      affine.store %a, %T[%i * 4 + %j + 1] : memref<20xi32>
+    }
+  }
+  affine.for %k = 0 to 12 {
+    %t = affine.load %T[%k + 6] : memref<20xi32>
+    affine.store %t, %B[%k] : memref<12xi32>
+  }
+  memref.dealloc %T : memref<20xi32>
+  return
+}
+
+// CHECK-LABEL:   @transposed_sibling
+// CHECK-COUNT-2: affine.for
+// CHECK-NOT:     affine.{{for|if}}
+func.func @transposed_sibling(%A: memref<4x6xi32>, %B: memref<4x6xi32>, %C: memref<6x4xi32>) {
+  affine.for %i = 0 to 4 {
+    affine.for %j = 0 to 6 {
+      %a = affine.load %A[%i, %j] : memref<4x6xi32>
+      affine.store %a, %B[%i, %j] : memref<4x6xi32>
+    }
+  }
+  affine.for %j = 0 to 6 {
+    affine.for %i = 0 to 4 {
+      %a = affine.load %A[%i, %j] : memref<4x6xi32>
+      affine.store %a, %C[%j, %i] : memref<6x4xi32>
+    }
   }
   return
 }

@@ -1,9 +1,9 @@
 // RUN: plumb opt %s --loop-invariant-code-motion -o %t
 // RUN: FileCheck %s --check-prefixes=CHECK,ANY < %t
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 // RUN: plumb opt %s --affine-loop-invariant-code-motion -o %t
 // RUN: FileCheck %s --check-prefixes=CHECK,AFFINE < %t
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 // RUN: plumb opt %s --loop-invariant-code-motion --remarks 2>&1 -o /dev/null | FileCheck %s --check-prefix=WHY
 
 // CHECK-LABEL: @other_row

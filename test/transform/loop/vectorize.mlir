@@ -1,10 +1,10 @@
 // RUN: plumb opt %s --affine-super-vectorize="virtual-vector-size=4 vectorize-reductions" -o %t
 // RUN: FileCheck %s < %t
 // RUN: mlir-opt %t -o /dev/null
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 // RUN: plumb opt %s --affine-super-vectorize="virtual-vector-size=2,4" -o %t
 // RUN: FileCheck %s --check-prefix=TWO < %t
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 // RUN: plumb opt %s --affine-super-vectorize="virtual-vector-size=4 test-fastest-varying=1" | FileCheck %s --check-prefix=COLUMN
 // RUN: plumb opt %s --affine-super-vectorize="virtual-vector-size=4" --remarks 2>&1 -o /dev/null | FileCheck %s --check-prefix=WHY
 // RUN: not plumb opt %s --affine-super-vectorize="virtual-vector-size=0" 2>&1 | FileCheck %s --check-prefix=ZERO

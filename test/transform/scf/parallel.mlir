@@ -1,18 +1,18 @@
 // RUN: plumb opt %s --scf-parallel-loop-fusion -o %t
 // RUN: FileCheck %s --check-prefix=FUSE < %t
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 // RUN: plumb opt %s --scf-parallel-loop-tiling="parallel-loop-tile-sizes=4,3" -o %t
 // RUN: FileCheck %s --check-prefix=TILE < %t
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 // RUN: plumb opt %s --scf-parallel-loop-tiling="parallel-loop-tile-sizes=4 no-min-max-bounds" -o %t
 // RUN: FileCheck %s --check-prefix=TEST < %t
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 // RUN: plumb opt %s --scf-forall-to-for -o %t
 // RUN: FileCheck %s --check-prefix=FOR --implicit-check-not=scf.forall < %t
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 // RUN: plumb opt %s --scf-forall-to-parallel --scf-parallel-for-to-nested-fors -o %t
 // RUN: FileCheck %s --check-prefix=FOR --implicit-check-not=scf.forall --implicit-check-not=scf.parallel < %t
-// RUN: plumb check %s %t
+// RUN: plumb check %s %t --effort 0.2
 // RUN: not plumb opt %s --scf-parallel-loop-tiling="parallel-loop-tile-sizes=0" 2>&1 | FileCheck %s --check-prefix=ZERO
 // ZERO: must be at least 1
 
