@@ -318,6 +318,7 @@ static void emit_turns(PlEmitter *e, const PlNode *loop, PlForms bounds, Turns t
         join_lockstep(&inside, loop, turns.lanes, turns.copies);
     inside.is_settled |= loop->is_settled;
     allocate(&inside, loop);
+    pl_emit_prefetches(&inside, loop->prefetches);
     emit_nodes(&inside, loop->body);
     release(&inside, loop);
     if (is_parallel) {
@@ -349,16 +350,50 @@ static bool can_mask(const PlEmitter *e, const PlNode *loop)
     return e->nest->tuning->has_masks;
 }
 
+/* Runs the turns before the last statement's target is aligned. Returns the first that is left. */
+static PlValue *emit_head(PlEmitter *e, const PlNode *loop, PlForms bounds, PlValue *lower,
+                          PlValue *upper)
+{
+    PlRef target = loop->body.data[loop->body.len - 1]->target;
+    if (!loop->lockstep.aligns || !can_mask(e, loop) || target.buffer->memref->type->layout ||
+        target.buffer->origin.len)
+        return lower;
+    PlValue *position = PL_BUILD_VALUE(&e->b, PL_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
+                                       .operands = PL_VALUES(target.buffer->memref));
+    PlForms subscripts = pl_forms_in_copy(e, target.subscripts, 0);
+    PlValue *element = pl_build_index(&e->b, 0);
+    loop->var->value = lower;
+    PL_EACH (d, subscripts)
+        element = combine(
+            e, PL_ARITH_ADDI,
+            combine(e, PL_ARITH_MULI, element, pl_emit_form(e, target.buffer->sizes.data[d])),
+            pl_emit_form(e, subscripts.data[d]));
+    position = combine(e, PL_ARITH_ADDI,
+                       floor_divide(e, position, target.buffer->element->width / 8), element);
+    PlValue *count =
+        combine(e, PL_ARITH_ANDI, combine(e, PL_ARITH_SUBI, pl_build_index(&e->b, 0), position),
+                pl_build_index(&e->b, loop->lockstep.lanes - 1));
+    PlVar *end = pl_var_create(&e->nest->pool, true);
+    end->value = combine(e, PL_ARITH_MINSI, combine(e, PL_ARITH_ADDI, lower, count), upper);
+    PlNode *head = pl_node_copy(loop);
+    PlForms within = PL_FORMS(pl_form_less(pl_form_of(loop->var), pl_form_of(end)));
+    head->body = pl_nodes_restrict(loop->body, within);
+    emit_turns(e, head, pl_forms_join(bounds, within),
+               (Turns){lower, end->value, loop->lockstep.lanes, 1, false});
+    return end->value;
+}
+
 /* Whole groups, and then the rest as masked vectors or one turn at a time. */
 static void emit_groups(PlEmitter *e, const PlNode *loop, const Range *range, PlValue *lower,
                         PlValue *upper)
 {
     PlForms bounds = range->bounds;
     PlLockstep step = loop->lockstep;
+    lower = emit_head(e, loop, bounds, lower, upper);
     int64_t size = step.lanes * step.copies, count = -1;
     PlValue *turns = combine(e, PL_ARITH_MAXSI, combine(e, PL_ARITH_SUBI, upper, lower),
                              pl_build_index(&e->b, 0));
-    if (!pl_value_int(turns, &count) && bounds.len == 2 && !range->own[0].len) {
+    if (!pl_value_int(turns, &count) && !step.aligns && bounds.len == 2 && !range->own[0].len) {
         PlForm span = pl_form_add(bounds.data[0], 1, bounds.data[1]);
         bool is_unit =
             pl_form_factor(bounds.data[0], loop->var) * pl_form_factor(bounds.data[1], loop->var) ==
@@ -415,6 +450,7 @@ static void emit_fixed(PlEmitter *e, const PlNode *loop, const void *data)
     PlEmitter inside = *e;
     join_lockstep(&inside, loop, loop->lockstep.lanes, loop->lockstep.copies);
     inside.recent = (PlCells){0};
+    pl_emit_prefetches(&inside, loop->prefetches);
     emit_nodes(&inside, loop->body);
     set_held_values(e, held_values(&inside));
 }

@@ -47,3 +47,4 @@ PlForms pl_forms_in_copy(const PlEmitter *e, PlForms forms, int64_t copy);
 PlValue *pl_emit_load(PlEmitter *e, PlRef ref, PlForms guard, int64_t copy);
 void pl_emit_store(PlEmitter *e, PlRef ref, PlForms guard, int64_t copy, PlValue *value);
 void pl_emit_assignment(PlEmitter *e, const PlNode *statement, PlForms guard);
+void pl_emit_prefetches(PlEmitter *e, PlRefs refs);

@@ -258,6 +258,26 @@ static void transpose(PlEmitter *e, PlValue **rows)
     }
 }
 
+static void prefetch(PlEmitter *e, PlRef place, uint32_t risky)
+{
+    PlValues operands = {0};
+    PL_PUSH(operands, place.buffer->memref);
+    PL_EXTEND(operands, emit_indices(e, place, risky));
+    PlContext *ctx = e->b.ctx;
+    PL_BUILD(&e->b, PL_MEMREF_PREFETCH, .operands = operands,
+             .props =
+                 PL_ATTRS(pl_bool_attr(ctx, false), pl_i32_attr(ctx, 3), pl_bool_attr(ctx, true)));
+}
+
+void pl_emit_prefetches(PlEmitter *e, PlRefs refs)
+{
+    PL_EACH (i, refs)
+        for (int64_t copy = 0; copy < pl_count_copies(e) && !refs.data[i].buffer->is_temporary;
+             copy++)
+            prefetch(e, place_at_lane(e, place_of(e, refs.data[i], copy), pl_form_int(0)),
+                     UINT32_MAX);
+}
+
 /* If copies run along the rows and lanes across them, loads a square and remembers its columns.
  * `place` is then the first of them. */
 static bool load_square(PlEmitter *e, PlRef ref, int64_t copy, uint32_t risky)
@@ -281,6 +301,10 @@ static bool load_square(PlEmitter *e, PlRef ref, int64_t copy, uint32_t risky)
             if (!is_one_vector(e, row, risky))
                 return false;
             rows[r] = load_vector(e, row, risky);
+            if (!row.buffer->is_temporary)
+                prefetch(e,
+                         place_at_lane(e, row, pl_form_int(step * e->lanes * PL_PREFETCH_DISTANCE)),
+                         risky | 1u << last);
         }
         transpose(e, rows);
         for (int64_t c = 0; c < e->lanes; c++)
@@ -299,6 +323,23 @@ static PlCell *find_cell(PlCells cells, PlRef place)
     return NULL;
 }
 
+/* A vector that straddles two in registers is cheaper to cut from them than to load. */
+static PlValue *cut_from_neighbours(PlEmitter *e, PlRef place)
+{
+    for (int64_t back = 1; back < e->lanes && lane_step(e, place) == 1; back++) {
+        const PlCell *low = find_cell(
+            e->recent, place_at_lane(e, place, pl_form_offset(pl_form_of(e->lane), -back)));
+        const PlCell *high =
+            low ? find_cell(
+                      e->recent,
+                      place_at_lane(e, place, pl_form_offset(pl_form_of(e->lane), e->lanes - back)))
+                : NULL;
+        if (high)
+            return pl_build_vector_shuffle(&e->b, low->value, high->value, pl_iota(back, e->lanes));
+    }
+    return NULL;
+}
+
 PlValue *pl_emit_load(PlEmitter *e, PlRef ref, PlForms guard, int64_t copy)
 {
     PlRef place = place_of(e, ref, copy);
@@ -311,7 +352,7 @@ PlValue *pl_emit_load(PlEmitter *e, PlRef ref, PlForms guard, int64_t copy)
     if (stride == PL_INVARIANT)
         value = pl_build_load(&e->b, ref.buffer->memref, emit_indices(e, place, risky));
     else if (is_one_vector(e, place, risky))
-        value = load_vector(e, place, risky);
+        value = cut_from_neighbours(e, place) ?: load_vector(e, place, risky);
     else if (stride == PL_SPACED && !risky)
         value = load_spaced(e, place);
     else if (load_square(e, ref, copy, risky))
@@ -422,8 +463,29 @@ static PlValue *emit_calc(PlEmitter *e, const PlCalc *calc, PlForms guard, int64
     return pl_op_result(op, 0);
 }
 
+/* Where a stencil reads a row both level with its target and beside it, the first are likely to be
+ * aligned. They are loaded ahead, so that the others can be cut from them. */
+static void load_anchors(PlEmitter *e, const PlNode *statement)
+{
+    PlRefs refs = pl_statement_refs(statement);
+    for (uint32_t i = 1; i < refs.len && statement->target.subscripts.len; i++) {
+        PlRef anchor = refs.data[i];
+        if (pl_ref_stride(place_of(e, anchor, 0), e->lane) != PL_CONTIGUOUS)
+            continue;
+        anchor.subscripts = pl_forms_join(anchor.subscripts, (PlForms){0});
+        anchor.subscripts.data[anchor.subscripts.len - 1] =
+            statement->target.subscripts.data[statement->target.subscripts.len - 1];
+        for (uint32_t j = 1; j < refs.len && !pl_ref_equal(anchor, refs.data[i]); j++)
+            for (int64_t copy = 0; pl_ref_equal(anchor, refs.data[j]) && copy < pl_count_copies(e);
+                 copy++)
+                pl_emit_load(e, anchor, (PlForms){0}, copy);
+    }
+}
+
 void pl_emit_assignment(PlEmitter *e, const PlNode *statement, PlForms guard)
 {
+    if (!guard.len)
+        load_anchors(e, statement);
     for (int64_t copy = 0; copy < pl_count_copies(e); copy++) {
         PlValue *value = emit_calc(e, statement->value, guard, copy);
         PlRef place = place_of(e, statement->target, copy);

@@ -55,7 +55,7 @@ static PlNodes sink_part(void *data, PlNode *part, PlVars outer)
                     cost_along(placed.node, part->var, &is_strided);
         /* Only a plain transposition may stay strided. Others do better with rows in lockstep. */
         if (innermost != part && is_strided &&
-            (all.len > 1 || pl_statement_accumulates(placed.node)))
+            (all.len > 1 || pl_loop_carries(innermost, pl_vars_with(outer, part->var), NULL)))
             return none;
         gain += saved * pl_estimate_runs(placed, outer);
     }

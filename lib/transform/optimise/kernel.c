@@ -207,7 +207,8 @@ static PlNode *down_tile(const PlKernel *k, PlNodes body)
 
 PlNode *pl_kernel_tile(const PlKernel *k, PlNode *part)
 {
-    PlNode *tile = down_tile(k, PL_NODES(across_tile(k, pl_nodes_wrap(k->sums, PL_NODES(part)))));
+    PlNode *columns = across_tile(k, pl_nodes_wrap(k->sums, PL_NODES(part)));
+    PlNode *tile = down_tile(k, PL_NODES(columns));
     tile->is_settled = true;
     return tile;
 }

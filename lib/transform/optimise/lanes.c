@@ -2,7 +2,14 @@
  * can. If each of its turns waits for the one before, several turns of the loop around it do. */
 #include "transform/optimise/steps.h"
 
-enum { MAX_SMALL_WORK = 256, JAMMED_ROWS = 4, SKEWED_ROWS = 8, MAX_LAG = 4, MAX_JAMMED_COST = 24 };
+enum {
+    MIN_ALIGNED_VECTORS = 12,
+    MAX_SMALL_WORK = 256,
+    JAMMED_ROWS = 4,
+    SKEWED_ROWS = 8,
+    MAX_LAG = 4,
+    MAX_JAMMED_COST = 24
+};
 
 static int64_t lanes_for(const PlNest *nest, const PlNode *loop)
 {
@@ -90,7 +97,21 @@ bool pl_sweeps_vectorise(const PlNest *nest, const PlNode *loop, PlVars outer)
 
 /* Vectors */
 
-static PlNode *vector_loop(PlNest *nest, const PlNode *loop, PlVars outer, int64_t copies)
+/* Whether the loop reads neighbours along a row, which one load can serve for several vectors. */
+static bool reads_beside(const PlNode *loop)
+{
+    PlRefs refs = refs_of(loop);
+    PL_EACH (i, refs) {
+        PlRef next = pl_ref_advanced(refs.data[i], loop->var, 1);
+        for (uint32_t j = 0; j < refs.len && pl_ref_stride(next, loop->var) == PL_CONTIGUOUS; j++)
+            if (pl_ref_equal(refs.data[j], next))
+                return true;
+    }
+    return false;
+}
+
+/* Up to `copies` vectors run together. */
+static PlNode *vector_loop(const PlNest *nest, const PlNode *loop, PlVars outer, int64_t copies)
 {
     int64_t lanes = lanes_for(nest, loop);
     double range = range_of(loop, outer);
@@ -101,7 +122,11 @@ static PlNode *vector_loop(PlNest *nest, const PlNode *loop, PlVars outer, int64
     PlNode *vector = pl_loop_sliding(loop, lanes, copies);
     if (copies > 1 && !pl_keeps_order(PL_NODES(vector), outer))
         vector->lockstep.copies = 1;
-    pl_nest_note(nest, loop, "runs in vectors of %d", (int)lanes);
+    const PlNode *last = loop->body.data[loop->body.len - 1];
+    vector->lockstep.aligns =
+        !pl_holds_loop(loop) && range >= (double)(MIN_ALIGNED_VECTORS * lanes) &&
+        pl_ref_stride(last->target, loop->var) == PL_CONTIGUOUS &&
+        (reads_beside(loop) || pl_statement_accumulates(last)) && cost_of(loop) <= MAX_JAMMED_COST;
     return vector;
 }
 
@@ -122,7 +147,7 @@ bool pl_suits_outer_lanes(const PlNest *nest, const PlNode *loop, PlVars outer)
 }
 
 /* A loop that reads one element of the row that it writes has only that turn in the way. */
-static PlNodes split_at_pivot(PlNest *nest, PlNode *loop, PlVars outer)
+static PlNodes split_at_pivot(const PlNest *nest, PlNode *loop, PlVars outer)
 {
     PlRef target = loop->body.data[0]->target;
     PlRefs refs = refs_of(loop);
@@ -142,8 +167,7 @@ static PlNodes split_at_pivot(PlNest *nest, PlNode *loop, PlVars outer)
             PlNodes part = pl_nodes_restrict(PL_NODES(loop), parts[p]);
             if (part.len && p != 1 && !can_vectorise(nest, part.data[0], outer))
                 return (PlNodes){0};
-            if (part.len)
-                PL_PUSH(result, p == 1 ? part.data[0] : vector_loop(nest, part.data[0], outer, 2));
+            PL_EXTEND(result, part);
         }
         return result;
     }
@@ -157,9 +181,17 @@ static PlNodes vectorise_part(void *data, PlNode *loop, PlVars outer)
     if (worst_stride(loop, NULL) > PL_SPACED || range_of(loop, outer) < 4 ||
         !is_rectangular(loop, outer))
         return (PlNodes){0};
-    if (!can_vectorise(nest, loop, outer))
-        return split_at_pivot(nest, loop, outer);
-    return pl_nodes_of(vector_loop(nest, loop, outer, 1));
+    bool is_free = can_vectorise(nest, loop, outer);
+    PlNodes parts = is_free ? pl_nodes_of(loop) : split_at_pivot(nest, loop, outer);
+    if (parts.len)
+        pl_nest_note(nest, loop, "runs in vectors%s",
+                     is_free ? "" : " on both sides of the element that it reads throughout");
+    PL_EACH (i, parts)
+        if (range_of(parts.data[i], outer) > 1)
+            parts.data[i] =
+                vector_loop(nest, parts.data[i], outer,
+                            reads_beside(loop) && cost_of(loop) <= MAX_JAMMED_COST ? 4 : 1);
+    return parts;
 }
 
 static PlNodes vectorise(PlNest *nest, PlNode *loop, PlVars outer)
@@ -170,23 +202,15 @@ static PlNodes vectorise(PlNest *nest, PlNode *loop, PlVars outer)
     return result.len ? result : pl_nodes_of(loop);
 }
 
-/* How many rows of a vector loop should run together to share loads and stores. */
-static int64_t rows_worth_jamming(const PlNode *loop, const PlNode *inner)
+/* Whether all turns of `loop` load or store some vector of `inner`. */
+static bool shares_vectors(const PlNode *loop, const PlNode *inner)
 {
     PlRefs refs = refs_of(inner);
-    int64_t rows = 1;
-    PL_EACH (i, refs) {
-        PlRef ref = refs.data[i];
-        if (!pl_forms_use(ref.subscripts, inner->var) || !ref.buffer->memref)
-            continue;
-        if (!pl_forms_use(ref.subscripts, loop->var))
-            return JAMMED_ROWS;
-        PlRef next = {ref.buffer, pl_forms_replace(ref.subscripts, loop->var,
-                                                   pl_form_offset(pl_form_of(loop->var), 1))};
-        PL_EACH (j, refs)
-            rows = pl_ref_equal(refs.data[j], next) ? 2 : rows;
-    }
-    return rows;
+    PL_EACH (i, refs)
+        if (refs.data[i].buffer->memref && pl_forms_use(refs.data[i].subscripts, inner->var) &&
+            !pl_forms_use(refs.data[i].subscripts, loop->var))
+            return true;
+    return false;
 }
 
 /* A loop around nothing but a vector loop, whose rows share elements or are read by columns. */
@@ -202,14 +226,14 @@ static PlNodes jam(PlNest *nest, PlNode *loop, PlVars outer)
     PL_EACH (i, inner->body)
         if (pl_ref_stride(inner->body.data[i]->target, inner->var) == PL_STRIDED)
             return none;
-    int64_t lanes = lanes_for(nest, inner),
-            rows = transposes ? lanes : rows_worth_jamming(loop, inner);
-    if (rows == 1 || cost_of(inner) > MAX_JAMMED_COST || range_of(loop, outer) < (double)rows ||
-        range_of(inner, within) < (double)lanes || !is_rectangular(loop, outer) ||
-        !is_rectangular(inner, within))
+    int64_t lanes = lanes_for(nest, inner), rows = transposes ? lanes : JAMMED_ROWS;
+    if (!(transposes || shares_vectors(loop, inner)) || cost_of(inner) > MAX_JAMMED_COST ||
+        range_of(loop, outer) < (double)rows || range_of(inner, within) < (double)lanes ||
+        !is_rectangular(loop, outer) || !is_rectangular(inner, within))
         return none;
     PlNode *jammed = pl_loop_sliding(loop, 1, rows);
-    jammed->body = pl_nodes_of(pl_loop_sliding(inner, lanes, 1));
+    jammed->body = pl_nodes_of(transposes ? pl_loop_sliding(inner, lanes, 1)
+                                          : vector_loop(nest, inner, within, 1));
     if (!pl_keeps_order(PL_NODES(jammed), outer))
         return none;
     pl_nest_note(nest, loop, "runs %d rows together, in vectors of %d%s", (int)rows, (int)lanes,
@@ -220,10 +244,10 @@ static PlNodes jam(PlNest *nest, PlNode *loop, PlVars outer)
 /* Recurrences */
 
 /* Whether an innermost loop waits for itself in a way that LLVM cannot regroup. */
-static bool is_recurrence(const PlNest *nest, const PlNode *loop, PlVars outer)
+static bool is_recurrence(const PlNest *nest, PlNode *loop, PlVars outer)
 {
     if (!loop->var || pl_holds_loop(loop) || range_of(loop, outer) < 8 ||
-        can_vectorise(nest, loop, outer))
+        can_vectorise(nest, loop, outer) || split_at_pivot(nest, loop, outer).len)
         return false;
     PL_EACH (i, loop->body) {
         const PlNode *statement = loop->body.data[i];
@@ -249,6 +273,7 @@ typedef struct Strips {
     PlForm start;
     int64_t height;
     PlNodes whole, rest;
+    bool has_lockstep;
 } Strips;
 
 static bool cut_strips(PlNest *nest, PlNode *loop, PlVars outer, int64_t height, Strips *strips)
@@ -286,12 +311,13 @@ static PlNodes join_strips(const Strips *strips, PlNodes body)
 
 static PlNodes rows_in_lockstep(void *data, PlNode *part, PlVars outer)
 {
-    const Strips *strips = data;
+    Strips *strips = data;
     int64_t lanes = PL_MIN(lanes_for(strips->nest, part), strips->height);
     PlNode *rows = pl_loop_fixed(part, lanes, strips->height / lanes, strips->start);
     if (!holds_recurrence(strips->nest, part, outer) || !is_rectangular(part, outer) ||
         !pl_keeps_order(PL_NODES(rows), outer))
-        return (PlNodes){0};
+        return pl_holds_loop(part) ? pl_nodes_of(part) : (PlNodes){0};
+    strips->has_lockstep = true;
     rows->body = pl_stage_rows(strips->nest, rows, outer);
     if (rows->body.len) {
         pl_nest_note(strips->nest, part, "runs the recurrences of %d rows in the lanes of vectors",
@@ -318,7 +344,8 @@ static PlNodes run_rows_together(PlNest *nest, PlNode *loop, PlVars outer)
         return (PlNodes){0};
     PlVars within = pl_vars_with(outer, strips.var);
     PlNodes body = pl_change_parts(strips.whole.data[0], within, true, rows_in_lockstep, &strips);
-    return body.len ? join_strips(&strips, assign(nest, body, within, false)) : body;
+    return strips.has_lockstep ? join_strips(&strips, assign(nest, body, within, false))
+                               : (PlNodes){0};
 }
 
 /* Rows that depend on the row before run together if each stays `lag` turns behind it. */
@@ -365,8 +392,10 @@ static PlNodes assign_loop(PlNest *nest, PlNode *loop, PlVars outer, bool may_st
 {
     if (!pl_holds_loop(loop))
         return vectorise(nest, loop, outer);
-    if (pl_suits_outer_lanes(nest, loop, outer))
+    if (pl_suits_outer_lanes(nest, loop, outer)) {
+        pl_nest_note(nest, loop, "runs in vectors, with the short loops inside it");
         return pl_nodes_of(vector_loop(nest, loop, outer, 4));
+    }
     PlNodes result = {0};
     if (!pl_nodes_are_settled(loop->body)) {
         result = jam(nest, loop, outer);

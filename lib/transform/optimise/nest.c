@@ -75,12 +75,18 @@ const PlCalc *pl_calc_map(const PlCalc *calc, PlCalcChange *change, void *data)
     *copy = (PlCalc){.kind = calc->kind, .type = calc->type, .op = calc->op};
     PL_EACH (i, calc->operands)
         PL_PUSH(copy->operands, pl_calc_map(calc->operands.data[i], change, data));
-    return copy;
+    return PL_LIST_EQ(copy->operands, calc->operands) ? calc : copy;
 }
 
 bool pl_ref_equal(PlRef a, PlRef b)
 {
     return a.buffer == b.buffer && pl_forms_equal(a.subscripts, b.subscripts);
+}
+
+PlRef pl_ref_advanced(PlRef ref, PlVar *var, int64_t turns)
+{
+    return (PlRef){ref.buffer,
+                   pl_forms_replace(ref.subscripts, var, pl_form_offset(pl_form_of(var), turns))};
 }
 
 PlStride pl_ref_stride(PlRef ref, const PlVar *var)
@@ -196,7 +202,7 @@ PlNode *pl_node_copy(const PlNode *node)
 {
     PlNode *copy = PL_SCRATCH(PlNode, 1);
     *copy = *node;
-    copy->body.cap = copy->domain.cap = 0;
+    copy->prefetches.cap = copy->body.cap = copy->domain.cap = 0;
     return copy;
 }
 
@@ -211,7 +217,7 @@ PlNode *pl_loop_create(PlVar *var, PlNodes body)
 PlNode *pl_loop_fixed(const PlNode *loop, int64_t lanes, int64_t copies, PlForm start)
 {
     PlNode *copy = pl_node_copy(loop);
-    copy->lockstep = (PlLockstep){lanes, copies, true, start};
+    copy->lockstep = (PlLockstep){lanes, copies, .is_fixed = true, .start = start};
     return copy;
 }
 
@@ -219,7 +225,7 @@ PlNode *pl_loop_sliding(const PlNode *loop, int64_t lanes, int64_t copies)
 {
     PlNode *copy = pl_node_copy(loop);
     PlForm start = pl_form_of(pl_var_create(loop->var->pool, false));
-    copy->lockstep = (PlLockstep){lanes, copies, false, start};
+    copy->lockstep = (PlLockstep){lanes, copies, .start = start};
     return copy;
 }
 

@@ -51,6 +51,9 @@ typedef struct PlRef {
 
 typedef PL_LIST(PlRef) PlRefs;
 
+/* How many vectors, or rows, ahead of a stream its elements are fetched. */
+enum { PL_PREFETCH_DISTANCE = 6 };
+
 typedef enum PlCalcKind { PL_CALC_LOAD, PL_CALC_INDEX, PL_CALC_OUTSIDE, PL_CALC_OP } PlCalcKind;
 
 /* A scalar expression, which cannot trap. */
@@ -73,6 +76,8 @@ typedef struct PlLockstep {
      * `start` is a variable of its own. */
     bool is_fixed;
     PlForm start;
+    /* A first, partial vector brings the stores of the others to whole vectors' addresses. */
+    bool aligns;
 } PlLockstep;
 
 struct PlNode {
@@ -84,6 +89,8 @@ struct PlNode {
     PlNodes body;
     PlLockstep lockstep;
     bool is_parallel;
+    /* Elements to start fetching as each turn begins, for each copy. They may be out of bounds. */
+    PlRefs prefetches;
     /* Later steps leave it, and all that it holds, as it is. */
     bool is_settled;
 
@@ -135,7 +142,8 @@ void pl_calc_loads(const PlCalc *calc, PlRefs *loads);
 bool pl_calc_uses(const PlCalc *calc, const PlVar *var);
 /* Roughly the cycles that its ops take on a vector. */
 int64_t pl_calc_cost(const PlCalc *calc);
-/* Replaces each part for which `change` returns an expression, outermost parts first. */
+/* Replaces each part for which `change` returns an expression, outermost parts first. Parts
+ * that do not change are shared. */
 typedef const PlCalc *PlCalcChange(void *data, const PlCalc *calc);
 const PlCalc *pl_calc_map(const PlCalc *calc, PlCalcChange *change, void *data);
 
@@ -144,6 +152,8 @@ bool pl_ref_equal(PlRef a, PlRef b);
 /* Spaced elements are close enough to be picked out of a few whole vectors. */
 typedef enum PlStride { PL_INVARIANT, PL_CONTIGUOUS, PL_SPACED, PL_STRIDED } PlStride;
 
+/* The reference `turns` values of `var` later. */
+PlRef pl_ref_advanced(PlRef ref, PlVar *var, int64_t turns);
 /* How a reference moves through memory with `var`, forwards or backwards. */
 PlStride pl_ref_stride(PlRef ref, const PlVar *var);
 

@@ -55,12 +55,6 @@ static bool has_ref(PlRefs refs, PlRef ref)
     return false;
 }
 
-static PlRef turns_before(const Stager *s, PlRef ref, int64_t turns)
-{
-    PlForm earlier = pl_form_offset(pl_form_of(s->loop->var), -turns);
-    return (PlRef){ref.buffer, pl_forms_replace(ref.subscripts, s->loop->var, earlier)};
-}
-
 /* Keeps what `writer` wrote in recent turns in scalars, so that no load has to wait for a store.
  * Their first values are loaded in `before`. */
 static void carry_recent_values(Stager *s, const PlNode *writer, PlNodes *before)
@@ -74,15 +68,16 @@ static void carry_recent_values(Stager *s, const PlNode *writer, PlNodes *before
             return;
     }
     for (int64_t turns = MAX_CARRY; turns; turns--) {
-        PlRef read = turns_before(s, target, turns);
+        PlRef read = pl_ref_advanced(target, s->loop->var, -turns);
         if (!has_ref(refs_in(s->loop->body), read))
             continue;
         PlRef cell = new_cells(s, target.buffer->element, PL_VARS(s->rows->var));
         PlNode *start = pl_statement_create(writer, cell, pl_calc_load(read));
         PL_EXTEND(*before, pl_nodes_substitute(PL_NODES(start), s->loop->var, s->first));
         s->loop->body = pl_nodes_map_refs(s->loop->body, exchange, &(Exchange){read, cell});
-        PL_PUSH(s->loop->body, pl_statement_create(
-                                   writer, cell, pl_calc_load(turns_before(s, target, turns - 1))));
+        PL_PUSH(s->loop->body,
+                pl_statement_create(
+                    writer, cell, pl_calc_load(pl_ref_advanced(target, s->loop->var, 1 - turns))));
     }
 }
 
@@ -115,6 +110,21 @@ static bool find_square_start(const Stager *s, PlRef ref, PlVar *square, PlForm 
     return true;
 }
 
+/* Processors do not follow a walk down a column. One reference to each buffer is enough. */
+static void prefetch_columns(const Stager *s, PlRefs refs)
+{
+    PL_EACH (i, refs) {
+        bool is_wanted = pl_ref_stride(refs.data[i], s->rows->var) == PL_CONTIGUOUS &&
+                         pl_ref_stride(refs.data[i], s->loop->var) == PL_STRIDED;
+        PL_EACH (j, s->loop->prefetches)
+            is_wanted &= s->loop->prefetches.data[j].buffer != refs.data[i].buffer;
+        if (is_wanted && refs.data[i].buffer->memref)
+            PL_PUSH(s->loop->prefetches, pl_ref_advanced(pl_ref_advanced(refs.data[i], s->rows->var,
+                                                                         s->rows->lockstep.lanes),
+                                                         s->loop->var, 2 * PL_PREFETCH_DISTANCE));
+    }
+}
+
 static PlNodes stage_loop(Stager *s)
 {
     PlNodes body = {0}, after = {0}, none = {0};
@@ -139,12 +149,15 @@ static PlNodes stage_loop(Stager *s)
             pl_loop_create(var, PL_NODES(pl_statement_create(like, cells, pl_calc_load(ref))));
         PlNode *out =
             pl_loop_create(var, PL_NODES(pl_statement_create(like, ref, pl_calc_load(cells))));
+        if (!is_read_first)
+            PL_PUSH(out->prefetches, pl_ref_advanced(ref, var, lanes * PL_PREFETCH_DISTANCE));
         if (is_read_first)
             PL_PUSH(body, pl_loop_fixed(in, 1, lanes, start));
         if (is_written)
             PL_PUSH(after, pl_loop_fixed(out, lanes, 1, start));
         s->loop->body = pl_nodes_map_refs(s->loop->body, exchange, &(Exchange){ref, cells});
     }
+    prefetch_columns(s, refs);
     PL_PUSH(body, s->loop);
     if (!start.len)
         return body;

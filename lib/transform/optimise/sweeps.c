@@ -113,18 +113,24 @@ static double count_bytes(PlNodes sweeps, uint32_t dim, const PlNodes *among)
 
 /* Time tiling */
 
-/* The rank that all targets share, if none depends on the time; otherwise 0. */
+/* The rank that all targets share, if no array is swept differently from step to step; else 0. */
 static uint32_t grid_rank(const PlNode *loop)
 {
     PlPlacedList all = pl_statements(loop->body);
     uint32_t rank = 0;
     PL_EACH (i, all) {
-        PlRef target = all.data[i].node->target;
-        if (!target.buffer->memref)
-            continue;
-        if (pl_forms_use(target.subscripts, loop->var) || (rank && target.buffer->rank != rank))
+        PlRefs refs = pl_statement_refs(all.data[i].node);
+        PlVars space = pl_loop_vars(all.data[i].loops);
+        PL_EACH (j, refs)
+            PL_EACH (d, refs.data[j].subscripts)
+                if (refs.data[j].buffer->memref &&
+                    pl_forms_use(refs.data[j].subscripts, loop->var) &&
+                    (j == 0 || pl_form_uses(refs.data[j].subscripts.data[d], space)))
+                    return 0;
+        const PlBuffer *target = refs.data[0].buffer;
+        if (target->memref && rank && target->rank != rank)
             return 0;
-        rank = target.buffer->rank;
+        rank = target->memref ? target->rank : rank;
     }
     return rank;
 }
