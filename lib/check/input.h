@@ -42,6 +42,8 @@ typedef struct PlRecipe {
     /* Small related sizes and dense layouts, which are the most likely to be valid. */
     bool is_plain;
     bool overlaps;
+    /* From 1, a step in trying each size at each constant, with the others small; otherwise 0. */
+    uint64_t sweep;
     /* What faults have shown of the first sizes. */
     int32_t least[PL_GROWABLE_SIZES];
 } PlRecipe;

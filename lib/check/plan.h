@@ -58,7 +58,7 @@ typedef struct PlPlan {
     /* The functions and globals that each refers to, itself included. */
     PlOps reached[PL_SIDES];
     size_t num_ops;
-    bool has_externals;
+    bool has_externals, reads_addresses;
     /* The constants of both programs. */
     PlAttrs integers, floats;
     /* The mutable ones that both modules have. */

@@ -8,7 +8,7 @@
 
 /* Sampling ends once it has both enough inputs and done its usual work, or at either limit. */
 enum {
-    ENOUGH_INPUTS = 320,
+    ENOUGH_INPUTS = 480,
     INPUTS_PER_PAIR = 160,
     MOST_PAIRS = 12,
     MOST_INPUTS = 1 << 14,
@@ -21,7 +21,13 @@ enum { MOST_COUNTED_BITS = 24, MOST_COUNTED_WORK = 1 << 30 };
 /* Until an input has been compared, fuel is FIRST_FUEL. Then each input that runs out halves it. */
 enum { FIRST_FUEL = 1 << 20, USUAL_FUEL = 1 << 19, LEAST_FUEL = 1 << 9, FUEL_PER_NUMBER = 16 };
 static const int64_t heavy_fuel = INT64_C(1) << 40;
-enum { PLAIN_INPUTS = 4, CUTS_BEFORE_HEAVY = 8, LARGE_INPUT = 1 << 16, REMEMBERED_BYTES = 1 << 10 };
+enum {
+    PLAIN_INPUTS = 4,
+    SWEEP_PERIOD = 4,
+    CUTS_BEFORE_HEAVY = 8,
+    LARGE_INPUT = 1 << 16,
+    REMEMBERED_BYTES = 1 << 10
+};
 enum { GOOD_RECIPES = 32, CAREFUL_GROWTHS = 10, MOST_GROWTHS = 24, MOST_CRASHES = 64 };
 
 /* Overlap comes last, so that a witness with overlap means that there was none without. */
@@ -101,6 +107,8 @@ static void draw_recipe(Search *search, double share)
     uint64_t number = search->attempts;
     *recipe = (PlRecipe){.size_seed = pl_random_next(random), .is_plain = number < PLAIN_INPUTS};
     recipe->style = number < PL_STYLE_COUNT ? number : pl_random_below(random, PL_STYLE_COUNT);
+    recipe->sweep =
+        number >= PLAIN_INPUTS && number % SWEEP_PERIOD == 0 ? number / SWEEP_PERIOD : 0;
     if (search->num_good && is_mostly_invalid(&search->result.tally) && pl_one_in(random, 2)) {
         PlStyle style = recipe->style;
         *recipe = search->good[pl_random_below(random, PL_MIN(search->num_good, GOOD_RECIPES))];

@@ -2,9 +2,14 @@
 #include "check/input.h"
 #include "support/hash.h"
 
+#include <stdlib.h>
+
 enum {
     /* A size near a constant above this is drawn less often, as it costs more. */
     CHEAP_SIZE = 512,
+    /* Smaller sizes come up often enough by chance. */
+    LEAST_SWEPT_SIZE = 8,
+    MOST_SWEPT_SIZE = 1 << 14,
     MOST_DRAWN_ELEMENTS = 1 << 17,
     MOST_GROWN_ELEMENTS = 1 << 20,
 };
@@ -68,6 +73,37 @@ static void draw_all(Draw *draw, PlInts values)
                              : shared.data[draw->relation == AS_GUESSED ? sizes[i].leader : i];
 }
 
+/* Sets one group of sizes to a constant or next to it. False once `step` is past the last. */
+static bool sweep(Draw *draw, uint64_t step, PlInts values)
+{
+    static const int64_t distances[] = {1, 0, -1};
+    const PlPlan *plan = draw->plan;
+    const PlSize *sizes = plan->sizes.data;
+    PlInts leaders = {0}, constants = {0};
+    PL_EACH (i, plan->sizes)
+        if (sizes[i].leader == i && sizes[i].fixed == PL_DYNAMIC && sizes[i].is_extent)
+            PL_PUSH(leaders, i);
+    for (uint32_t i = 0; leaders.len && i < plan->integers.len; i++) {
+        int64_t value = plan->integers.data[i]->value;
+        if (value >= -MOST_SWEPT_SIZE && value <= MOST_SWEPT_SIZE &&
+            llabs(value) >= LEAST_SWEPT_SIZE)
+            PL_PUSH(constants, llabs(value));
+    }
+    uint64_t pairs = (uint64_t)leaders.len * constants.len;
+    if (step >= pairs * PL_COUNT(distances))
+        return false;
+    int64_t size = constants.data[step % pairs / leaders.len] + distances[step / pairs];
+    PL_EACH (i, values) {
+        uint32_t leader = sizes[i].leader;
+        values.data[i] = sizes[i].fixed != PL_DYNAMIC ? sizes[i].fixed
+                         : leader != i                ? values.data[leader]
+                         : i == leaders.data[step % leaders.len]
+                             ? size
+                             : 1 + (int64_t)pl_random_below(&draw->random, 3);
+    }
+    return true;
+}
+
 static PlInts sizes_of(const PlParameter *parameter, PlInts values)
 {
     return PL_SLICE(values, parameter->sizes.start, parameter->sizes.len);
@@ -119,7 +155,8 @@ PlInts pl_draw_sizes(const PlPlan *plan, const PlRecipe *recipe)
     draw.relation = recipe->is_plain ? AS_GUESSED : PL_PICK(&draw.random, relations);
     draw.odds = PL_PICK(&draw.random, odds);
     PlInts values = PL_ZEROS(PlInts, plan->sizes.len);
-    draw_all(&draw, values);
+    if (!recipe->sweep || !sweep(&draw, recipe->sweep - 1, values))
+        draw_all(&draw, values);
     PL_EACH (i, plan->parameters)
         if (pl_type_is_memref(plan->parameters.data[i].type))
             rein_in(plan, &plan->parameters.data[i], values);

@@ -88,6 +88,9 @@ static void note_copy(PlPlan *plan, const PlOp *copy)
 static void survey_op(Survey *survey, const PlOp *op, int side)
 {
     survey->plan->num_ops++;
+    survey->plan->reads_addresses |=
+        side == PL_BEFORE &&
+        (op->kind == PL_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX || op->kind == PL_LLVM_PTRTOINT);
     survey->plan->has_externals |= pl_op_has(op, PL_FUNCTION) && !pl_op_body(op, 0);
     if (side == PL_BEFORE && op->kind == PL_MEMREF_COPY)
         note_copy(survey->plan, op);

@@ -127,10 +127,8 @@ static PlTrialResult judge(PlTrial *trial, PlFaultKind before, PlFaultKind after
     return PL_TRIAL_DIFFERS;
 }
 
-PlTrialResult pl_trial_run(PlTrial *trial, const PlInput *input, int64_t fuel)
+static PlTrialResult run_both(PlTrial *trial, int64_t fuel)
 {
-    PL_SCRATCH_SCOPE;
-    trial->input = input;
     trial->fuel[PL_AFTER] = 0;
     PlFaultKind before = run_before(trial, fuel);
     if (before > PL_FAULT_ASSERTION)
@@ -144,6 +142,37 @@ PlTrialResult pl_trial_run(PlTrial *trial, const PlInput *input, int64_t fuel)
     PlTrialResult result = judge(trial, before, after);
     trial->log->discrepancy = earlier;
     return result == PL_TRIAL_DIFFERS ? PL_TRIAL_AMBIGUOUS : result;
+}
+
+/* Gives each side the other's memory. */
+static void exchange_copies(PlTrial *trial)
+{
+    PlArguments *copies[PL_SIDES] = {trial->copies[PL_AFTER], trial->copies[PL_BEFORE]};
+    for (int side = PL_BEFORE; side < PL_SIDES; side++) {
+        pl_call_destroy(trial->calls[side]);
+        trial->copies[side] = copies[side];
+        trial->calls[side] = pl_call_create(trial->programs->kernels[side], copies[side]->arrays);
+    }
+}
+
+PlTrialResult pl_trial_run(PlTrial *trial, const PlInput *input, int64_t fuel)
+{
+    PL_SCRATCH_SCOPE;
+    trial->input = input;
+    if (!trial->plan->reads_addresses)
+        return run_both(trial, fuel);
+    /* What changes with the arguments' addresses is no difference between the programs. */
+    PlDiscrepancy *found = &trial->log->discrepancy, earlier = *found;
+    PlTrialResult result = run_both(trial, fuel);
+    if (result != PL_TRIAL_DIFFERS || found->is_endless)
+        return result;
+    PlDiscrepancy first = *found;
+    exchange_copies(trial);
+    if (run_both(trial, fuel) == PL_TRIAL_DIFFERS &&
+        strcmp(found->sides[PL_BEFORE], first.sides[PL_BEFORE]) == 0)
+        return PL_TRIAL_DIFFERS;
+    *found = earlier;
+    return PL_TRIAL_AMBIGUOUS;
 }
 
 PlTrialResult pl_trial_judge_ending(PlTrialLog *log, PlOutcome outcome)

@@ -31,6 +31,16 @@ func.func @strided_filter(%in: memref<?xf32>, %filter: memref<?xf32>, %out: memr
   return
 }
 
+// RUN: %{edit} 'sed "s/cmpi ugt, %%rows/cmpi uge, %%rows/"' -e tall | FileCheck %s --check-prefix=TALL
+// TALL: argument 0: 4096x1 zeros
+func.func @tall(%a: memref<?x?xi8>) -> i1 {
+  %c0 = arith.constant 0 : index
+  %limit = arith.constant 4096 : index
+  %rows = memref.dim %a, %c0 : memref<?x?xi8>
+  %is_tall = arith.cmpi ugt, %rows, %limit : index
+  return %is_tall : i1
+}
+
 // A flat matrix, whose size is the product of two integer arguments.
 // RUN: %{edit} 'sed "s/muli %%i, %%n/muli %%i, %%m/"' -e flat | FileCheck %s --check-prefix=FLAT
 // FLAT: @flat: differs

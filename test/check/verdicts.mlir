@@ -21,6 +21,9 @@
 // A result with sizes that no memory has is set aside.
 // RUN: plumb check %t/reshape.mlir %t/reshape.mlir --effort 0.05
 
+// RUN: (set +e; plumb check %t/address.mlir %t/address.mlir --effort 0.05 %{status}=ADDRESS
+// ADDRESS: inconclusive: {{.*}} leaves a choice
+
 // RUN: %{check} %t/after.mlir -e absent %{status}=NONE
 // NONE:      inconclusive: the programs have no function @absent in common
 // NONE-NEXT: status 3
@@ -124,4 +127,10 @@ func.func @rare(%x: i64) {
 func.func @reshape(%a: memref<8xf32>, %shape: memref<2xi8>) -> memref<?x?xf32> {
   %view = memref.reshape %a(%shape) : (memref<8xf32>, memref<2xi8>) -> memref<?x?xf32>
   return %view : memref<?x?xf32>
+}
+
+//--- address.mlir
+func.func @address(%a: memref<8xf32>) -> index {
+  %address = memref.extract_aligned_pointer_as_index %a : memref<8xf32> -> index
+  return %address : index
 }
