@@ -85,6 +85,15 @@ static PlAffineRange mirrored(PlAffineRange range)
                            1};
 }
 
+/* A range of the first loop, as the fused one counts. */
+static PlAffineRange as_fused(const Fusion *fusion, PlAffineRange range)
+{
+    range = fusion->sign < 0 ? mirrored(range) : range;
+    range.lower = pl_bound_with_int(range.lower, PL_EXPR_ADD, -fusion->shift);
+    range.upper = pl_bound_with_int(range.upper, PL_EXPR_ADD, -fusion->shift);
+    return range;
+}
+
 /* Whether the end of the range can be a symbol, which `first` may use. */
 static bool has_symbolic_end(PlAffineRange range, const PlOp *loop)
 {
@@ -111,6 +120,8 @@ static const char *line_up(Fusion *fusion, bool needs_shift)
     if (!pl_bound_gap(own->lower, other->lower, &gap))
         return "the lower bounds are not a constant apart";
     fusion->knows_upper_gap = pl_bound_gap(own->upper, other->upper, &upper_gap);
+    if (!fusion->knows_upper_gap && fusion->sign < 0)
+        return "the producer would have to run backwards over a range of another length";
     if (!fusion->knows_upper_gap &&
         !(has_symbolic_end(*own, fusion->second) && has_symbolic_end(*other, fusion->second)))
         return "the upper bounds are neither symbols nor a constant apart";
@@ -121,8 +132,7 @@ static const char *line_up(Fusion *fusion, bool needs_shift)
     fusion->shift += ((gap - fusion->shift) % step + step) % step;
     fusion->lower_gap = gap - fusion->shift;
     fusion->upper_gap = upper_gap - fusion->shift;
-    own->lower = pl_bound_with_int(own->lower, PL_EXPR_ADD, -fusion->shift);
-    own->upper = pl_bound_with_int(own->upper, PL_EXPR_ADD, -fusion->shift);
+    *own = as_fused(fusion, pl_loop_range(fusion->band.data[fusion->depth]));
 
     int64_t overlap;
     for (int i = 0; i < 2; i++) {
@@ -239,10 +249,13 @@ static PlAffineRange build_hull(PlBuilder *builder, Fusion *fusion)
         return hull;
     }
     for (int i = 0; i < 2; i++) {
-        /* Far below the start, an end could overflow the test against it. */
-        PlApplied end = pl_bound_of(pl_build_extremum(builder, PL_AFFINE_MIN, ranges[i].upper));
-        end = pl_bound_join(end, ranges[i].lower);
-        ranges[i].upper = pl_bound_of(pl_build_extremum(builder, PL_AFFINE_MAX, end));
+        /* An end far below the start could overflow once it is shifted or tested against. */
+        PlAffineRange range = pl_loop_range(i ? fusion->second : fusion->first);
+        PlApplied end = pl_bound_of(pl_build_extremum(builder, PL_AFFINE_MIN, range.upper));
+        range.upper = pl_bound_of(pl_build_extremum(builder, PL_AFFINE_MAX, pl_bound_join(end, range.lower)));
+        if (i == 0)
+            range = as_fused(fusion, range);
+        ranges[i].upper = range.upper;
     }
     PlApplied ends = pl_bound_join(ranges[0].upper, ranges[1].upper);
     hull.upper = pl_bound_of(pl_build_extremum(builder, PL_AFFINE_MAX, ends));

@@ -203,3 +203,25 @@ func.func @transposed_sibling(%A: memref<4x6xi32>, %B: memref<4x6xi32>, %C: memr
   }
   return
 }
+
+// The first loop is shifted down by one, which must not wrap an end at the least index.
+// CHECK-LABEL: @unrelated_ends
+// CHECK:       affine.for
+// CHECK-NOT:   affine.for
+func.func private @unrelated_ends(%A: memref<2x8xi32>, %m: index, %n: index, %x: i32) {
+  affine.for %i = 0 to %m {
+    affine.store %x, %A[0, %i] : memref<2x8xi32>
+  }
+  affine.for %i = 0 to %n {
+    %a = affine.load %A[0, %i + 1] : memref<2x8xi32>
+    affine.store %a, %A[1, %i] : memref<2x8xi32>
+  }
+  return
+}
+
+func.func @least_end(%A: memref<2x8xi32>, %x: i32) {
+  %least = arith.constant -9223372036854775808 : index
+  %c3 = arith.constant 3 : index
+  call @unrelated_ends(%A, %least, %c3, %x) : (memref<2x8xi32>, index, index, i32) -> ()
+  return
+}
