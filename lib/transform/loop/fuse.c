@@ -252,7 +252,8 @@ static PlAffineRange build_hull(PlBuilder *builder, Fusion *fusion)
         /* An end far below the start could overflow once it is shifted or tested against. */
         PlAffineRange range = pl_loop_range(i ? fusion->second : fusion->first);
         PlApplied end = pl_bound_of(pl_build_extremum(builder, PL_AFFINE_MIN, range.upper));
-        range.upper = pl_bound_of(pl_build_extremum(builder, PL_AFFINE_MAX, pl_bound_join(end, range.lower)));
+        range.upper =
+            pl_bound_of(pl_build_extremum(builder, PL_AFFINE_MAX, pl_bound_join(end, range.lower)));
         if (i == 0)
             range = as_fused(fusion, range);
         ranges[i].upper = range.upper;
