@@ -30,6 +30,7 @@ typedef enum PlDialectId {
     PL_DIALECT_TENSOR,
     PL_DIALECT_BUFFERIZATION,
     PL_DIALECT_LINALG,
+    PL_DIALECT_TIR,
     PL_DIALECT_FIRST_USER,
 } PlDialectId;
 
