@@ -167,7 +167,8 @@ PlMixed pl_mixed_if_unit(const PlIndexMath *math, PlMixed size, PlMixed a, PlMix
 PlSlice pl_op_slice_with(const PlOp *op, PlValues operands)
 {
     PlAttr **statics = pl_op_props(op);
-    PlValues rest = PL_SLICE(operands, 1, operands.len - 1);
+    uint32_t leading = op->info->fields[PL_FIELD_OPERAND].len - 3;
+    PlValues rest = PL_SLICE(operands, leading, operands.len - leading);
     PlSlice slice;
     slice.offsets = take_list(statics[0]->ints, &rest);
     slice.sizes = take_list(statics[1]->ints, &rest);
@@ -190,17 +191,38 @@ bool pl_slice_absorb_constants(PlSlice slice)
 PlValue *pl_build_slice_op(PlBuilder *builder, PlOpKind kind, PlValue *source, PlSlice slice,
                            PlType *type)
 {
+    return pl_op_result(
+        pl_build_with_slice(builder, kind, PL_VALUES(source), slice, PL_TYPES(type)), 0);
+}
+
+bool pl_slices_equal(PlSlice a, PlSlice b)
+{
+    if (a.sizes.len != b.sizes.len)
+        return false;
+    PL_EACH (i, a.sizes)
+        if (!pl_mixed_equal(a.offsets.data[i], b.offsets.data[i]) ||
+            !pl_mixed_equal(a.sizes.data[i], b.sizes.data[i]) ||
+            !pl_mixed_equal(a.strides.data[i], b.strides.data[i]))
+            return false;
+    return true;
+}
+
+PlOp *pl_build_with_slice(PlBuilder *builder, PlOpKind kind, PlValues leading, PlSlice slice,
+                          PlTypes results)
+{
     const PlMixedList lists[] = {slice.offsets, slice.sizes, slice.strides};
-    PlOpSpec spec = {.kind = kind, .results = PL_TYPES(type)};
-    PL_PUSH(spec.operands, source);
-    PL_PUSH(spec.segments, 1);
+    PlOpSpec spec = {.kind = kind, .results = results};
+    PL_EACH (i, leading) {
+        PL_PUSH(spec.operands, leading.data[i]);
+        PL_PUSH(spec.segments, 1);
+    }
     for (size_t i = 0; i < PL_COUNT(lists); i++) {
         PlValues dynamics = pl_mixed_dynamics(lists[i]);
         PL_EXTEND(spec.operands, dynamics);
         PL_PUSH(spec.segments, dynamics.len);
         PL_PUSH(spec.props, pl_i64_array_attr(builder->ctx, pl_mixed_statics(lists[i])));
     }
-    return pl_op_result(pl_build(builder, &spec), 0);
+    return pl_build(builder, &spec);
 }
 
 PlStatus pl_verify_not_negative(const PlOp *op, const char *name, PlInts statics)

@@ -67,10 +67,15 @@ PlMixed pl_mixed_product(const PlIndexMath *math, PlMixedList factors);
 PlMixed pl_mixed_if_unit(const PlIndexMath *math, PlMixed size, PlMixed a, PlMixed b);
 
 /* The three lists of an op with the fields `offsets`, `sizes`, `strides` and their `static_` twins,
- * which follow its first operand and open its properties. */
+ * which close its operands and open its properties. */
 typedef struct PlSlice {
     PlMixedList offsets, sizes, strides;
 } PlSlice;
+
+/* The end of such an op's operands in a signature, and its properties. */
+#define PL_SLICE_FIELDS                                                                            \
+    "offsets*: index, sizes*: index, strides*: index) [static_offsets: i64_array,"                 \
+    " static_sizes: i64_array, static_strides: i64_array, operandSegmentSizes: i32_array]"
 
 PlSlice pl_op_slice(const PlOp *op);
 /* The same, with `operands` in place of the op's own. */
@@ -79,6 +84,10 @@ PlSlice pl_op_slice_with(const PlOp *op, PlValues operands);
 bool pl_slice_absorb_constants(PlSlice slice);
 PlValue *pl_build_slice_op(PlBuilder *builder, PlOpKind kind, PlValue *source, PlSlice slice,
                            PlType *type);
+/* The same for an op with other operands before the lists, or other results. */
+PlOp *pl_build_with_slice(PlBuilder *builder, PlOpKind kind, PlValues leading, PlSlice slice,
+                          PlTypes results);
+bool pl_slices_equal(PlSlice a, PlSlice b);
 PlStatus pl_verify_slice(const PlOp *op, uint32_t num_offsets, uint32_t rank);
 /* The first dimension in which the slice certainly leaves `shape`, or -1. */
 int64_t pl_slice_overrun(PlSlice slice, PlInts shape);

@@ -71,6 +71,16 @@ PlStatus pl_verify_reassociation(const PlOp *op, PlAttr *reassociation, PlInts c
     return PL_OK;
 }
 
+PlInts pl_collapsed_shape(PlInts expanded, PlGroups groups)
+{
+    PlInts shape = PL_ZEROS(PlInts, groups.len);
+    PL_EACH (i, groups) {
+        PlInts sizes = PL_SLICE(expanded, groups.data[i].start, groups.data[i].len);
+        shape.data[i] = pl_count_dynamic(sizes) ? PL_DYNAMIC : pl_shape_count(sizes);
+    }
+    return shape;
+}
+
 PlGroups pl_groups_compose(PlGroups coarse, PlGroups fine)
 {
     PlGroups whole = PL_ZEROS(PlGroups, coarse.len);

@@ -3,20 +3,6 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/hooks.h"
 
-PlValue *pl_memref_uncast(PlValue *value)
-{
-    const PlOp *cast = pl_value_def_if(value, PL_MEMREF_CAST);
-    if (!cast || !pl_memref_says_no_less(pl_op_operand_type(cast, 0), value->type))
-        return value;
-    return pl_op_operand(cast, 0);
-}
-
-bool pl_memref_replace_with_cast(PlRewriter *rw, PlOp *op, PlValue *value)
-{
-    PlValue *cast = pl_build_memref_cast(pl_rewriter_builder(rw), value, pl_op_result_type(op, 0));
-    return pl_rewriter_replace_with(rw, op, cast);
-}
-
 static bool change_operand(PlRewriter *rw, PlOp *op, uint32_t index, PlValue *value)
 {
     if (value == pl_op_operand(op, index))

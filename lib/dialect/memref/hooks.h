@@ -29,7 +29,6 @@ PlStatus pl_memref_verify_atomic_body(const PlOp *op);
 PlStatus pl_memref_verify_prefetch(const PlOp *op);
 PlStatus pl_memref_verify_dma_start(const PlOp *op);
 PlStatus pl_memref_verify_dma_wait(const PlOp *op);
-PlStatus pl_memref_verify_dynamic_sizes(const PlOp *op, uint32_t given);
 
 /* verify_views.c */
 PlStatus pl_memref_verify_metadata(const PlOp *op);
@@ -48,13 +47,9 @@ PlStatus pl_memref_verify_view(const PlOp *op);
 PlStatus pl_memref_verify_same_memory(const PlOp *op);
 
 /* fold.c */
-bool pl_memref_fold_dim(const PlOp *op, PlAttr *const *constants, PlFolded *results);
-bool pl_memref_fold_rank(const PlOp *op, PlAttr *const *constants, PlFolded *results);
-bool pl_memref_fold_cast(const PlOp *op, PlAttr *const *constants, PlFolded *results);
 bool pl_memref_fold_assume_alignment(const PlOp *op, PlAttr *const *constants, PlFolded *results);
 bool pl_memref_fold_subview(const PlOp *op, PlAttr *const *constants, PlFolded *results);
 bool pl_memref_fold_reinterpret_cast(const PlOp *op, PlAttr *const *constants, PlFolded *results);
-bool pl_memref_fold_reassociation(const PlOp *op, PlAttr *const *constants, PlFolded *results);
 bool pl_memref_fold_transpose(const PlOp *op, PlAttr *const *constants, PlFolded *results);
 bool pl_memref_fold_view(const PlOp *op, PlAttr *const *constants, PlFolded *results);
 /* Whether a subview takes every element of its source. */
@@ -62,7 +57,13 @@ bool pl_subview_is_whole(const PlOp *op);
 
 /* canonicalize.c and canonicalize_views.c */
 extern const PlPatternSet pl_memref_patterns, pl_memref_view_patterns;
-/* The source of `value`, if that is a cast from a ranked type which says no less; else `value`. */
-PlValue *pl_memref_uncast(PlValue *value);
-/* Replaces `op` by `value`, cast to the type that it had. */
-bool pl_memref_replace_with_cast(PlRewriter *rw, PlOp *op, PlValue *value);
+
+static inline PlValue *pl_memref_uncast(PlValue *value)
+{
+    return pl_uncast(&pl_memref_family, value);
+}
+
+static inline bool pl_memref_replace_with_cast(PlRewriter *rw, PlOp *op, PlValue *value)
+{
+    return pl_replace_with_cast(rw, &pl_memref_family, op, value);
+}

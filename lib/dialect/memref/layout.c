@@ -251,14 +251,10 @@ static bool may_be_contiguous(PlLayout source, PlSpan group, PlMixed stride)
 PlType *pl_collapsed_type(PlType *source, PlGroups groups)
 {
     PlLayout before = pl_type_layout(source), after = collapsed(&inference, before, groups, false);
-    PlInts shape = PL_ZEROS(PlInts, groups.len);
-    PL_EACH (i, groups) {
-        PlSpan group = groups.data[i];
-        PlInts sizes = PL_SLICE(source->shape, group.start, group.len);
-        shape.data[i] = pl_count_dynamic(sizes) ? PL_DYNAMIC : pl_shape_count(sizes);
-        if (source->layout && !may_be_contiguous(before, group, after.strides.data[i]))
+    PlInts shape = pl_collapsed_shape(source->shape, groups);
+    PL_EACH (i, groups)
+        if (source->layout && !may_be_contiguous(before, groups.data[i], after.strides.data[i]))
             return NULL;
-    }
     if (pl_memref_has_identity_layout(source))
         return pl_memref_type(shape, source->element, NULL, source->space);
     return pl_type_with_shape(pl_layout_type(after, source), shape);

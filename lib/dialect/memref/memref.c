@@ -282,13 +282,6 @@ static void print_transpose(PlPrinter *printer, const PlOp *op)
     print_conversion(printer, op, " to ");
 }
 
-static bool dim_exists(const PlOp *op)
-{
-    int64_t index;
-    return pl_value_int(pl_op_operand(op, 1), &index) && index >= 0 &&
-           index < pl_op_operand_type(op, 0)->shape.len;
-}
-
 static bool has_dims(PlType *type)
 {
     return type->kind == PL_TYPE_MEMREF ? type->shape.len != 0 : pl_type_is_memref(type);
@@ -308,6 +301,20 @@ static bool is_alignment(PlAttr *attr)
            pl_is_alignment(attr->value);
 }
 
+const PlShapedFamily pl_memref_family = {
+    .cast = PL_MEMREF_CAST,
+    .dim = PL_MEMREF_DIM,
+    .expand = PL_MEMREF_EXPAND_SHAPE,
+    .collapse = PL_MEMREF_COLLAPSE_SHAPE,
+    .can_cast = pl_memref_can_cast,
+    .says_no_less = pl_memref_says_no_less,
+    .is_strided = pl_type_is_strided,
+    .is_row_major = pl_memref_has_identity_layout,
+    .expanded_type = pl_expanded_type,
+    .collapsed_type = pl_collapsed_type,
+    .stated_size = pl_memref_stated_size,
+};
+
 static const PlConstraint constraints[] = {
     {"strided_memref", "a memref with a strided layout", .accepts_type = pl_type_is_strided},
     {"static_memref", "a memref of static shape", .accepts_type = pl_type_is_static_memref},
@@ -321,9 +328,6 @@ static const PlConstraint constraints[] = {
     " [alignment?: alignment, operandSegmentSizes: i32_array] -> (memref: memref @alloc)"
 #define ALLOCATION_FORMAT "({dynamicSizes}){?[{symbolOperands}]} {attrs} : {memref.type}"
 #define ACCESS_PROPERTIES " [nontemporal?: bool = false, alignment?: alignment]"
-#define SLICE_FIELDS                                                                               \
-    "offsets*: index, sizes*: index, strides*: index) [static_offsets: i64_array,"                 \
-    " static_sizes: i64_array, static_strides: i64_array, operandSegmentSizes: i32_array]"
 
 static const PlOpDef ops[] = {
 #define PL_OP PL_OP_ROW

@@ -1,9 +1,8 @@
 /* The memref dialect: buffers, views of them and accesses to them. */
 #pragma once
 
-#include "dialect/mixed.h"
 #include "dialect/op_table.h"
-#include "plumb/rewrite.h"
+#include "dialect/shaped.h"
 
 enum {
     PL_FIRST_OP(MEMREF),

@@ -4,19 +4,10 @@
 #include "plumb/symbol.h"
 #include "plumb/text.h"
 
-PlStatus pl_memref_verify_dynamic_sizes(const PlOp *op, uint32_t given)
-{
-    uint32_t needed = pl_count_dynamic(pl_op_result_type(op, 0)->shape);
-    if (given != needed)
-        return pl_op_error(op, "needs %u size operands, one per '?' of the result, has %u", needed,
-                           given);
-    return PL_OK;
-}
-
 PlStatus pl_memref_verify_alloc(const PlOp *op)
 {
     uint32_t sizes = pl_op_group_span(op, "dynamicSizes").len;
-    PL_TRY(pl_memref_verify_dynamic_sizes(op, sizes));
+    PL_TRY(pl_verify_dynamic_sizes(op, sizes));
     uint32_t needed = pl_memref_num_symbols(pl_op_result_type(op, 0));
     if (op->num_operands - sizes != needed)
         return pl_op_error(op, "needs %u symbol operands for its layout, has %u", needed,
@@ -39,7 +30,7 @@ PlStatus pl_memref_verify_realloc(const PlOp *op)
             return pl_op_error(op, "needs memrefs of rank 1 with the identity layout, not %s",
                                pl_type_text(types.data[i]));
     PL_TRY(pl_memref_verify_same_memory(op));
-    return pl_memref_verify_dynamic_sizes(op, op->num_operands - 1);
+    return pl_verify_dynamic_sizes(op, op->num_operands - 1);
 }
 
 PlStatus pl_memref_verify_alloca_scope(const PlOp *op)
@@ -89,18 +80,10 @@ PlStatus pl_memref_verify_get_global(const PlOp *op, PlSymbols *symbols)
     return PL_OK;
 }
 
-static PlStatus verify_subscripts(const PlOp *op, PlType *memref, uint32_t given)
-{
-    if (given != memref->shape.len)
-        return pl_op_error(op, "needs %u indices for %s, has %u", memref->shape.len,
-                           pl_type_text(memref), given);
-    return PL_OK;
-}
-
 PlStatus pl_memref_verify_access(const PlOp *op)
 {
     uint32_t at = pl_memref_accessed_operand(op);
-    return verify_subscripts(op, pl_op_operand_type(op, at), op->num_operands - at - 1);
+    return pl_verify_subscripts(op, pl_op_operand_type(op, at), op->num_operands - at - 1);
 }
 
 PlStatus pl_memref_verify_copy(const PlOp *op)
@@ -180,5 +163,5 @@ PlStatus pl_memref_verify_dma_start(const PlOp *op)
 
 PlStatus pl_memref_verify_dma_wait(const PlOp *op)
 {
-    return verify_subscripts(op, pl_op_operand_type(op, 0), op->num_operands - 2);
+    return pl_verify_subscripts(op, pl_op_operand_type(op, 0), op->num_operands - 2);
 }

@@ -28,16 +28,9 @@ static PlStatus verify_same_space(const PlOp *op)
     return PL_OK;
 }
 
-static PlStatus verify_same_element(const PlOp *op)
-{
-    if (source_type(op)->element != result_type(op)->element)
-        return pl_op_error(op, "source and result must have the same element type");
-    return PL_OK;
-}
-
 PlStatus pl_memref_verify_same_memory(const PlOp *op)
 {
-    PL_TRY(verify_same_element(op));
+    PL_TRY(pl_verify_same_element(op));
     return verify_same_space(op);
 }
 
@@ -108,11 +101,7 @@ PlStatus pl_memref_verify_subview(const PlOp *op)
     if (!pl_subview_kept_dims(op, &kept) ||
         pl_type_layout(result_type(op)).offset.constant != full->layout->value)
         return wrong_result(op, full, ", or that without some unit dimensions");
-    int64_t dim = pl_slice_overrun(slice, source->shape);
-    if (dim >= 0)
-        return pl_op_error(op, "slice runs past dimension %" PRId64 ", of size %" PRId64, dim,
-                           source->shape.data[dim]);
-    return PL_OK;
+    return pl_verify_slice_inside(op, slice, source->shape);
 }
 
 PlStatus pl_memref_verify_reinterpret_cast(const PlOp *op)
@@ -130,16 +119,11 @@ PlStatus pl_memref_verify_expand_shape(const PlOp *op)
 {
     PlType *source = source_type(op), *result = result_type(op);
     PlAttr *reassociation = pl_op_props(op)[0], *sizes = pl_op_props(op)[1];
-    if (source->shape.len > result->shape.len)
-        return pl_op_error(op, "cannot lower the rank from %u to %u", source->shape.len,
-                           result->shape.len);
-    PL_TRY(pl_verify_reassociation(op, reassociation, source->shape, result->shape));
+    PL_TRY(pl_verify_expansion(op));
     PlType *expected =
         pl_expanded_type(source, pl_reassociation_groups(reassociation), result->shape);
     if (result != expected)
         return wrong_result(op, expected, "");
-    PL_TRY(pl_mixed_verify(op, "output_shape", sizes, result->shape.len));
-    PL_TRY(pl_verify_not_negative(op, "output_shape", sizes->ints));
     PL_EACH (i, result->shape)
         if (result->shape.data[i] != PL_DYNAMIC && result->shape.data[i] != sizes->ints.data[i])
             return pl_op_error(op, "entry %u of 'output_shape' must be %" PRId64 ", as in the type",
@@ -151,10 +135,7 @@ PlStatus pl_memref_verify_collapse_shape(const PlOp *op)
 {
     PlType *source = source_type(op), *result = result_type(op);
     PlAttr *reassociation = pl_op_props(op)[0];
-    if (source->shape.len < result->shape.len)
-        return pl_op_error(op, "cannot raise the rank from %u to %u", source->shape.len,
-                           result->shape.len);
-    PL_TRY(pl_verify_reassociation(op, reassociation, result->shape, source->shape));
+    PL_TRY(pl_verify_collapse(op));
     PlType *expected = pl_collapsed_type(source, pl_reassociation_groups(reassociation));
     if (!expected)
         return pl_op_error(op, "cannot merge dimensions that are not contiguous");
@@ -178,7 +159,7 @@ PlStatus pl_memref_verify_reshape(const PlOp *op)
     PlType *shape = pl_op_operand_type(op, 1), *result = result_type(op);
     if (shape->shape.len != 1)
         return pl_op_error(op, "shape must be a memref of rank 1");
-    PL_TRY(verify_same_element(op));
+    PL_TRY(pl_verify_same_element(op));
     PL_TRY(verify_identity_layouts(op));
     if (result->kind == PL_TYPE_MEMREF && shape->shape.data[0] != result->shape.len)
         return pl_op_error(op, "shape must have the static length %u, the result's rank",
@@ -192,5 +173,5 @@ PlStatus pl_memref_verify_view(const PlOp *op)
         return pl_op_error(op, "source must be a memref of rank 1");
     PL_TRY(verify_identity_layouts(op));
     PL_TRY(verify_same_space(op));
-    return pl_memref_verify_dynamic_sizes(op, op->num_operands - 2);
+    return pl_verify_dynamic_sizes(op, op->num_operands - 2);
 }

@@ -1,6 +1,7 @@
 /* The scf dialect's checks, accessors and builders. */
 #include "dialect/func/function_like.h"
 #include "dialect/scf/private.h"
+#include "dialect/tensor/tensor.h"
 #include "plumb/text.h"
 
 /* Accessors */
@@ -195,12 +196,19 @@ static PlStatus verify_forall(const PlOp *op)
     return verify_body_arguments(op, rank, pl_op_result_types(op));
 }
 
-/* No registered op updates a shared output. */
 static PlStatus verify_in_parallel(const PlOp *op)
 {
-    PL_EACH_OP (update, pl_op_body(op, 0))
-        if (update->kind)
+    uint32_t num_variables = op->block->args.len - pl_op_parent(op)->num_results;
+    PL_EACH_OP (update, pl_op_body(op, 0)) {
+        if (!update->kind)
+            continue;
+        if (update->kind != PL_TENSOR_PARALLEL_INSERT_SLICE || update->num_operands < 2)
             return pl_op_error(op, "holds '%s', which is no parallel update", pl_op_name(update));
+        const PlValue *target = pl_op_operand(update, 1);
+        if (!target->is_argument || pl_value_block(target) != op->block ||
+            target->index < num_variables)
+            return pl_op_error(update, "must update one of the loop's shared outputs");
+    }
     return PL_OK;
 }
 
