@@ -293,6 +293,8 @@ typedef struct Turns {
     int64_t lanes, copies;
     /* Every member of a group is within the bounds. */
     bool is_whole;
+    /* It is neither a head nor a remainder. */
+    bool is_main;
 } Turns;
 
 static void emit_turns(PlEmitter *e, const PlNode *loop, PlForms bounds, Turns turns)
@@ -303,7 +305,7 @@ static void emit_turns(PlEmitter *e, const PlNode *loop, PlForms bounds, Turns t
     if (turns.is_whole && size > 1)
         PL_EXTEND(facts, pl_forms_replace(facts, var, pl_form_offset(pl_form_of(var), size - 1)));
     PlValue *step = pl_build_index(&e->b, size);
-    bool is_parallel = loop->is_parallel && turns.is_whole && !e->held.len;
+    bool is_parallel = loop->is_parallel && turns.is_main && !e->held.len;
     PlOp *op = is_parallel
                    ? pl_build_scf_parallel(&e->b,
                                            (PlLoopBounds){PL_VALUES(turns.lower),
@@ -379,35 +381,41 @@ static PlValue *emit_head(PlEmitter *e, const PlNode *loop, PlForms bounds, PlVa
     PlForms within = PL_FORMS(pl_form_less(pl_form_of(loop->var), pl_form_of(end)));
     head->body = pl_nodes_restrict(loop->body, within);
     emit_turns(e, head, pl_forms_join(bounds, within),
-               (Turns){lower, end->value, loop->lockstep.lanes, 1, false});
+               (Turns){lower, end->value, loop->lockstep.lanes, .copies = 1});
     return end->value;
 }
 
-/* Whole groups, and then the rest as masked vectors or one turn at a time. */
-static void emit_groups(PlEmitter *e, const PlNode *loop, const Range *range, PlValue *lower,
-                        PlValue *upper)
+/* How many turns there are, or -1 if that is not known. */
+static int64_t count_turns(const PlNode *loop, const Range *range)
 {
     PlForms bounds = range->bounds;
+    if (loop->lockstep.aligns || bounds.len != 2 || range->own[0].len ||
+        pl_form_factor(bounds.data[0], loop->var) * pl_form_factor(bounds.data[1], loop->var) != -1)
+        return -1;
+    PlForm span = pl_form_add(bounds.data[0], 1, bounds.data[1]);
+    return span.len ? -1 : span.constant + 1;
+}
+
+/* Whole groups, and then the rest: as masked vectors, or as whole vectors and single turns. */
+static void emit_groups(PlEmitter *e, const PlNode *loop, const Range *range, PlValue *lower, PlValue *upper)
+{
     PlLockstep step = loop->lockstep;
-    lower = emit_head(e, loop, bounds, lower, upper);
-    int64_t size = step.lanes * step.copies, count = -1;
-    PlValue *turns = combine(e, PL_ARITH_MAXSI, combine(e, PL_ARITH_SUBI, upper, lower),
-                             pl_build_index(&e->b, 0));
-    if (!pl_value_int(turns, &count) && !step.aligns && bounds.len == 2 && !range->own[0].len) {
-        PlForm span = pl_form_add(bounds.data[0], 1, bounds.data[1]);
-        bool is_unit =
-            pl_form_factor(bounds.data[0], loop->var) * pl_form_factor(bounds.data[1], loop->var) ==
-            -1;
-        count = !span.len && is_unit ? span.constant + 1 : -1;
+    bool masks = step.lanes > 1 && can_mask(e, loop);
+    int64_t count = count_turns(loop, range);
+    lower = emit_head(e, loop, range->bounds, lower, upper);
+    for (int64_t copies = step.copies; copies; copies = copies > 1 && step.lanes > 1 && !masks) {
+        int64_t size = step.lanes * copies;
+        PlValue *turns = combine(e, PL_ARITH_MAXSI, combine(e, PL_ARITH_SUBI, upper, lower), pl_build_index(&e->b, 0));
+        PlValue *spare = count < 0 ? combine(e, PL_ARITH_REMUI, turns, pl_build_index(&e->b, size))
+                                   : pl_build_index(&e->b, count % size);
+        PlValue *middle = combine(e, PL_ARITH_SUBI, upper, spare);
+        if (count < 0 || count >= size)
+            emit_turns(e, loop, range->bounds, (Turns){lower, middle, step.lanes, copies, true, copies == step.copies});
+        lower = middle;
+        count = count < 0 ? count : count % size;
     }
-    PlValue *spare = count < 0 ? combine(e, PL_ARITH_REMUI, turns, pl_build_index(&e->b, size))
-                               : pl_build_index(&e->b, count % size);
-    PlValue *middle = combine(e, PL_ARITH_SUBI, upper, spare);
-    if (count < 0 || count >= size)
-        emit_turns(e, loop, bounds, (Turns){lower, middle, step.lanes, step.copies, true});
-    if (count < 0 || count % size)
-        emit_turns(e, loop, bounds,
-                   (Turns){middle, upper, can_mask(e, loop) ? step.lanes : 1, 1, false});
+    if (count)
+        emit_turns(e, loop, range->bounds, (Turns){lower, upper, masks ? step.lanes : 1, 1, .is_whole = count > 0 && count % step.lanes == 0});
 }
 
 static void emit_guarded_loop(PlEmitter *e, const PlNode *loop, const void *data)
@@ -419,7 +427,7 @@ static void emit_guarded_loop(PlEmitter *e, const PlNode *loop, const void *data
     if (loop->lockstep.lanes)
         emit_groups(e, loop, range, lower, upper);
     else
-        emit_turns(e, loop, range->bounds, (Turns){lower, upper, 1, 1, true});
+        emit_turns(e, loop, range->bounds, (Turns){lower, upper, 1, 1, true, true});
     store_accumulators(e, writers);
 }
 

@@ -20,16 +20,6 @@ static int64_t lanes_for(const PlNest *nest, const PlNode *loop)
     return lanes;
 }
 
-static double range_of(const PlNode *loop, PlVars outer)
-{
-    PlPlacedList all = pl_statements(loop->body);
-    double range = 0;
-    PL_EACH (i, all) {
-        double own = pl_estimate_range(all.data[i].node->domain, pl_form_of(loop->var), outer);
-        range = PL_MAX(range, own);
-    }
-    return range;
-}
 
 static int64_t cost_of(const PlNode *loop)
 {
@@ -114,7 +104,7 @@ static bool reads_beside(const PlNode *loop)
 static PlNode *vector_loop(const PlNest *nest, const PlNode *loop, PlVars outer, int64_t copies)
 {
     int64_t lanes = lanes_for(nest, loop);
-    double range = range_of(loop, outer);
+    double range = pl_estimate_turns(loop, outer);
     while (copies > 1 && range < (double)(2 * lanes * copies))
         copies /= 2;
     while (lanes > 2 && range <= (double)lanes / (nest->tuning->has_masks ? 2 : 1.01))
@@ -132,18 +122,20 @@ static PlNode *vector_loop(const PlNest *nest, const PlNode *loop, PlVars outer,
 
 bool pl_suits_outer_lanes(const PlNest *nest, const PlNode *loop, PlVars outer)
 {
-    if (!pl_holds_loop(loop) || pl_nodes_are_settled(loop->body) ||
-        worst_stride(loop, NULL) > PL_SPACED)
+    if (!pl_holds_loop(loop) || pl_nodes_are_settled(loop->body) || worst_stride(loop, NULL) > PL_SPACED)
         return false;
     PlPlacedList all = pl_statements(loop->body);
+    bool walks_down = false;
     PL_EACH (i, all)
-        PL_EACH (j, all.data[i].loops)
-            if (pl_forms_use(all.data[i].node->target.subscripts, all.data[i].loops.data[j]->var) &&
-                all.data[i].node->target.buffer->memref)
+        PL_EACH (j, all.data[i].loops) {
+            const PlNode *inner = all.data[i].loops.data[j];
+            PlRef target = all.data[i].node->target;
+            if (target.buffer->memref && pl_forms_use(target.subscripts, inner->var))
                 return false;
-    return pl_estimate_work(loop->body, pl_vars_with(outer, loop->var)) <= MAX_SMALL_WORK &&
-           range_of(loop, outer) >= 4 && is_rectangular(loop, outer) &&
-           can_vectorise(nest, loop, outer);
+            walks_down |= worst_stride(inner, NULL) == PL_STRIDED;
+        }
+    return (!walks_down || pl_estimate_work(loop->body, pl_vars_with(outer, loop->var)) <= MAX_SMALL_WORK) &&
+           pl_estimate_turns(loop, outer) >= 4 && is_rectangular(loop, outer) && can_vectorise(nest, loop, outer);
 }
 
 /* A loop that reads one element of the row that it writes has only that turn in the way. */
@@ -178,7 +170,7 @@ static PlNodes split_at_pivot(const PlNest *nest, PlNode *loop, PlVars outer)
 static PlNodes vectorise_part(void *data, PlNode *loop, PlVars outer)
 {
     PlNest *nest = data;
-    if (worst_stride(loop, NULL) > PL_SPACED || range_of(loop, outer) < 4 ||
+    if (worst_stride(loop, NULL) > PL_SPACED || pl_estimate_turns(loop, outer) < 4 ||
         !is_rectangular(loop, outer))
         return (PlNodes){0};
     bool is_free = can_vectorise(nest, loop, outer);
@@ -187,7 +179,7 @@ static PlNodes vectorise_part(void *data, PlNode *loop, PlVars outer)
         pl_nest_note(nest, loop, "runs in vectors%s",
                      is_free ? "" : " on both sides of the element that it reads throughout");
     PL_EACH (i, parts)
-        if (range_of(parts.data[i], outer) > 1)
+        if (pl_estimate_turns(parts.data[i], outer) > 1)
             parts.data[i] =
                 vector_loop(nest, parts.data[i], outer,
                             reads_beside(loop) && cost_of(loop) <= MAX_JAMMED_COST ? 4 : 1);
@@ -228,7 +220,7 @@ static PlNodes jam(PlNest *nest, PlNode *loop, PlVars outer)
             return none;
     int64_t lanes = lanes_for(nest, inner), rows = transposes ? lanes : JAMMED_ROWS;
     if (!(transposes || shares_vectors(loop, inner)) || cost_of(inner) > MAX_JAMMED_COST ||
-        range_of(loop, outer) < (double)rows || range_of(inner, within) < (double)lanes ||
+        pl_estimate_turns(loop, outer) < (double)rows || pl_estimate_turns(inner, within) < (double)lanes ||
         !is_rectangular(loop, outer) || !is_rectangular(inner, within))
         return none;
     PlNode *jammed = pl_loop_sliding(loop, 1, rows);
@@ -246,7 +238,7 @@ static PlNodes jam(PlNest *nest, PlNode *loop, PlVars outer)
 /* Whether an innermost loop waits for itself in a way that LLVM cannot regroup. */
 static bool is_recurrence(const PlNest *nest, PlNode *loop, PlVars outer)
 {
-    if (!loop->var || pl_holds_loop(loop) || range_of(loop, outer) < 8 ||
+    if (!loop->var || pl_holds_loop(loop) || pl_estimate_turns(loop, outer) < 8 ||
         can_vectorise(nest, loop, outer) || split_at_pivot(nest, loop, outer).len)
         return false;
     PL_EACH (i, loop->body) {
@@ -258,11 +250,25 @@ static bool is_recurrence(const PlNest *nest, PlNode *loop, PlVars outer)
     return false;
 }
 
+/* Whether no statement's target moves with the loop. */
+static bool is_one_sum(const PlNode *loop)
+{
+    PlPlacedList all = pl_statements(loop->body);
+    PL_EACH (i, all)
+        if (pl_forms_use(all.data[i].node->target.subscripts, loop->var))
+            return false;
+    return true;
+}
+
+/* Directly, or as the inner part of a longer one. */
 static bool holds_recurrence(const PlNest *nest, const PlNode *loop, PlVars outer)
 {
-    PL_EACH (i, loop->body)
-        if (is_recurrence(nest, loop->body.data[i], pl_vars_with(outer, loop->var)))
+    outer = pl_vars_with(outer, loop->var);
+    PL_EACH (i, loop->body) {
+        PlNode *inner = loop->body.data[i];
+        if (is_recurrence(nest, inner, outer) || (inner->var && is_one_sum(inner) && holds_recurrence(nest, inner, outer)))
             return true;
+    }
     return false;
 }
 
@@ -281,7 +287,7 @@ static bool cut_strips(PlNest *nest, PlNode *loop, PlVars outer, int64_t height,
     PlForms hull = pl_nodes_hull(loop->body, (PlForms){0}, pl_vars_with(outer, loop->var), NULL);
     hull = pl_forms_beyond(hull, (PlForms){0});
     PlForm first;
-    if (range_of(loop, outer) < (double)height ||
+    if (pl_estimate_turns(loop, outer) < (double)height ||
         !pl_find_bound(hull, loop->var, outer, false, &first))
         return false;
     *strips = (Strips){.nest = nest, .var = pl_var_create(&nest->pool, false), .height = height};
@@ -348,13 +354,18 @@ static PlNodes run_rows_together(PlNest *nest, PlNode *loop, PlVars outer)
                                : (PlNodes){0};
 }
 
+/* A few integer ops wait for each other no longer than their loads and stores take. */
+static bool is_quick(const PlNode *loop)
+{
+    return refs_of(loop).data[0].buffer->element->kind != PL_TYPE_FLOAT && cost_of(loop) <= 4;
+}
+
 /* Rows that depend on the row before run together if each stays `lag` turns behind it. */
 static PlNodes skew_rows(PlNest *nest, PlNode *loop, PlVars outer)
 {
     Strips strips;
     PlNodes none = {0};
-    if (loop->body.len > 1 || !is_rectangular(loop, outer) ||
-        !cut_strips(nest, loop, outer, SKEWED_ROWS, &strips))
+    if (loop->body.len > 1 || pl_holds_loop(loop->body.data[0]) || is_quick(loop) || !is_rectangular(loop, outer) || !cut_strips(nest, loop, outer, SKEWED_ROWS, &strips))
         return none;
     PlVars within = pl_vars_with(outer, strips.var);
     PlVar *along = loop->body.data[0]->var;
@@ -393,8 +404,11 @@ static PlNodes assign_loop(PlNest *nest, PlNode *loop, PlVars outer, bool may_st
     if (!pl_holds_loop(loop))
         return vectorise(nest, loop, outer);
     if (pl_suits_outer_lanes(nest, loop, outer)) {
-        pl_nest_note(nest, loop, "runs in vectors, with the short loops inside it");
-        return pl_nodes_of(vector_loop(nest, loop, outer, 4));
+        pl_nest_note(nest, loop, "runs in vectors, with its sums inside it");
+        /* Long, simple sums need more in flight to hide the wait for each term. */
+        int64_t cost = cost_of(loop);
+        bool is_long = pl_estimate_work(loop->body, pl_vars_with(outer, loop->var)) > MAX_SMALL_WORK;
+        return pl_nodes_of(vector_loop(nest, loop, outer, cost > MAX_JAMMED_COST ? 2 : is_long ? nest->tuning->registers / 4 : 4));
     }
     PlNodes result = {0};
     if (!pl_nodes_are_settled(loop->body)) {

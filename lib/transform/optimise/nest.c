@@ -95,6 +95,8 @@ PlStride pl_ref_stride(PlRef ref, const PlVar *var)
         int64_t factor = pl_form_factor(ref.subscripts.data[d], var);
         if (!factor)
             continue;
+        if (ref.buffer->is_expanded)
+            return PL_CONTIGUOUS;
         if (d + 1 < ref.subscripts.len || !ref.buffer->is_dense)
             return PL_STRIDED;
         return llabs(factor) == 1          ? PL_CONTIGUOUS
@@ -292,6 +294,18 @@ bool pl_holds_loop(const PlNode *loop)
         if (loop->body.data[i]->var)
             return true;
     return false;
+}
+
+double pl_estimate_turns(const PlNode *loop, PlVars outer)
+{
+    PL_SCRATCH_SCOPE;
+    PlPlacedList all = pl_statements(loop->body);
+    double most = 0;
+    PL_EACH (i, all) {
+        double own = pl_estimate_range(all.data[i].node->domain, pl_form_of(loop->var), outer);
+        most = PL_MAX(most, own);
+    }
+    return most;
 }
 
 double pl_estimate_runs(PlPlaced statement, PlVars outer)

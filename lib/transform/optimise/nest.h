@@ -32,6 +32,8 @@ typedef struct PlBuffer {
     bool is_dense;
     /* Nothing outside the nest sees it, so pl_place_temporaries() decides on its storage. */
     bool is_temporary;
+    /* An expanded scalar. Until it is placed, any of its dimensions may become the last. */
+    bool is_expanded;
     /* It holds a copy, whose stores may spill over into the rest of a register tile. Those of
      * its sizes that are not 0 are set from the start. */
     bool is_padded;
@@ -189,7 +191,9 @@ PlVars pl_loop_vars(PlNodes loops);
 /* Whether any part is. */
 bool pl_nodes_are_settled(PlNodes nodes);
 bool pl_holds_loop(const PlNode *loop);
-/* Roughly how often a statement runs, and all those in `nodes`, for one value of `outer`. */
+/* Roughly how often a loop turns, a statement runs, and all those in `nodes`, for one value of
+ * `outer`. */
+double pl_estimate_turns(const PlNode *loop, PlVars outer);
 double pl_estimate_runs(PlPlaced statement, PlVars outer);
 double pl_estimate_work(PlNodes nodes, PlVars outer);
 

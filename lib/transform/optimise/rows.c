@@ -166,14 +166,12 @@ static PlNodes stage_loop(Stager *s)
                          pl_nodes_restrict(body, pl_forms_window(pl_form_of(var), start, lanes)));
 }
 
-/* Whether it holds statements only, which all run in the same turns, and those for every row. */
-static bool is_uniform(const Stager *s)
+/* Whether all statements run in the same turns, those of `domain`, and these for every row. */
+static bool is_uniform(const Stager *s, PlForms domain)
 {
-    PlForms domain = s->loop->body.data[0]->domain;
     PL_EACH (i, s->loop->body)
-        if (s->loop->body.data[i]->var || !pl_forms_equal(s->loop->body.data[i]->domain, domain))
+        if (!pl_forms_equal(s->loop->body.data[i]->domain, s->loop->body.data[0]->domain))
             return false;
-    domain = pl_forms_beyond(domain, (PlForms){0});
     uint32_t lower_bounds = 0;
     PL_EACH (i, domain) {
         int64_t factor = pl_form_factor(domain.data[i], s->loop->var);
@@ -184,34 +182,24 @@ static bool is_uniform(const Stager *s)
     return lower_bounds == 1;
 }
 
-/* Scalars of the inner loop were expanded with its variable last. Lanes need the rows' last. */
-static PlRef put_rows_last(void *data, PlRef ref)
-{
-    const Stager *s = data;
-    uint32_t len = ref.subscripts.len;
-    if (!ref.buffer || ref.buffer->memref || len < 2 ||
-        !pl_form_equal(ref.subscripts.data[len - 1], pl_form_of(s->loop->var)) ||
-        !pl_form_equal(ref.subscripts.data[len - 2], pl_form_of(s->rows->var)))
-        return ref;
-    PlForms swapped = PL_FORMS(ref.subscripts.data[len - 1], ref.subscripts.data[len - 2]);
-    return (PlRef){ref.buffer, pl_forms_join(PL_SLICE(ref.subscripts, 0, len - 2), swapped)};
-}
 
-PlNodes pl_stage_rows(PlNest *nest, const PlNode *lockstep, PlVars outer)
+static PlNodes stage_nodes(PlNest *nest, const PlNode *rows, PlNodes nodes, PlVars outer)
 {
     PlNodes body = {0}, none = {0};
-    PL_EACH (i, lockstep->body) {
-        PlNode *node = lockstep->body.data[i];
-        if (!node->var) {
-            PL_PUSH(body, node);
+    PL_EACH (i, nodes) {
+        PlNode *node = nodes.data[i];
+        Stager s = {.nest = nest, .rows = rows, .outer = outer, .loop = pl_node_copy(node)};
+        if (!node->var || pl_holds_loop(node)) {
+            s.loop->body = stage_nodes(nest, rows, node->body, pl_vars_with(outer, node->var));
+            if (node->var && !s.loop->body.len)
+                return none;
+            PL_PUSH(body, s.loop);
             continue;
         }
-        Stager s = {.nest = nest, .rows = lockstep, .outer = outer, .loop = pl_node_copy(node)};
-        if (!is_uniform(&s) ||
-            !pl_find_bound(pl_forms_beyond(node->body.data[0]->domain, (PlForms){0}), node->var,
-                           outer, false, &s.first))
+        PlForms domain = pl_forms_beyond(node->body.data[0]->domain, (PlForms){0});
+        if (!is_uniform(&s, domain) || !pl_find_bound(domain, node->var, outer, false, &s.first))
             return none;
-        s.loop->body = pl_nodes_map_refs(node->body, put_rows_last, &s);
+        s.loop->body = pl_nodes_restrict(node->body, (PlForms){0});
         PL_EACH (j, node->body)
             if (node->body.data[j]->target.buffer->memref)
                 carry_recent_values(&s, node->body.data[j], &body);
@@ -221,4 +209,9 @@ PlNodes pl_stage_rows(PlNest *nest, const PlNode *lockstep, PlVars outer)
         PL_EXTEND(body, staged);
     }
     return body;
+}
+
+PlNodes pl_stage_rows(PlNest *nest, const PlNode *lockstep, PlVars outer)
+{
+    return stage_nodes(nest, lockstep, lockstep->body, outer);
 }

@@ -27,7 +27,8 @@ void pl_interchange_for_locality(PlNest *nest);
 void pl_tile_sweeps(PlNest *nest);
 /* lanes.c: vectors and jammed rows for the inner loops. */
 void pl_assign_lanes(PlNest *nest);
-/* Whether `loop` has short sums inside it, which should stay there while it becomes a vector. */
+/* Whether `loop` has sums inside it that should stay there while it becomes a vector: they are
+ * short, or do not walk down the columns of an array. */
 bool pl_suits_outer_lanes(const PlNest *nest, const PlNode *loop, PlVars outer);
 /* Whether every innermost loop in `loop` can become a vector. */
 bool pl_sweeps_vectorise(const PlNest *nest, const PlNode *loop, PlVars outer);

@@ -6,6 +6,7 @@
 #include "transform/optimise/steps.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { MAX_SHIFT = 64, MAX_STEPS = 32, MIN_STEPS = 2, MAX_SWEEPS = 16 };
 
@@ -29,6 +30,20 @@ static Axis axis_create(PlNodes sweeps)
     return axis;
 }
 
+/* The least or the greatest distance of a subscript from the statement's position. */
+static bool find_offset(const Axis *axis, uint32_t at, PlForm subscript, bool is_greatest, int64_t *offset)
+{
+    PlForm distance = pl_form_sub(subscript, axis->positions.data[at]);
+    if (distance.len) {
+        PlVar *var = pl_var_create(distance.data[0].var->pool, false);
+        PlForms system = pl_forms_join(axis->statements.data[at].node->domain, pl_forms_window(distance, pl_form_of(var), 1));
+        if (!pl_find_bound(pl_forms_project(system, PL_VARS(var)), var, (PlVars){0}, is_greatest, &distance))
+            return false;
+    }
+    *offset = distance.constant;
+    return !distance.len && llabs(*offset) < MAX_SHIFT;
+}
+
 /* The furthest ahead that statement `b` touches what `a` does, with a write. */
 static int64_t find_reach(const Axis *axis, uint32_t a, uint32_t b, uint32_t dim)
 {
@@ -39,15 +54,15 @@ static int64_t find_reach(const Axis *axis, uint32_t a, uint32_t b, uint32_t dim
         for (uint32_t j = 0; j < (i ? 1 : right.len); j++) {
             if (left.data[i].buffer != right.data[j].buffer || dim >= left.data[i].subscripts.len)
                 continue;
-            PlForm from = pl_form_sub(left.data[i].subscripts.data[dim], axis->positions.data[a]);
-            PlForm to = pl_form_sub(right.data[j].subscripts.data[dim], axis->positions.data[b]);
-            if (!from.len && !to.len)
-                reach = PL_MAX(reach, to.constant - from.constant);
+            int64_t from, to;
+            if (find_offset(axis, a, left.data[i].subscripts.data[dim], false, &from) &&
+                find_offset(axis, b, right.data[j].subscripts.data[dim], true, &to))
+                reach = PL_MAX(reach, to - from);
         }
     return reach;
 }
 
-/* These follow from constant offsets alone. pl_keeps_order() has the last word. */
+/* These follow from short offsets alone. pl_keeps_order() has the last word. */
 static bool find_shifts(Axis *axis, uint32_t dim)
 {
     int64_t *shifts = axis->shifts.data;
@@ -204,7 +219,7 @@ static PlNodes tile_time(PlNest *nest, PlNode *loop, PlVars outer)
         PL_PUSH(vars, pl_var_create(&nest->pool, false));
         PlForm start =
             pl_form_add(pl_form_scale(pl_form_of(vars.data[vars.len - 1]), tiles.sizes[d]),
-                        -axes[d].skew, pl_form_sub(pl_form_of(loop->var), first));
+                        -axes[d].skew, pl_form_of(loop->var));
         tile = pl_nodes_map(tile, confine, &(Cut){&axes[d], start, tiles.sizes[d], 0});
     }
     tile = pl_nodes_wrap(vars, tile);

@@ -38,6 +38,7 @@ static PlNodes expanded(PlNest *nest, PlNodes nodes, const PlBuffer *buffer, PlV
                         PlRef *to)
 {
     *to = (PlRef){.buffer = pl_temporary_create(nest, buffer->element, loops.len + buffer->rank)};
+    to->buffer->is_expanded = !buffer->rank;
     PL_EACH (i, loops)
         PL_PUSH(to->subscripts, pl_form_of(loops.data[i]));
     return pl_nodes_map_refs(nodes, rename_ref, &(Renaming){buffer, *to});
@@ -251,10 +252,48 @@ static void separate_users(PlNest *nest, const PlBuffer *buffer)
     if (joined >= users.len)
         return;
     Renaming renaming = {buffer, {pl_temporary_create(nest, buffer->element, buffer->rank), {0}}};
+    renaming.to.buffer->is_expanded = buffer->is_expanded;
     for (uint32_t i = joined; i < users.len; i++) {
         PlNodes renamed = pl_nodes_map_refs(PL_NODES(users.data[i].node), rename_ref, &renaming);
         nest->body = pl_nodes_replace(nest->body, users.data[i].node, renamed);
     }
+}
+
+typedef struct Layout {
+    const PlBuffer *buffer;
+    uint32_t last;
+} Layout;
+
+static PlRef lay_out_ref(void *data, PlRef ref)
+{
+    const Layout *layout = data;
+    if (ref.buffer != layout->buffer)
+        return ref;
+    PlForms moved = pl_forms_join(ref.subscripts, (PlForms){0});
+    moved.data[layout->last] = ref.subscripts.data[moved.len - 1];
+    moved.data[moved.len - 1] = ref.subscripts.data[layout->last];
+    return (PlRef){ref.buffer, moved};
+}
+
+/* Puts last the dimension along which the deepest user has its lanes. */
+static void lay_out(PlNest *nest, PlBuffer *buffer)
+{
+    PlPlacedList users = users_of(nest->body, buffer);
+    Layout layout = {buffer, buffer->rank - 1};
+    uint32_t deepest = 0;
+    PL_EACH (i, users) {
+        PlNodes loops = users.data[i].loops;
+        PlForms subscripts = refs_to(users.data[i].node, buffer).data[0].subscripts;
+        for (uint32_t j = 0; j < loops.len && loops.len > deepest; j++)
+            PL_EACH (d, subscripts)
+                if (loops.data[j]->lockstep.lanes > 1 && pl_form_factor(subscripts.data[d], loops.data[j]->var)) {
+                    layout.last = d;
+                    deepest = loops.len;
+                }
+    }
+    buffer->is_expanded = false;
+    if (layout.last != buffer->rank - 1)
+        nest->body = pl_nodes_map_refs(nest->body, lay_out_ref, &layout);
 }
 
 /* The users of a buffer, and what stays fixed for as long as its values are alive. */
@@ -389,6 +428,9 @@ bool pl_place_temporaries(PlNest *nest)
     PL_EACH (i, nest->buffers)
         if (nest->buffers.data[i]->is_temporary && !nest->buffers.data[i]->is_padded)
             separate_users(nest, nest->buffers.data[i]);
+    PL_EACH (i, nest->buffers)
+        if (nest->buffers.data[i]->is_expanded)
+            lay_out(nest, nest->buffers.data[i]);
     PL_EACH (i, nest->buffers)
         if (nest->buffers.data[i]->is_temporary && !place(nest, nest->buffers.data[i]))
             return false;

@@ -1,28 +1,75 @@
-/* Picks the loops that run on several threads: the outermost ones without dependences that have
- * enough work. */
+/* Picks the loops that run on several threads: the outermost ones that have enough work and no
+ * dependences, or else the diagonals of two loops whose dependences all point forwards. */
 #include "transform/optimise/steps.h"
 
-/* Statements' runs that repay starting and joining the threads. */
-static const double min_work = 1e5;
+#include <math.h>
+
+enum { MAX_LEAN = 3 };
+
+/* In runs of statements: what repays starting and joining the threads, and the size of a block on
+ * a diagonal, which must also repay moving its data from one thread's cache to another's. */
+static const double min_work = 5e5, block_work = 2e6;
+
+
+/* The variable of the plain loops that make up the body, if they have only one. */
+static PlVar *only_inner_var(const PlNode *loop)
+{
+    PL_EACH (i, loop->body)
+        if (loop->body.data[i]->var != loop->body.data[0]->var || loop->body.data[i]->lockstep.lanes)
+            return NULL;
+    return loop->body.data[0]->var;
+}
+
+/* Cuts the inner loop into blocks. Each turn of `loop` runs some blocks behind the one before. */
+static PlNode *find_wavefront(PlNest *nest, PlNode *loop, PlVars outer)
+{
+    PlVar *inner = only_inner_var(loop);
+    if (!inner || loop->lockstep.lanes || !pl_holds_loop(loop->body.data[0]))
+        return NULL;
+    PlVars within = pl_vars_with(outer, loop->var);
+    double turns = pl_estimate_turns(loop->body.data[0], within);
+    double size = ceil(block_work * turns / pl_estimate_work(loop->body, within));
+    if (turns < 4 * size)
+        return NULL;
+    PlVar *wave = pl_var_create(&nest->pool, false);
+    for (int64_t lean = 1; lean <= MAX_LEAN; lean++) {
+        PlForm block = pl_form_add(pl_form_of(wave), -lean, pl_form_of(loop->var));
+        PlForms window = pl_forms_window(pl_form_of(inner), pl_form_scale(block, (int64_t)size), (int64_t)size);
+        PlNodes diagonal = pl_nodes_restrict(PL_NODES(loop), window);
+        PlNode *waves = pl_loop_create(wave, diagonal);
+        if (!pl_loop_carries(diagonal.data[0], pl_vars_with(outer, wave), NULL) && pl_keeps_order(PL_NODES(waves), outer)) {
+            diagonal.data[0]->is_parallel = true;
+            pl_nest_note(nest, loop, "runs on several threads, as a wavefront");
+            return waves;
+        }
+    }
+    return NULL;
+}
+
+static PlNodes assign(PlNest *nest, PlNodes nodes, PlVars outer);
+
+static PlNode *assign_loop(PlNest *nest, PlNode *loop, PlVars outer)
+{
+    if (loop->lockstep.is_fixed || pl_estimate_work(PL_NODES(loop), outer) < min_work)
+        return loop;
+    loop = pl_node_copy(loop);
+    bool has_turns = pl_estimate_turns(loop, outer) >= 2;
+    if (has_turns && !pl_loop_carries(loop, outer, NULL)) {
+        loop->is_parallel = true;
+        pl_nest_note(nest, loop, "runs on several threads");
+        return loop;
+    }
+    PlNode *waves = has_turns ? find_wavefront(nest, loop, outer) : NULL;
+    if (!waves && !loop->lockstep.lanes)
+        loop->body = assign(nest, loop->body, pl_vars_with(outer, loop->var));
+    return waves ? waves : loop;
+}
 
 static PlNodes assign(PlNest *nest, PlNodes nodes, PlVars outer)
 {
     PlNodes result = {0};
-    PL_EACH (i, nodes) {
-        PlNode *node = nodes.data[i];
-        PL_PUSH(result, node);
-        if (!node->var || node->lockstep.is_fixed ||
-            pl_estimate_work(PL_NODES(node), outer) < min_work)
-            continue;
-        node = result.data[i] = pl_node_copy(node);
-        PlForms domain = pl_statements(node->body).data[0].node->domain;
-        node->is_parallel = pl_estimate_range(domain, pl_form_of(node->var), outer) >= 2 &&
-                            !pl_loop_carries(node, outer, NULL);
-        if (node->is_parallel)
-            pl_nest_note(nest, node, "runs on several threads");
-        else if (!node->lockstep.lanes)
-            node->body = assign(nest, node->body, pl_vars_with(outer, node->var));
-    }
+    PL_EACH (i, nodes)
+        PL_PUSH(result, nodes.data[i]->var ? assign_loop(nest, nodes.data[i], outer) : nodes.data[i]);
     return result;
 }
 
