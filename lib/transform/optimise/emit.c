@@ -319,6 +319,8 @@ static void emit_turns(PlEmitter *e, const PlNode *loop, PlForms bounds, Turns t
     if (loop->lockstep.lanes)
         join_lockstep(&inside, loop, turns.lanes, turns.copies);
     inside.is_settled |= loop->is_settled;
+    if (is_parallel)
+        inside.threaded = pl_statements(loop->body);
     allocate(&inside, loop);
     pl_emit_prefetches(&inside, loop->prefetches);
     emit_nodes(&inside, loop->body);
@@ -397,7 +399,8 @@ static int64_t count_turns(const PlNode *loop, const Range *range)
 }
 
 /* Whole groups, and then the rest: as masked vectors, or as whole vectors and single turns. */
-static void emit_groups(PlEmitter *e, const PlNode *loop, const Range *range, PlValue *lower, PlValue *upper)
+static void emit_groups(PlEmitter *e, const PlNode *loop, const Range *range, PlValue *lower,
+                        PlValue *upper)
 {
     PlLockstep step = loop->lockstep;
     bool masks = step.lanes > 1 && can_mask(e, loop);
@@ -405,17 +408,21 @@ static void emit_groups(PlEmitter *e, const PlNode *loop, const Range *range, Pl
     lower = emit_head(e, loop, range->bounds, lower, upper);
     for (int64_t copies = step.copies; copies; copies = copies > 1 && step.lanes > 1 && !masks) {
         int64_t size = step.lanes * copies;
-        PlValue *turns = combine(e, PL_ARITH_MAXSI, combine(e, PL_ARITH_SUBI, upper, lower), pl_build_index(&e->b, 0));
+        PlValue *turns = combine(e, PL_ARITH_MAXSI, combine(e, PL_ARITH_SUBI, upper, lower),
+                                 pl_build_index(&e->b, 0));
         PlValue *spare = count < 0 ? combine(e, PL_ARITH_REMUI, turns, pl_build_index(&e->b, size))
                                    : pl_build_index(&e->b, count % size);
         PlValue *middle = combine(e, PL_ARITH_SUBI, upper, spare);
         if (count < 0 || count >= size)
-            emit_turns(e, loop, range->bounds, (Turns){lower, middle, step.lanes, copies, true, copies == step.copies});
+            emit_turns(e, loop, range->bounds,
+                       (Turns){lower, middle, step.lanes, copies, true, copies == step.copies});
         lower = middle;
         count = count < 0 ? count : count % size;
     }
     if (count)
-        emit_turns(e, loop, range->bounds, (Turns){lower, upper, masks ? step.lanes : 1, 1, .is_whole = count > 0 && count % step.lanes == 0});
+        emit_turns(e, loop, range->bounds,
+                   (Turns){lower, upper, masks ? step.lanes : 1, 1,
+                           .is_whole = count > 0 && count % step.lanes == 0});
 }
 
 static void emit_guarded_loop(PlEmitter *e, const PlNode *loop, const void *data)
@@ -446,10 +453,31 @@ static void emit_loop(PlEmitter *e, const PlNode *loop)
     emit_if(e, guard, emit_guarded_loop, loop, &range);
 }
 
+/* Whether each steep lower bound on `var` leaves an integer below each steep upper bound. */
+static bool has_room(const PlEmitter *e, PlForms guard, const PlVar *var)
+{
+    PL_EACH (i, guard)
+        PL_EACH (j, guard) {
+            int64_t a = pl_form_factor(guard.data[i], var), b = -pl_form_factor(guard.data[j], var);
+            if (a > 1 && b > 1 &&
+                !pl_forms_imply(
+                    e->known,
+                    pl_form_offset(pl_form_add(pl_form_scale(guard.data[i], b), a, guard.data[j]),
+                                   -(a - 1) * (b - 1))))
+                return false;
+        }
+    return true;
+}
+
+/* Which loads a guard needs is found by projection, so that must be exact. */
 static void emit_statement(PlEmitter *e, const PlNode *statement, const void *data)
 {
     (void)data;
-    pl_emit_assignment(e, statement, pl_forms_beyond(statement->domain, e->known));
+    PlForms guard = pl_forms_beyond(statement->domain, e->known);
+    PL_EACH (i, e->together)
+        if (!has_room(e, guard, e->together.data[i]->var))
+            e->nest->pool.fuel = -1;
+    pl_emit_assignment(e, statement, guard);
 }
 
 static void emit_fixed(PlEmitter *e, const PlNode *loop, const void *data)

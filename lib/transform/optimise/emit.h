@@ -8,7 +8,8 @@
 typedef struct PlCell {
     PlRef ref;
     PlValue *value;
-    /* For one that a loop holds: where it is stored afterwards, in the tree's variables. */
+    /* Where the value is the element's. For a cell that a loop holds, this is in the tree's
+     * variables, and otherwise as one copy sees it. */
     PlForms guard;
 } PlCell;
 
@@ -28,6 +29,8 @@ typedef struct PlEmitter {
     int64_t lanes;
     /* Cells that stand in for memory, and cells that repeat it. */
     PlCells held, recent;
+    /* The statements of the parallel loop around, if there is one. */
+    PlPlacedList threaded;
     /* LLVM should not vectorise the loops here. */
     bool is_settled;
 } PlEmitter;
@@ -42,8 +45,8 @@ int64_t pl_count_copies(const PlEmitter *e);
 /* The forms as one copy sees them. */
 PlForms pl_forms_in_copy(const PlEmitter *e, PlForms forms, int64_t copy);
 
-/* `guard` holds the constraints on lockstep variables that may fail. Whatever they exclude is read
- * from some place within the buffer, or not at all, and is not written. */
+/* `guard` holds the constraints on lockstep variables that may fail. Whatever they exclude is not
+ * written, and reads as any value. */
 PlValue *pl_emit_load(PlEmitter *e, PlRef ref, PlForms guard, int64_t copy);
 void pl_emit_store(PlEmitter *e, PlRef ref, PlForms guard, int64_t copy, PlValue *value);
 void pl_emit_assignment(PlEmitter *e, const PlNode *statement, PlForms guard);

@@ -188,21 +188,47 @@ static bool is_one_vector(const PlEmitter *e, PlRef place, uint32_t risky)
            (!(risky >> last & 1) || pl_forms_imply(e->known, stored_subscript(place, last)));
 }
 
-static PlValue *load_vector(PlEmitter *e, PlRef place, uint32_t risky)
+/* Whether another thread may be writing the elements that this one does not need. */
+static bool is_shared(const PlEmitter *e, const PlBuffer *buffer)
+{
+    PL_EACH (i, e->threaded)
+        if (e->threaded.data[i].node->target.buffer == buffer)
+            return !buffer->home;
+    return false;
+}
+
+/* Lanes for which `needed` fails are zero. */
+static PlValue *load_vector(PlEmitter *e, PlRef place, PlForms needed, uint32_t risky)
 {
     if (lane_step(e, place) < 0)
-        return reverse(e, load_vector(e, place_at_lane(e, place, reversed_lane(e)), risky));
-    uint32_t last = place.subscripts.len - 1;
-    PlForm within = pl_form_less(stored_subscript(place, last), place.buffer->sizes.data[last]);
-    PlVectorAccess access = {
-        .base = place.buffer->memref,
-        .indices = emit_indices(e, place_at_lane(e, place, pl_form_int(0)), risky),
-        .type = vector_of(e, place.buffer->element),
-        .mask = risky >> last & 1 ? pl_emit_condition(e, PL_FORMS(within)) : NULL};
-    if (access.mask)
+        return reverse(e, load_vector(e, place_at_lane(e, place, reversed_lane(e)),
+                                      pl_forms_replace(needed, e->lane, reversed_lane(e)), risky));
+    PlValue *mask = pl_emit_condition(e, needed);
+    PlVectorAccess access = {.base = place.buffer->memref,
+                             .indices =
+                                 emit_indices(e, place_at_lane(e, place, pl_form_int(0)), risky),
+                             .type = vector_of(e, place.buffer->element),
+                             .mask = mask ? spread(e, mask) : NULL};
+    if (mask)
         access.pass_thru = pl_build_constant(&e->b, pl_zero_attr(access.type));
-    PlOpKind kind = access.mask ? PL_VECTOR_MASKEDLOAD : PL_VECTOR_LOAD;
+    PlOpKind kind = mask ? PL_VECTOR_MASKEDLOAD : PL_VECTOR_LOAD;
     return pl_op_result(pl_build_vector_access(&e->b, kind, &access), 0);
+}
+
+/* One that is not needed reads some other element, if that is safe. */
+static PlValue *load_scalar(PlEmitter *e, PlRef place, PlForms needed, uint32_t risky)
+{
+    PlValue *condition = is_shared(e, place.buffer) ? pl_emit_condition(e, needed) : NULL;
+    PlValues indices = emit_indices(e, place, condition ? 0 : risky);
+    if (!condition)
+        return pl_build_load(&e->b, place.buffer->memref, indices);
+    PlOp *choice = pl_build_scf_if(&e->b, condition, PL_TYPES(place.buffer->element), true);
+    PlBuilder then = pl_builder_inside(&e->b, choice, 0),
+              otherwise = pl_builder_inside(&e->b, choice, 1);
+    pl_build_scf_yield(&then, PL_VALUES(pl_build_load(&then, place.buffer->memref, indices)));
+    pl_build_scf_yield(
+        &otherwise, PL_VALUES(pl_build_constant(&otherwise, pl_zero_attr(place.buffer->element))));
+    return pl_op_result(choice, 0);
 }
 
 /* Picks every few elements out of whole vectors, the last of which ends on the last lane. */
@@ -215,7 +241,7 @@ static PlValue *load_spaced(PlEmitter *e, PlRef place)
         PlRef whole = place_at_lane(e, place, pl_form_int(0));
         PlForm *last = &whole.subscripts.data[whole.subscripts.len - 1];
         *last = pl_form_offset(pl_form_add(*last, 1, pl_form_of(e->lane)), start);
-        PlValue *vector = load_vector(e, whole, 0);
+        PlValue *vector = load_vector(e, whole, (PlForms){0}, 0);
         PlInts picks = pl_iota(0, lanes);
         for (int64_t i = 0; i < lanes; i++)
             if (i * step >= start && i * step < start + lanes)
@@ -225,13 +251,13 @@ static PlValue *load_spaced(PlEmitter *e, PlRef place)
     return result;
 }
 
-static PlValue *load_lanes(PlEmitter *e, PlRef place, uint32_t risky)
+static PlValue *load_lanes(PlEmitter *e, PlRef place, PlForms needed, uint32_t risky)
 {
     PlValue *vector = pl_build_constant(&e->b, pl_zero_attr(vector_of(e, place.buffer->element)));
     for (int64_t i = 0; i < e->lanes; i++) {
-        PlValues indices = emit_indices(e, place_at_lane(e, place, pl_form_int(i)), risky);
-        vector = pl_build_vector_insert(&e->b, pl_build_load(&e->b, place.buffer->memref, indices),
-                                        vector, PL_INTS(i));
+        PlValue *element = load_scalar(e, place_at_lane(e, place, pl_form_int(i)),
+                                       pl_forms_replace(needed, e->lane, pl_form_int(i)), risky);
+        vector = pl_build_vector_insert(&e->b, element, vector, PL_INTS(i));
     }
     return vector;
 }
@@ -278,48 +304,59 @@ void pl_emit_prefetches(PlEmitter *e, PlRefs refs)
                      UINT32_MAX);
 }
 
-/* If copies run along the rows and lanes across them, loads a square and remembers its columns.
- * `place` is then the first of them. */
-static bool load_square(PlEmitter *e, PlRef ref, int64_t copy, uint32_t risky)
+/* Row `r` of the square whose columns are the copies from `first` on, along `var`. */
+static PlForms in_row(const PlEmitter *e, PlForms forms, int64_t first, PlVar *var, PlForm column,
+                      int64_t r)
 {
-    int64_t weight = pl_count_copies(e);
+    PlForms row = pl_forms_replace(pl_forms_in_copy(e, forms, first), e->lane, pl_form_int(r));
+    PL_EACH (i, row)
+        row.data[i] = pl_form_add(row.data[i], pl_form_factor(forms.data[i], var), column);
+    return row;
+}
+
+/* If copies run along the rows and lanes across them, loads a square and remembers its columns. */
+static bool load_square(PlEmitter *e, PlRef ref, PlForms needed, int64_t copy, uint32_t risky)
+{
+    int64_t weight = pl_count_copies(e), n = e->lanes;
     uint32_t last = ref.subscripts.len - 1;
     PL_EACH (i, e->together) {
         const PlNode *loop = e->together.data[i];
         weight /= loop->lockstep.copies;
-        if (loop->lockstep.lanes > 1 || loop->lockstep.copies % e->lanes ||
+        if (loop->lockstep.lanes > 1 || loop->lockstep.copies % n ||
             pl_ref_stride(ref, loop->var) != PL_CONTIGUOUS)
             continue;
-        int64_t first = copy - copy / weight % loop->lockstep.copies % e->lanes * weight;
-        PlRef corner = place_of(e, ref, first);
-        PlValue **rows = PL_SCRATCH(PlValue *, e->lanes);
+        int64_t first = copy - copy / weight % loop->lockstep.copies % n * weight;
         int64_t step = pl_form_factor(ref.subscripts.data[last], loop->var);
-        PlForm along = step > 0 ? pl_form_of(e->lane) : pl_form_scale(reversed_lane(e), -1);
-        for (int64_t r = 0; r < e->lanes; r++) {
-            PlRef row = place_at_lane(e, corner, pl_form_int(r));
-            row.subscripts.data[last] = pl_form_add(row.subscripts.data[last], 1, along);
+        PlForm column = step > 0 ? pl_form_of(e->lane) : reversed_lane(e);
+        PlValue **rows = PL_SCRATCH(PlValue *, n);
+        for (int64_t r = 0; r < n; r++) {
+            PlRef row = {ref.buffer, in_row(e, ref.subscripts, first, loop->var, column, r)};
             if (!is_one_vector(e, row, risky))
                 return false;
-            rows[r] = load_vector(e, row, risky);
-            if (!row.buffer->is_temporary)
-                prefetch(e,
-                         place_at_lane(e, row, pl_form_int(step * e->lanes * PL_PREFETCH_DISTANCE)),
+            rows[r] = load_vector(e, row, in_row(e, needed, first, loop->var, column, r), risky);
+            if (!ref.buffer->is_temporary)
+                prefetch(e, place_at_lane(e, row, pl_form_int(step * n * PL_PREFETCH_DISTANCE)),
                          risky | 1u << last);
         }
         transpose(e, rows);
-        for (int64_t c = 0; c < e->lanes; c++)
-            PL_PUSH(e->recent, (PlCell){.ref = place_of(e, ref, first + c * weight),
-                                        .value = rows[step > 0 ? c : e->lanes - 1 - c]});
+        for (int64_t c = 0; c < n; c++)
+            PL_PUSH(e->recent,
+                    (PlCell){place_of(e, ref, first + c * weight), rows[step > 0 ? c : n - 1 - c],
+                             pl_forms_in_copy(e, needed, first + c * weight)});
         return true;
     }
     return false;
 }
 
-static PlCell *find_cell(PlCells cells, PlRef place)
+/* One that was read for some lanes only serves just those. NULL stands for any. */
+static PlCell *find_cell(PlCells cells, PlRef place, const PlForms *needed)
 {
-    PL_EACH (i, cells)
-        if (pl_ref_equal(cells.data[i].ref, place))
-            return &cells.data[i];
+    PL_EACH (i, cells) {
+        PlCell *cell = &cells.data[i];
+        if (pl_ref_equal(cell->ref, place) &&
+            (!needed || !cell->guard.len || pl_forms_equal(cell->guard, *needed)))
+            return cell;
+    }
     return NULL;
 }
 
@@ -327,12 +364,11 @@ static PlCell *find_cell(PlCells cells, PlRef place)
 static PlValue *cut_from_neighbours(PlEmitter *e, PlRef place)
 {
     for (int64_t back = 1; back < e->lanes && lane_step(e, place) == 1; back++) {
-        const PlCell *low = find_cell(
-            e->recent, place_at_lane(e, place, pl_form_offset(pl_form_of(e->lane), -back)));
+        const PlCell *low =
+            find_cell(e->recent, pl_ref_advanced(place, e->lane, -back), &(PlForms){0});
         const PlCell *high =
-            low ? find_cell(
-                      e->recent,
-                      place_at_lane(e, place, pl_form_offset(pl_form_of(e->lane), e->lanes - back)))
+            low ? find_cell(e->recent, pl_ref_advanced(place, e->lane, e->lanes - back),
+                            &(PlForms){0})
                 : NULL;
         if (high)
             return pl_build_vector_shuffle(&e->b, low->value, high->value, pl_iota(back, e->lanes));
@@ -340,26 +376,49 @@ static PlValue *cut_from_neighbours(PlEmitter *e, PlRef place)
     return NULL;
 }
 
+/* The guard as far as it concerns `ref`: some copy or lane that shares the element must run. */
+static PlForms when_needed(const PlEmitter *e, PlRef ref, PlForms guard)
+{
+    PlVars kept = e->outer;
+    bool shares = false;
+    PL_EACH (i, e->together) {
+        PlVar *var = e->together.data[i]->var;
+        if (pl_forms_use(ref.subscripts, var))
+            kept = pl_vars_with(kept, var);
+        else
+            shares |= pl_forms_use(guard, var);
+    }
+    if (ref.buffer->is_padded)
+        return (PlForms){0};
+    return shares
+               ? pl_forms_beyond(pl_forms_project(pl_forms_join(guard, e->known), kept), e->known)
+               : guard;
+}
+
 PlValue *pl_emit_load(PlEmitter *e, PlRef ref, PlForms guard, int64_t copy)
 {
     PlRef place = place_of(e, ref, copy);
-    const PlCell *cell = find_cell(e->held, place);
-    if (cell || (cell = find_cell(e->recent, place)))
+    const PlCell *cell = find_cell(e->held, place, NULL);
+    if (cell)
+        return cell->value;
+    guard = when_needed(e, ref, guard);
+    PlForms needed = pl_forms_in_copy(e, guard, copy);
+    if ((cell = find_cell(e->recent, place, &needed)))
         return cell->value;
     uint32_t risky = risky_dims(e, ref, guard);
     PlStride stride = pl_ref_stride(place, e->lane);
     PlValue *value;
     if (stride == PL_INVARIANT)
-        value = pl_build_load(&e->b, ref.buffer->memref, emit_indices(e, place, risky));
+        value = load_scalar(e, place, needed, risky);
     else if (is_one_vector(e, place, risky))
-        value = cut_from_neighbours(e, place) ?: load_vector(e, place, risky);
-    else if (stride == PL_SPACED && !risky)
+        value = cut_from_neighbours(e, place) ?: load_vector(e, place, needed, risky);
+    else if (stride == PL_SPACED && !needed.len && !is_shared(e, ref.buffer))
         value = load_spaced(e, place);
-    else if (load_square(e, ref, copy, risky))
-        return find_cell(e->recent, place)->value;
+    else if (load_square(e, ref, guard, copy, risky))
+        return find_cell(e->recent, place, &needed)->value;
     else
-        value = load_lanes(e, place, risky);
-    PL_PUSH(e->recent, (PlCell){.ref = place, .value = value});
+        value = load_lanes(e, place, needed, risky);
+    PL_PUSH(e->recent, (PlCell){place, value, needed});
     return value;
 }
 
@@ -422,8 +481,7 @@ void pl_emit_store(PlEmitter *e, PlRef ref, PlForms guard, int64_t copy, PlValue
         if (e->recent.data[i].ref.buffer != ref.buffer ||
             are_apart(e, e->recent.data[i].ref, place))
             PL_PUSH(kept, e->recent.data[i]);
-    if (!guard.len)
-        PL_PUSH(kept, (PlCell){.ref = place, .value = value});
+    PL_PUSH(kept, (PlCell){place, value, guard});
     e->recent = kept;
 }
 
@@ -491,7 +549,7 @@ void pl_emit_assignment(PlEmitter *e, const PlNode *statement, PlForms guard)
         PlRef place = place_of(e, statement->target, copy);
         if (pl_forms_use(place.subscripts, e->lane))
             value = spread(e, value);
-        PlCell *cell = find_cell(e->held, place);
+        PlCell *cell = find_cell(e->held, place, NULL);
         if (!cell) {
             pl_emit_store(e, statement->target, guard, copy, value);
             continue;

@@ -20,7 +20,6 @@ static int64_t lanes_for(const PlNest *nest, const PlNode *loop)
     return lanes;
 }
 
-
 static int64_t cost_of(const PlNode *loop)
 {
     PlPlacedList all = pl_statements(loop->body);
@@ -122,7 +121,8 @@ static PlNode *vector_loop(const PlNest *nest, const PlNode *loop, PlVars outer,
 
 bool pl_suits_outer_lanes(const PlNest *nest, const PlNode *loop, PlVars outer)
 {
-    if (!pl_holds_loop(loop) || pl_nodes_are_settled(loop->body) || worst_stride(loop, NULL) > PL_SPACED)
+    if (!pl_holds_loop(loop) || pl_nodes_are_settled(loop->body) ||
+        worst_stride(loop, NULL) > PL_SPACED)
         return false;
     PlPlacedList all = pl_statements(loop->body);
     bool walks_down = false;
@@ -134,8 +134,10 @@ bool pl_suits_outer_lanes(const PlNest *nest, const PlNode *loop, PlVars outer)
                 return false;
             walks_down |= worst_stride(inner, NULL) == PL_STRIDED;
         }
-    return (!walks_down || pl_estimate_work(loop->body, pl_vars_with(outer, loop->var)) <= MAX_SMALL_WORK) &&
-           pl_estimate_turns(loop, outer) >= 4 && is_rectangular(loop, outer) && can_vectorise(nest, loop, outer);
+    return (!walks_down ||
+            pl_estimate_work(loop->body, pl_vars_with(outer, loop->var)) <= MAX_SMALL_WORK) &&
+           pl_estimate_turns(loop, outer) >= 4 && is_rectangular(loop, outer) &&
+           can_vectorise(nest, loop, outer);
 }
 
 /* A loop that reads one element of the row that it writes has only that turn in the way. */
@@ -220,8 +222,9 @@ static PlNodes jam(PlNest *nest, PlNode *loop, PlVars outer)
             return none;
     int64_t lanes = lanes_for(nest, inner), rows = transposes ? lanes : JAMMED_ROWS;
     if (!(transposes || shares_vectors(loop, inner)) || cost_of(inner) > MAX_JAMMED_COST ||
-        pl_estimate_turns(loop, outer) < (double)rows || pl_estimate_turns(inner, within) < (double)lanes ||
-        !is_rectangular(loop, outer) || !is_rectangular(inner, within))
+        pl_estimate_turns(loop, outer) < (double)rows ||
+        pl_estimate_turns(inner, within) < (double)lanes || !is_rectangular(loop, outer) ||
+        !is_rectangular(inner, within))
         return none;
     PlNode *jammed = pl_loop_sliding(loop, 1, rows);
     jammed->body = pl_nodes_of(transposes ? pl_loop_sliding(inner, lanes, 1)
@@ -266,7 +269,8 @@ static bool holds_recurrence(const PlNest *nest, const PlNode *loop, PlVars oute
     outer = pl_vars_with(outer, loop->var);
     PL_EACH (i, loop->body) {
         PlNode *inner = loop->body.data[i];
-        if (is_recurrence(nest, inner, outer) || (inner->var && is_one_sum(inner) && holds_recurrence(nest, inner, outer)))
+        if (is_recurrence(nest, inner, outer) ||
+            (inner->var && is_one_sum(inner) && holds_recurrence(nest, inner, outer)))
             return true;
     }
     return false;
@@ -365,7 +369,8 @@ static PlNodes skew_rows(PlNest *nest, PlNode *loop, PlVars outer)
 {
     Strips strips;
     PlNodes none = {0};
-    if (loop->body.len > 1 || pl_holds_loop(loop->body.data[0]) || is_quick(loop) || !is_rectangular(loop, outer) || !cut_strips(nest, loop, outer, SKEWED_ROWS, &strips))
+    if (loop->body.len > 1 || pl_holds_loop(loop->body.data[0]) || is_quick(loop) ||
+        !is_rectangular(loop, outer) || !cut_strips(nest, loop, outer, SKEWED_ROWS, &strips))
         return none;
     PlVars within = pl_vars_with(outer, strips.var);
     PlVar *along = loop->body.data[0]->var;
@@ -407,8 +412,12 @@ static PlNodes assign_loop(PlNest *nest, PlNode *loop, PlVars outer, bool may_st
         pl_nest_note(nest, loop, "runs in vectors, with its sums inside it");
         /* Long, simple sums need more in flight to hide the wait for each term. */
         int64_t cost = cost_of(loop);
-        bool is_long = pl_estimate_work(loop->body, pl_vars_with(outer, loop->var)) > MAX_SMALL_WORK;
-        return pl_nodes_of(vector_loop(nest, loop, outer, cost > MAX_JAMMED_COST ? 2 : is_long ? nest->tuning->registers / 4 : 4));
+        bool is_long =
+            pl_estimate_work(loop->body, pl_vars_with(outer, loop->var)) > MAX_SMALL_WORK;
+        return pl_nodes_of(vector_loop(nest, loop, outer,
+                                       cost > MAX_JAMMED_COST ? 2
+                                       : is_long              ? nest->tuning->registers / 4
+                                                              : 4));
     }
     PlNodes result = {0};
     if (!pl_nodes_are_settled(loop->body)) {

@@ -15,6 +15,8 @@ typedef struct PlTuning {
     /* Lanes of loads and stores can be switched off at no cost. */
     bool has_masks;
     bool uses_threads;
+    /* The runs of statements below which a nest is not worth changing. */
+    double min_work;
 } PlTuning;
 
 typedef struct PlNode PlNode;

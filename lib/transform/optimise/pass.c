@@ -19,7 +19,6 @@ static const struct {
 typedef struct Options {
     PlTuning tuning;
     PlStrs steps;
-    double min_work;
 } Options;
 
 static void plan(const Options *options, PlNest *nest)
@@ -41,7 +40,7 @@ static const char *optimise_nest(const Options *options, PlNest *nest, PlAliases
     const char *obstacle = pl_lift(nest, aliases);
     if (obstacle)
         return obstacle;
-    if (pl_estimate_work(nest->body, (PlVars){0}) < options->min_work)
+    if (pl_estimate_work(nest->body, (PlVars){0}) < options->tuning.min_work)
         return "it is too small to gain";
     plan(options, nest);
     if (!nest->notes.len && nest->pool.fuel >= 0)
@@ -147,9 +146,10 @@ static PlPassResult run_optimise_loops(const PlPassRun *run, PlOps functions)
     Options options = {
         .tuning = {pl_pass_int(run, "vector-bytes"), pl_pass_int(run, "registers"),
                    pl_pass_int(run, "l1-bytes"), pl_pass_int(run, "l2-bytes"),
-                   pl_pass_bool(run, "masks"), pl_pass_bool(run, "parallel")},
+                   pl_pass_bool(run, "masks"), pl_pass_bool(run, "parallel"),
+                   (double)pl_pass_int(run, "min-work")},
         .steps = pl_pass_strings(run, "steps"),
-        .min_work = (double)pl_pass_int(run, "min-work"),
+
     };
     const PlTuning *t = &options.tuning;
     if (functions.len &&

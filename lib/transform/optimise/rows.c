@@ -182,7 +182,6 @@ static bool is_uniform(const Stager *s, PlForms domain)
     return lower_bounds == 1;
 }
 
-
 static PlNodes stage_nodes(PlNest *nest, const PlNode *rows, PlNodes nodes, PlVars outer)
 {
     PlNodes body = {0}, none = {0};

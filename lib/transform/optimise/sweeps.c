@@ -31,13 +31,16 @@ static Axis axis_create(PlNodes sweeps)
 }
 
 /* The least or the greatest distance of a subscript from the statement's position. */
-static bool find_offset(const Axis *axis, uint32_t at, PlForm subscript, bool is_greatest, int64_t *offset)
+static bool find_offset(const Axis *axis, uint32_t at, PlForm subscript, bool is_greatest,
+                        int64_t *offset)
 {
     PlForm distance = pl_form_sub(subscript, axis->positions.data[at]);
     if (distance.len) {
         PlVar *var = pl_var_create(distance.data[0].var->pool, false);
-        PlForms system = pl_forms_join(axis->statements.data[at].node->domain, pl_forms_window(distance, pl_form_of(var), 1));
-        if (!pl_find_bound(pl_forms_project(system, PL_VARS(var)), var, (PlVars){0}, is_greatest, &distance))
+        PlForms system = pl_forms_join(axis->statements.data[at].node->domain,
+                                       pl_forms_window(distance, pl_form_of(var), 1));
+        if (!pl_find_bound(pl_forms_project(system, PL_VARS(var)), var, (PlVars){0}, is_greatest,
+                           &distance))
             return false;
     }
     *offset = distance.constant;

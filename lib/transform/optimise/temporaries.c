@@ -286,7 +286,8 @@ static void lay_out(PlNest *nest, PlBuffer *buffer)
         PlForms subscripts = refs_to(users.data[i].node, buffer).data[0].subscripts;
         for (uint32_t j = 0; j < loops.len && loops.len > deepest; j++)
             PL_EACH (d, subscripts)
-                if (loops.data[j]->lockstep.lanes > 1 && pl_form_factor(subscripts.data[d], loops.data[j]->var)) {
+                if (loops.data[j]->lockstep.lanes > 1 &&
+                    pl_form_factor(subscripts.data[d], loops.data[j]->var)) {
                     layout.last = d;
                     deepest = loops.len;
                 }

@@ -63,11 +63,11 @@ ARGUMENT = re.compile(r"(%\w+): (memref<[^>]*>)")
 UPPER_BOUND = re.compile(r"(?<= to )\d+")
 
 
-def shrink(text: str) -> str:
+def shrink(text: str, least: int = 7) -> str:
     """Sizes that are close, like 998 and 1000, keep their difference."""
     text = re.sub(r"//.*|attributes \{.*?\}", "", text)
     small: dict[int, int] = {}
-    fresh = 5
+    fresh = least - 2
     for size in sorted({int(number) for number in SIZE.findall(text)}):
         if near := [other for other in small if size - other <= 2]:
             small[size] = small[near[-1]] + size - near[-1]
