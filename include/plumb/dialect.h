@@ -102,6 +102,19 @@ typedef struct PlSubscripts {
     bool is_flat;
 } PlSubscripts;
 
+/** In a PlFlow: past the op, to its results. */
+enum { PL_OUTSIDE = -1 };
+
+/** Where control may go from an op, or from a terminator that leaves one of its regions. */
+typedef struct PlFlow {
+    /** Region numbers and PL_OUTSIDE; for a branch, successor numbers. An empty region leads
+     * outside. */
+    PlInts targets;
+    /** Its last operand group, which is variadic, becomes the last arguments of each of those
+     * regions, or all of the results. Passes may lengthen and shorten these lists together. */
+    bool passes_values;
+} PlFlow;
+
 typedef struct PlOpState PlOpState;
 typedef struct PlSymbols PlSymbols;
 
@@ -141,6 +154,10 @@ typedef struct PlOpDef {
     bool (*is_speculatable)(const PlOp *op);
     /** The operands that become the arguments of a successor. */
     PlSpan (*successor_operands)(const PlOp *op, uint32_t successor);
+    /** Fills in the zeroed `out` for `from`: the op itself, or a terminator that leaves one of its
+     * regions. `constants` has the value or NULL for each operand of `from`; if it is NULL itself,
+     * every target counts. plumb/flow.h has ready hooks. Without one, anything may happen. */
+    void (*flow)(const PlOp *op, const PlOp *from, PlAttr *const *constants, PlFlow *out);
     /** Fills in the zeroed `out` if the op dereferences its memref operand number `operand`. Most
      * accesses need neither hook: see pl_op_subscripts() in plumb/memref.h. */
     bool (*subscripts)(const PlOp *op, uint32_t operand, PlSubscripts *out);

@@ -391,6 +391,8 @@ PlValue *pl_block_add_arg(PlBlock *block, PlType *type, PlLoc loc);
 PlValue *pl_block_insert_arg(PlBlock *block, uint32_t index, PlType *type, PlLoc loc);
 /** Takes arguments out of the block. They keep their type, id and uses until the function ends. */
 void pl_block_remove_args(PlBlock *block, uint32_t start, uint32_t count);
+/** The same for each argument from `start` on whose flag, counted from there, is set. */
+void pl_block_drop_args(PlBlock *block, uint32_t start, const bool *is_dropped);
 /** Sends every branch to `from` to `to` instead. */
 void pl_block_replace_edges(PlBlock *from, PlBlock *to);
 void pl_argument_set_loc(PlValue *argument, PlLoc loc);

@@ -99,6 +99,17 @@ void *pl_list_grow(const void *data, uint32_t len, uint32_t *cap, size_t item_si
     ((List){(__typeof__(((List *)0)->data))pl_scratch_alloc(count, sizeof *((List *)0)->data),     \
             (uint32_t)(count), 0})
 
+/** The items whose flag is not set, in scratch memory. */
+#define PL_WITHOUT(list, is_dropped)                                                               \
+    __extension__({                                                                                \
+        const __typeof__(list) all_ = list;                                                        \
+        __auto_type kept_ = PL_SLICE(all_, 0, 0);                                                  \
+        PL_EACH (at_, all_)                                                                        \
+            if (!(is_dropped)[at_])                                                                \
+                PL_PUSH(kept_, all_.data[at_]);                                                    \
+        kept_;                                                                                     \
+    })
+
 /* Literal lists, which last until the enclosing block ends. */
 #define PL_LITERAL(List, Type, ...)                                                                \
     ((List){(Type[]){__VA_ARGS__}, sizeof((Type[]){__VA_ARGS__}) / sizeof(Type), 0})

@@ -101,5 +101,7 @@ typedef struct PlRunOptions {
 /** Stops at the first pass that fails. `options` may be NULL. */
 PL_NODISCARD PlStatus pl_pipeline_run(const PlPipeline *pipeline, PlModule *module,
                                       const PlRunOptions *options);
+/** For a pass that runs others: `root` stands for the module, and nothing is verified. */
+PlPassResult pl_pipeline_run_on(const PlPipeline *pipeline, PlOp *root);
 
 PL_END_API

@@ -153,6 +153,16 @@ void pl_block_remove_args(PlBlock *block, uint32_t start, uint32_t count)
     renumber_args(block, start);
 }
 
+void pl_block_drop_args(PlBlock *block, uint32_t start, const bool *is_dropped)
+{
+    uint32_t kept = start;
+    for (uint32_t i = start; i < block->args.len; i++)
+        if (!is_dropped[i - start])
+            block->args.data[kept++] = block->args.data[i];
+    block->args.len = kept;
+    renumber_args(block, start);
+}
+
 void pl_block_replace_edges(PlBlock *from, PlBlock *to)
 {
     while (from != to && from->edges)

@@ -306,3 +306,15 @@ PlStatus pl_pipeline_run(const PlPipeline *pipeline, PlModule *module, const PlR
         PL_TRY(run_step(&pipeline->steps.items[i], module, options ?: &(PlRunOptions){0}));
     return PL_OK;
 }
+
+PlPassResult pl_pipeline_run_on(const PlPipeline *pipeline, PlOp *root)
+{
+    PlPassResult result = PL_UNCHANGED;
+    for (size_t i = 0; i < pipeline->steps.len && result != PL_PASS_FAILED; i++) {
+        PL_SCRATCH_SCOPE;
+        const Step *step = &pipeline->steps.items[i];
+        PlOps ops = select_fitting(select_nest(root, step->anchor), step->run.def);
+        result = run_pass(&step->run, root, ops) ?: result;
+    }
+    return result;
+}

@@ -44,3 +44,8 @@ void pl_prune(PlOps ops, PlMayErase *may_erase, const void *data)
         pl_op_erase(root);
     }
 }
+
+bool pl_op_has_no_regions(const void *data, const PlOp *op)
+{
+    return !op->num_regions;
+}

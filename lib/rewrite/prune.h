@@ -13,3 +13,5 @@ void pl_prune(PlOps ops, PlMayErase *may_erase, const void *data);
 bool pl_op_is_key(const void *map, const PlOp *op);
 /* One for what the op `outer` holds. */
 bool pl_op_is_held_by(const void *outer, const PlOp *op);
+/* A PlMayErase that is safe with any list of ops. */
+bool pl_op_has_no_regions(const void *data, const PlOp *op);

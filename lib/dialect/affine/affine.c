@@ -1,5 +1,6 @@
 /* The affine dialect's table. */
 #include "dialect/affine/hooks.h"
+#include "plumb/flow.h"
 
 static bool maps_cannot_trap(const PlOp *op)
 {

@@ -69,6 +69,49 @@ static PlAttr *case_values_attr(PlType *type, PlAttrs values)
 
 /* Checks */
 
+void pl_cond_br_flow(const PlOp *op, const PlOp *from, PlAttr *const *constants, PlFlow *out)
+{
+    pl_flow_by_condition(constants, 0, 1, out);
+}
+
+void pl_switch_flow(const PlOp *op, const PlOp *from, PlAttr *const *constants, PlFlow *out)
+{
+    if (!constants || !pl_attr_is(constants[0], PL_ATTR_INT)) {
+        for (uint32_t i = 0; i < op->num_successors; i++)
+            PL_PUSH(out->targets, i);
+        return;
+    }
+    PlAttrs values = pl_switch_values(op);
+    uint32_t at = 0;
+    while (at < values.len && values.data[at] != constants[0])
+        at++;
+    PL_PUSH(out->targets, at < values.len ? at + 1 : 0);
+}
+
+bool pl_is_known_branch(const PlOp *op)
+{
+    return op->info->def->successor_operands && pl_op_dialect(op) < PL_DIALECT_FIRST_USER;
+}
+
+void pl_branch_set_operands(PlOp *branch, PlTargets targets)
+{
+    PlFields groups = branch->info->fields[PL_FIELD_OPERAND];
+    pl_op_set_field(branch, &groups.data[groups.len > 1], targets.data[0].operands);
+    if (groups.len == 1)
+        return;
+    PlValues others = {0};
+    PlInts sizes = {0};
+    for (uint32_t i = 1; i < targets.len; i++) {
+        PL_EXTEND(others, targets.data[i].operands);
+        PL_PUSH(sizes, targets.data[i].operands.len);
+    }
+    pl_op_set_field(branch, &groups.data[2], others);
+    PlAttr *old_sizes = pl_op_attr(branch, "case_operand_segments");
+    if (old_sizes)
+        pl_op_set_attr(branch, "case_operand_segments",
+                       pl_dense_array_attr(old_sizes->type, sizes));
+}
+
 PlStatus pl_verify_branch_weights(const PlOp *op)
 {
     PlAttr *weights = pl_op_attr(op, "branch_weights");

@@ -3,6 +3,7 @@
 
 #include "dialect/op_table.h"
 #include "plumb/builder.h"
+#include "plumb/flow.h"
 #include "plumb/parser.h"
 #include "plumb/printer.h"
 
@@ -31,11 +32,16 @@ PlOp *pl_build_switch(PlBuilder *builder, PlValue *flag, PlAttrs values, PlTarge
 
 /* A branch's successors with their operands, in scratch memory. */
 PlTargets pl_branch_targets(const PlOp *branch);
+/* Whether `op` is such a branch. */
+bool pl_is_known_branch(const PlOp *op);
+/* Makes it pass other operands to the same successors. */
+void pl_branch_set_operands(PlOp *branch, PlTargets targets);
 /* A switch's case values as integer attributes, in scratch memory. Successor 0 is the default. */
 PlAttrs pl_switch_values(const PlOp *op);
 
 PlSpan pl_cond_br_operands(const PlOp *op, uint32_t successor);
 PlSpan pl_switch_operands(const PlOp *op, uint32_t successor);
+PlFlowHook pl_cond_br_flow, pl_switch_flow;
 PlStatus pl_verify_branch_weights(const PlOp *op);
 PlStatus pl_verify_switch(const PlOp *op);
 

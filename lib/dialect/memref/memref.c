@@ -1,6 +1,7 @@
 /* The memref dialect's table, and the syntax that formats cannot express. */
 #include "dialect/arith/arith.h"
 #include "dialect/memref/hooks.h"
+#include "plumb/flow.h"
 #include "plumb/parser.h"
 #include "plumb/printer.h"
 

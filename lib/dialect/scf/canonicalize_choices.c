@@ -6,39 +6,6 @@
 
 enum { THEN, ELSE };
 
-void pl_drop_operands(PlRewriter *rw, PlOp *op, uint32_t first, const bool *is_dropped)
-{
-    PlValues kept = {0};
-    for (uint32_t i = 0; i < op->num_operands; i++)
-        if (i < first || !is_dropped[i - first])
-            PL_PUSH(kept, pl_op_operand(op, i));
-    pl_rewriter_will_change(rw, op);
-    pl_op_set_operands(op, kept);
-}
-
-/* An op like `op` with other result types, which takes its regions' blocks. */
-static PlOp *rebuild(PlRewriter *rw, PlOp *op, PlTypes results)
-{
-    PlOpSpec spec = pl_op_spec(op);
-    spec.results = results;
-    PL_EACH (i, spec.regions)
-        spec.regions.data[i] = pl_op_region(op, i);
-    return pl_build(pl_rewriter_builder(rw), &spec);
-}
-
-void pl_drop_results(PlRewriter *rw, PlOp *op, const bool *is_dropped)
-{
-    PlTypes types = {0};
-    for (uint32_t i = 0; i < op->num_results; i++)
-        if (!is_dropped[i])
-            PL_PUSH(types, pl_op_result_type(op, i));
-    PlOp *smaller = rebuild(rw, op, types);
-    PlValues values = PL_ZEROS(PlValues, op->num_results);
-    for (uint32_t i = 0, next = 0; i < values.len; i++)
-        values.data[i] = is_dropped[i] ? NULL : pl_op_result(smaller, next++);
-    pl_rewriter_replace(rw, op, values);
-}
-
 static PlOps yields_of(const PlOp *op)
 {
     PlOps yields = {0};
@@ -87,9 +54,7 @@ static bool prune_results(PlRewriter *rw, PlOp *op)
     }
     if (!any)
         return false;
-    PL_EACH (i, yields)
-        pl_drop_operands(rw, yields.data[i], 0, is_dropped);
-    pl_drop_results(rw, op, is_dropped);
+    pl_bundle_drop(rw, op, pl_op_bundles(op).data, is_dropped);
     return true;
 }
 

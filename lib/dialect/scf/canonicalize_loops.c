@@ -3,13 +3,6 @@
 #include "dialect/scf/private.h"
 #include "plumb/rewrite.h"
 
-static void drop_arguments(PlBlock *block, uint32_t first, const bool *is_dropped)
-{
-    for (uint32_t i = block->args.len; i-- > first;)
-        if (is_dropped[i - first])
-            pl_block_remove_args(block, i, 1);
-}
-
 /* scf.for */
 
 static bool unwrap_short_for(PlRewriter *rw, PlOp *op)
@@ -66,10 +59,7 @@ static bool prune_carried(PlRewriter *rw, PlOp *op)
     }
     if (!any)
         return false;
-    pl_drop_operands(rw, body->last, 0, is_dropped);
-    pl_drop_operands(rw, op, PL_FOR_FIRST_INIT, is_dropped);
-    drop_arguments(body, 1, is_dropped);
-    pl_drop_results(rw, op, is_dropped);
+    pl_bundle_drop(rw, op, pl_op_bundles(op).data, is_dropped);
     return true;
 }
 
@@ -115,11 +105,8 @@ static bool prune_while_inputs(PlRewriter *rw, PlOp *op)
         if (!is_dropped[i])
             pl_map_set(&arg_by_next, next, arg);
     }
-    if (any) {
-        pl_drop_operands(rw, after->last, 0, is_dropped);
-        pl_drop_operands(rw, op, 0, is_dropped);
-        drop_arguments(before, 0, is_dropped);
-    }
+    if (any)
+        pl_bundle_drop(rw, op, &pl_op_bundles(op).data[BEFORE], is_dropped);
     return any;
 }
 
@@ -153,9 +140,7 @@ static bool prune_while_results(PlRewriter *rw, PlOp *op)
     }
     if (!any)
         return false;
-    pl_drop_operands(rw, condition, 1, is_dropped);
-    drop_arguments(after, 0, is_dropped);
-    pl_drop_results(rw, op, is_dropped);
+    pl_bundle_drop(rw, op, &pl_op_bundles(op).data[AFTER], is_dropped);
     return true;
 }
 
@@ -285,7 +270,7 @@ static bool drop_short_dimensions(PlRewriter *rw, PlOp *op)
         if (is_dropped[dim])
             pl_rewriter_replace_uses(rw, pl_block_arg(body, dim),
                                      pl_mixed_value(&math, box.lists[0].data[dim]));
-    drop_arguments(body, 0, is_dropped);
+    pl_block_drop_args(body, 0, is_dropped);
     if (kept.lists[0].len)
         set_box(rw, op, kept);
     else

@@ -3,6 +3,7 @@
 
 #include "dialect/mixed.h"
 #include "dialect/scf/scf.h"
+#include "plumb/flow.h"
 #include "plumb/parser.h"
 #include "plumb/printer.h"
 
@@ -12,11 +13,6 @@ enum { PL_FORALL_LISTS = 3 };
 PlMixedList pl_forall_list(const PlOp *loop, uint32_t which);
 
 extern const PlPatternSet pl_scf_choice_patterns, pl_scf_loop_patterns;
-
-/* For patterns. `is_dropped` has an entry for each operand from `first` on, or each result. */
-void pl_drop_operands(PlRewriter *rw, PlOp *op, uint32_t first, const bool *is_dropped);
-/* Replaces `op` by one with its regions and without those results, which must be unused. */
-void pl_drop_results(PlRewriter *rw, PlOp *op, const bool *is_dropped);
 
 PlStatus pl_scf_parse_for(PlParser *parser, PlOpState *state);
 PlStatus pl_scf_parse_if(PlParser *parser, PlOpState *state);

@@ -2,6 +2,7 @@
 #include "dialect/func/function_like.h"
 #include "dialect/scf/private.h"
 #include "dialect/tensor/tensor.h"
+#include "plumb/flow.h"
 #include "plumb/text.h"
 
 /* Accessors */
@@ -289,6 +290,48 @@ PlOp *pl_build_scf_condition(PlBuilder *builder, PlValue *condition, PlValues op
     PlValues all = PL_VALUES(condition);
     PL_EXTEND(all, operands);
     return PL_BUILD(builder, PL_SCF_CONDITION, .operands = all);
+}
+
+static void for_flow(const PlOp *op, const PlOp *from, PlAttr *const *constants, PlFlow *out)
+{
+    uint64_t turns;
+    if (!constants || !pl_scf_for_trip_count(op, &turns) || (from != op && turns > 1)) {
+        pl_flow_loop(op, from, constants, out);
+        return;
+    }
+    out->passes_values = true;
+    PL_PUSH(out->targets, from == op && turns ? 0 : PL_OUTSIDE);
+}
+
+static void if_flow(const PlOp *op, const PlOp *from, PlAttr *const *constants, PlFlow *out)
+{
+    if (from == op)
+        pl_flow_by_condition(constants, 0, 1, out);
+    else
+        pl_flow_choice(op, from, constants, out);
+}
+
+static void while_flow(const PlOp *op, const PlOp *from, PlAttr *const *constants, PlFlow *out)
+{
+    out->passes_values = true;
+    if (from->kind == PL_SCF_CONDITION)
+        pl_flow_by_condition(constants, 1, PL_OUTSIDE, out);
+    else
+        PL_PUSH(out->targets, 0);
+}
+
+static void switch_flow(const PlOp *op, const PlOp *from, PlAttr *const *constants, PlFlow *out)
+{
+    if (from != op || !constants || !pl_attr_is(constants[0], PL_ATTR_INT)) {
+        pl_flow_choice(op, from, constants, out);
+        return;
+    }
+    PlInts cases = pl_scf_switch_cases(op);
+    int64_t region = 0;
+    PL_EACH (i, cases)
+        if (cases.data[i] == constants[0]->value)
+            region = i + 1;
+    PL_PUSH(out->targets, region);
 }
 
 static const PlOpDef ops[] = {
