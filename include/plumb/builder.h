@@ -1,4 +1,5 @@
-/** Creating and cloning ops. Nothing is checked as it is built: pl_verify() does that. */
+/** Creating and cloning ops by kind. An unknown kind is reported and gives NULL; all else is left
+ * to pl_verify(). plumb/emit.h builds by name, with checks. A new op belongs to its module. */
 #pragma once
 
 #include "plumb/ir.h"
@@ -66,10 +67,16 @@ PlOp *pl_build(PlBuilder *builder, const PlOpSpec *spec);
 /** The result of a one-result op, which is not created if it folds. */
 PlValue *pl_build_folded(PlBuilder *builder, const PlOpSpec *spec);
 
+/** The first result; NULL if `op` is NULL or has none. */
+static inline PlValue *pl_op_value(const PlOp *op)
+{
+    return op && op->num_results ? pl_op_result(op, 0) : NULL;
+}
+
 /** PL_BUILD(b, PL_CF_BR, .operands = values, .successors = PL_BLOCKS(target)) */
 #define PL_BUILD(builder, ...) pl_build(builder, &(PlOpSpec){.kind = __VA_ARGS__})
 /** The same for an op whose first result is all that matters. */
-#define PL_BUILD_VALUE(builder, ...) pl_op_result(PL_BUILD(builder, __VA_ARGS__), 0)
+#define PL_BUILD_VALUE(builder, ...) pl_op_value(PL_BUILD(builder, __VA_ARGS__))
 #define PL_BUILD_FOLDED(builder, ...) pl_build_folded(builder, &(PlOpSpec){.kind = __VA_ARGS__})
 
 /* Shorthands for common shapes of op. These fold. */

@@ -49,6 +49,8 @@ typedef struct PlConvertPattern {
                                const PlValues *arguments);
     /** So that one hook can serve many rows. */
     const void *data;
+    /** Instead of `root`, such as "arith.addi". */
+    const char *root_name;
 } PlConvertPattern;
 
 /** Its own patterns, then those of the sets that it includes, of which any may be NULL. */

@@ -177,6 +177,8 @@ typedef struct PlPattern {
     /** Of the patterns that match, the highest benefit wins, then the first listed. */
     int benefit;
     bool (*apply)(PlRewriter *rw, PlOp *op);
+    /** Instead of `root`, such as "arith.addi". */
+    const char *root_name;
 } PlPattern;
 
 typedef struct PlPatternSet {
@@ -269,7 +271,8 @@ typedef struct PlDialectDef {
     bool is_partial;
 } PlDialectDef;
 
-/** Fails if the name is taken. */
+/** Fails if the name is taken, or if a row of a dialect that asks for a free id lacks a signature or
+ * the dialect's prefix. A malformed signature or format is reported when its op is first met. */
 PlStatus pl_context_add_dialect(PlContext *ctx, const PlDialectDef *dialect);
 const PlDialectDef *pl_context_find_dialect(PlContext *ctx, PlStr name);
 /** NULL for an id that is not in use. */

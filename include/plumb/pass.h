@@ -61,7 +61,7 @@ bool pl_pass_has(const PlPassRun *run, const char *name);
 PlPassResult pl_for_each_function(PlOp *root, PlPassResult (*visit)(void *data, PlOp *function),
                                   void *data);
 
-/** Borrows `pass` for the life of the context. Fails if the name is taken. */
+/** Borrows `pass` for the life of the context. Fails if it is incomplete or its name is taken. */
 PlStatus pl_context_add_pass(PlContext *ctx, const PlPassDef *pass);
 const PlPassDef *pl_context_find_pass(PlContext *ctx, PlStr name);
 /** The passes in the order added; NULL past the last. */

@@ -16,7 +16,8 @@ typedef struct PlPlugin {
 /** What a plugin defines: `const PlPlugin pl_plugin = {PL_VERSION, add_to};` */
 extern const PlPlugin pl_plugin;
 
-/** Loads the file at `path`, which stays loaded until the program ends. */
+/** Loads the file at `path`, which stays loaded until the program ends. Reports a file that is
+ * no plugin of this version. */
 PL_NODISCARD PlStatus pl_context_load_plugin(PlContext *ctx, const char *path);
 
 PL_END_API

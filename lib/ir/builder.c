@@ -90,7 +90,10 @@ static uint32_t count_required(const PlOpInfo *info, PlFieldKind kind)
 PlOp *pl_op_create(PlContext *ctx, PlStore *store, PlLoc loc, const PlOpSpec *spec)
 {
     const PlOpInfo *info = spec->info ?: pl_op_info(ctx, spec->kind);
-
+    if (!info) {
+        pl_error(ctx, loc, "no usable op has the kind %u", spec->kind);
+        return NULL;
+    }
     uint32_t results = spec->results.len, regions = spec->regions.len;
     if (!spec->is_exact) {
         results = results ?: count_required(info, PL_FIELD_RESULT);
@@ -147,8 +150,8 @@ PlOp *pl_builder_insert(PlBuilder *builder, PlOp *op)
 
 PlOp *pl_build(PlBuilder *builder, const PlOpSpec *spec)
 {
-    return pl_builder_insert(builder,
-                             pl_op_create(builder->ctx, builder->block->store, builder->loc, spec));
+    PlOp *op = pl_op_create(builder->ctx, builder->block->store, builder->loc, spec);
+    return op ? pl_builder_insert(builder, op) : NULL;
 }
 
 bool pl_op_fold(const PlOp *op, PlFolded *results)
@@ -157,8 +160,11 @@ bool pl_op_fold(const PlOp *op, PlFolded *results)
         return false;
     PL_SCRATCH_SCOPE;
     PlAttr **constants = pl_arena_alloc(pl_scratch(), op->num_operands * sizeof *constants);
-    for (uint32_t i = 0; i < op->num_operands; i++)
+    for (uint32_t i = 0; i < op->num_operands; i++) {
+        if (!pl_op_operand(op, i))
+            return false;
         constants[i] = pl_value_constant(pl_op_operand(op, i));
+    }
     for (uint32_t i = 0; i < op->num_results; i++)
         results[i] = (PlFolded){0};
     if (!op->info->def->fold(op, constants, results))
@@ -183,6 +189,8 @@ PlValue *pl_build_from_fold(PlBuilder *builder, const PlDialectDef *dialect, PlF
 PlValue *pl_build_folded(PlBuilder *builder, const PlOpSpec *spec)
 {
     PlOp *op = pl_op_create(builder->ctx, builder->block->store, builder->loc, spec);
+    if (!op)
+        return NULL;
     /* A fold may ask where the op stands. */
     pl_op_move(op, builder->block, builder->before);
     PlFolded folded;

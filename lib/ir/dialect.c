@@ -21,8 +21,26 @@ const PlDialectDef *pl_context_find_dialect(PlContext *ctx, PlStr name)
     return ctx->dialects[dialect_id(ctx, name)];
 }
 
+static PlStatus check_rows(PlContext *ctx, const PlDialectDef *dialect)
+{
+    for (size_t i = 0; i < dialect->num_ops; i++) {
+        const PlOpDef *row = dialect->ops ? &dialect->ops[i] : NULL;
+        PlStr rest = pl_str(row && row->name ? row->name : "");
+        if (!row || !pl_str_is(pl_str_split(&rest, '.'), dialect->name) || !rest.len)
+            return pl_error(ctx, (PlLoc){0}, "the name of row %zu must start with '%s.'", i,
+                            dialect->name);
+        if (!row->signature)
+            return pl_error(ctx, (PlLoc){0}, "'%s' has no signature", row->name);
+    }
+    return PL_OK;
+}
+
 PlStatus pl_context_add_dialect(PlContext *ctx, const PlDialectDef *dialect)
 {
+    if (!dialect->name || !*dialect->name)
+        return pl_error(ctx, (PlLoc){0}, "a dialect needs a name");
+    if (!dialect->id)
+        PL_TRY(check_rows(ctx, dialect));
     if (dialect_id(ctx, pl_str(dialect->name)))
         return pl_error(ctx, (PlLoc){0}, "there is already a dialect '%s'", dialect->name);
     if (dialect->num_ops > PL_OPS_PER_DIALECT)

@@ -168,8 +168,9 @@ PlType *pl_op_field_type(const PlOp *op, const PlField *field, uint32_t index)
     uint32_t within = field->arity == PL_VARIADIC ? index : 0;
     if (within >= span.len)
         return NULL;
-    return field->kind == PL_FIELD_OPERAND ? pl_op_operand_type(op, span.start + within)
-                                           : pl_op_result_type(op, span.start + within);
+    const PlValue *value = field->kind == PL_FIELD_OPERAND ? pl_op_operand(op, span.start + within)
+                                                           : pl_op_result(op, span.start + within);
+    return value ? value->type : NULL;
 }
 
 PlType *pl_op_settled_type(const PlOp *op, const PlField *field, uint32_t index)

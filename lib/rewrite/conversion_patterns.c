@@ -8,14 +8,14 @@ enum { MAX_GENERATIONS = 256 };
 
 typedef PL_LIST(const PlConvertPattern *) Patterns;
 
-/* Inserts the patterns for `kind` after all those whose benefit is as high. */
-static void gather(const PlConvertSet *set, PlOpKind kind, Patterns *list)
+/* Inserts the patterns for `info` after all those whose benefit is as high. */
+static void gather(const PlConvertSet *set, const PlOpInfo *info, Patterns *list)
 {
     if (!set)
         return;
     for (size_t i = 0; i < set->count; i++) {
         const PlConvertPattern *pattern = &set->patterns[i];
-        if (pattern->root != kind)
+        if (pattern->root_name ? !pl_str_is(info->name, pattern->root_name) : pattern->root != info->kind)
             continue;
         PL_PUSH(*list, pattern);
         uint32_t at = list->len - 1;
@@ -24,7 +24,7 @@ static void gather(const PlConvertSet *set, PlOpKind kind, Patterns *list)
         list->data[at] = pattern;
     }
     for (size_t i = 0; i < set->num_includes; i++)
-        gather(set->includes[i], kind, list);
+        gather(set->includes[i], info, list);
 }
 
 const PlConvertPattern *const *pl_task_candidates(PlConvertTask *task, const PlOp *op,
@@ -35,9 +35,9 @@ const PlConvertPattern *const *pl_task_candidates(PlConvertTask *task, const PlO
     if (!*slot) {
         PL_SCRATCH_SCOPE;
         Patterns list = {0};
-        gather(task->conversion->patterns, op->kind, &list);
+        gather(task->conversion->patterns, op->info, &list);
         if (is_emitted)
-            gather(task->conversion->emitted_patterns, op->kind, &list);
+            gather(task->conversion->emitted_patterns, op->info, &list);
         PL_PUSH(list, NULL);
         *slot = pl_arena_copy(&task->arena, list.data, list.len * sizeof *list.data);
     }

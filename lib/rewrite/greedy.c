@@ -9,6 +9,7 @@ enum { DEFAULT_SWEEPS = 10, REWRITES_PER_OP = 100, SPARE_REWRITES = 10000 };
 
 typedef struct Entry {
     const PlPattern *pattern;
+    PlOpKind root;
     size_t position;
 } Entry;
 
@@ -22,23 +23,28 @@ struct PlPatternIndex {
 static int compare_entries(const void *left, const void *right)
 {
     const Entry *a = left, *b = right;
-    if (a->pattern->root != b->pattern->root)
-        return a->pattern->root < b->pattern->root ? -1 : 1;
+    if (a->root != b->root)
+        return a->root < b->root ? -1 : 1;
     if (a->pattern->benefit != b->pattern->benefit)
         return a->pattern->benefit > b->pattern->benefit ? -1 : 1;
     return a->position < b->position ? -1 : 1;
 }
 
-PlPatternIndex *pl_pattern_index_create(const PlPatternSet *sets, size_t count)
+PlPatternIndex *pl_pattern_index_create(PlContext *ctx, const PlPatternSet *sets, size_t count)
 {
     PlPatternIndex *index = pl_alloc(1, sizeof *index);
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < sets[i].count; j++)
-            PL_VEC_PUSH(index->entries, (Entry){&sets[i].patterns[j], index->entries.len});
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < sets[i].count; j++) {
+            const PlPattern *pattern = &sets[i].patterns[j];
+            PlOpKind root = pattern->root_name ? pl_op_kind_named(ctx, pattern->root_name) : pattern->root;
+            if (root || !pattern->root_name)
+                PL_VEC_PUSH(index->entries, (Entry){pattern, root, index->entries.len});
+        }
+    }
     if (index->entries.len)
         qsort(index->entries.items, index->entries.len, sizeof(Entry), compare_entries);
     for (size_t i = index->entries.len; i-- > 0;)
-        PL_VEC_AT(index->starts, index->entries.items[i].pattern->root) = (uint32_t)i + 1;
+        PL_VEC_AT(index->starts, index->entries.items[i].root) = (uint32_t)i + 1;
     return index;
 }
 
@@ -192,7 +198,7 @@ static bool simplify(PlRewriter *rw, const PlPatternIndex *index, PlOp *op, bool
     size_t start = index && op->kind < index->starts.len ? index->starts.items[op->kind] : 0;
     for (size_t i = start - 1; start && i < index->entries.len; i++) {
         const PlPattern *pattern = index->entries.items[i].pattern;
-        if (pattern->root != op->kind)
+        if (index->entries.items[i].root != op->kind)
             break;
         rw->builder = at_op;
         if (pattern->apply(rw, op))

@@ -42,6 +42,8 @@ const PlPassDef *pl_context_find_pass(PlContext *ctx, PlStr name)
 
 PlStatus pl_context_add_pass(PlContext *ctx, const PlPassDef *pass)
 {
+    if (!pass->name || !pass->summary || !pass->run == !pass->run_all)
+        return pl_error(ctx, (PlLoc){0}, "a pass needs a name, a summary, and `run` or `run_all`");
     if (pl_context_find_pass(ctx, pl_str(pass->name)))
         return pl_error(ctx, (PlLoc){0}, "there is already a pass '%s'", pass->name);
     PL_VEC_PUSH(ctx->passes, pass);

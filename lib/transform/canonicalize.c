@@ -25,7 +25,7 @@ static PlPatternIndex *index_patterns(PlContext *ctx, PlStrs enabled, PlStrs dis
             }
         }
     }
-    return pl_pattern_index_create(chosen.data, chosen.len);
+    return pl_pattern_index_create(ctx, chosen.data, chosen.len);
 }
 
 static PlPassResult run_canonicalize(const PlPassRun *run, PlOp *op)

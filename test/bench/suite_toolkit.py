@@ -149,6 +149,7 @@ SHARED_PASSES: dict[str, Maker] = {
     "--int-range-optimizations": GENERAL,
     "--fold-memref-alias-ops": GENERAL,
     "--strip-debuginfo": GENERAL,
+    "--view-op-graph": GENERAL,
 }
 OWN_PASSES: dict[str, Maker] = {
     "--hoist-common-exprs": BRANCHES,

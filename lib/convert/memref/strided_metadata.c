@@ -111,7 +111,7 @@ static const PlPattern patterns[] = {
 static PlPassResult run_expand_strided_metadata(const PlPassRun *run, PlOp *root)
 {
     static const PlPatternSet set = PL_PATTERN_SET(patterns);
-    PlPatternIndex *index = pl_pattern_index_create(&set, 1);
+    PlPatternIndex *index = pl_pattern_index_create(pl_op_context(root), &set, 1);
     PlPassResult result = pl_rewrite_greedily(root, index, NULL);
     pl_pattern_index_destroy(index);
     return result;
