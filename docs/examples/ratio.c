@@ -78,7 +78,8 @@ static PlValue *common_divisor(PlBuilder *builder, PlValue *top, PlValue *bottom
     PlTypes pair = PL_TYPES(top->type, top->type);
     PlValue *zero = pl_emit_constant(builder, "0 : i64");
     PlValue *size = binary(builder, "arith.maxsi", top, binary(builder, "arith.subi", zero, top));
-    PlOp *loop = PL_EMIT(builder, "scf.while", .operands = PL_VALUES(size, bottom), .results = pair);
+    PlOp *loop =
+        PL_EMIT(builder, "scf.while", .operands = PL_VALUES(size, bottom), .results = pair);
 
     PlBuilder test = pl_emit_block(builder, loop, 0, pair);
     PlValue *a = pl_builder_arg(&test, 0), *b = pl_builder_arg(&test, 1);
@@ -130,7 +131,8 @@ static bool double_by_product(PlRewriter *rw, PlOp *op)
     if (x != pl_op_operand(op, 1))
         return false;
     PlBuilder *builder = pl_rewriter_builder(rw);
-    PlValue *two = pl_emit_constant(builder, "2 : i64"), *one = pl_emit_constant(builder, "1 : i64");
+    PlValue *two = pl_emit_constant(builder, "2 : i64"),
+            *one = pl_emit_constant(builder, "1 : i64");
     PlValue *factor = binary(builder, "ratio.make", two, one);
     return pl_rewriter_replace_with(rw, op, binary(builder, "ratio.mul", x, factor));
 }
@@ -150,6 +152,7 @@ static const PlDialectDef dialect = {
     .params = (const PlParamDef *const[]){&ratio_def, NULL},
     .constraints = (const PlConstraint[]){{"ratio", "a fraction", .fixed = ratio_type}, {0}},
     .canonical_patterns = (const PlPatternSet *const[]){&rewrite_set, NULL},
+    .lowering_pass = "convert-ratio",
 };
 
 static PlStatus add_to(PlContext *ctx)

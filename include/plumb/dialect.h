@@ -264,6 +264,9 @@ typedef struct PlDialectDef {
     PlValue *(*build_constant)(PlBuilder *builder, PlAttr *value, PlType *type);
     /** What --lower-to-llvm adds to its own patterns for a user's dialect: see plumb/convert.h. */
     const struct PlConvertSet *lowerings;
+    /** The name of a pass to run on a module before it is compiled, for a dialect that has its own
+     * types or is better lowered first. */
+    const char *lowering_pass;
     /** Checks an attribute `dialect.name` on any op. */
     PlStatus (*verify_attr)(const PlOp *op, PlStr name, PlAttr *value);
     /** The dialect covers part of its namesake in MLIR: other ops, types and attributes with its
@@ -271,8 +274,8 @@ typedef struct PlDialectDef {
     bool is_partial;
 } PlDialectDef;
 
-/** Fails if the name is taken, or if a row of a dialect that asks for a free id lacks a signature or
- * the dialect's prefix. A malformed signature or format is reported when its op is first met. */
+/** Fails if the name is taken, or if a row of a dialect that asks for a free id lacks a signature
+ * or the dialect's prefix. A malformed signature or format is reported when its op is first met. */
 PlStatus pl_context_add_dialect(PlContext *ctx, const PlDialectDef *dialect);
 const PlDialectDef *pl_context_find_dialect(PlContext *ctx, PlStr name);
 /** NULL for an id that is not in use. */

@@ -33,7 +33,7 @@ typedef struct PlArgument {
     const struct PlWrittenLoc *written_loc;
 } PlArgument;
 
-typedef PL_LIST(PlArgument) PlArguments;
+typedef PL_LIST(PlArgument) PlBlockArguments;
 
 /** The op being parsed. The hook appends to the lists in the signature's order. */
 struct PlOpState {
@@ -150,9 +150,9 @@ PlStatus pl_parse_successor_with_operands(PlParser *parser, PlOpState *state, Pl
 /** `%name`, then `: type {attrs}` if `typed`, then an optional location. */
 PlStatus pl_parse_argument(PlParser *parser, bool typed, PlArgument *argument);
 /** `(%arg = %init, ...)`. The caller gives the arguments their types. */
-PlStatus pl_parse_assignments(PlParser *parser, PlArguments *arguments, PlOperandRefs *inits);
+PlStatus pl_parse_assignments(PlParser *parser, PlBlockArguments *arguments, PlOperandRefs *inits);
 /** Appends `{...}` to the op's regions. Its entry block has `arguments`, or else declares its own.
  */
-PlStatus pl_parse_region(PlParser *parser, PlOpState *state, PlArguments arguments);
+PlStatus pl_parse_region(PlParser *parser, PlOpState *state, PlBlockArguments arguments);
 
 PL_END_API

@@ -101,6 +101,8 @@ typedef struct PlRunOptions {
 /** Stops at the first pass that fails. `options` may be NULL. */
 PL_NODISCARD PlStatus pl_pipeline_run(const PlPipeline *pipeline, PlModule *module,
                                       const PlRunOptions *options);
+/** Runs the `lowering_pass` of each dialect, the last added first. Compiling does this itself. */
+PL_NODISCARD PlStatus pl_run_lowering_passes(PlOp *root);
 /** For a pass that runs others: `root` stands for the module, and nothing is verified. */
 PlPassResult pl_pipeline_run_on(const PlPipeline *pipeline, PlOp *root);
 

@@ -34,7 +34,8 @@ void pl_rewriter_replace_with_block(PlRewriter *rw, PlOp *op, PlBlock *block, Pl
 typedef struct PlPatternIndex PlPatternIndex;
 
 /** The patterns themselves are borrowed. One whose `root_name` is no op of `ctx` is left out. */
-PL_OWNED PlPatternIndex *pl_pattern_index_create(PlContext *ctx, const PlPatternSet *sets, size_t count);
+PL_OWNED PlPatternIndex *pl_pattern_index_create(PlContext *ctx, const PlPatternSet *sets,
+                                                 size_t count);
 void pl_pattern_index_destroy(PlPatternIndex *index);
 
 typedef enum PlRegionSimplify {

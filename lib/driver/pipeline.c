@@ -66,6 +66,7 @@ static PlStatus add_passes(PlPipeline *pipeline, const PlCompileOptions *options
 PlStatus pl_module_lower(PlModule *module, const PlCompileOptions *options)
 {
     PlContext *ctx = pl_module_context(module);
+    PL_TRY(pl_run_lowering_passes(pl_module_op(module)));
     if (pl_context_settings(ctx)->assume_no_overlap)
         apply_no_overlap(module);
     PlPipeline *pipeline = pl_pipeline_create(ctx);

@@ -15,7 +15,8 @@ static void gather(const PlConvertSet *set, const PlOpInfo *info, Patterns *list
         return;
     for (size_t i = 0; i < set->count; i++) {
         const PlConvertPattern *pattern = &set->patterns[i];
-        if (pattern->root_name ? !pl_str_is(info->name, pattern->root_name) : pattern->root != info->kind)
+        if (pattern->root_name ? !pl_str_is(info->name, pattern->root_name)
+                               : pattern->root != info->kind)
             continue;
         PL_PUSH(*list, pattern);
         uint32_t at = list->len - 1;

@@ -36,7 +36,8 @@ PlPatternIndex *pl_pattern_index_create(PlContext *ctx, const PlPatternSet *sets
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; j < sets[i].count; j++) {
             const PlPattern *pattern = &sets[i].patterns[j];
-            PlOpKind root = pattern->root_name ? pl_op_kind_named(ctx, pattern->root_name) : pattern->root;
+            PlOpKind root =
+                pattern->root_name ? pl_op_kind_named(ctx, pattern->root_name) : pattern->root;
             if (root || !pattern->root_name)
                 PL_VEC_PUSH(index->entries, (Entry){pattern, root, index->entries.len});
         }

@@ -320,3 +320,19 @@ PlPassResult pl_pipeline_run_on(const PlPipeline *pipeline, PlOp *root)
     }
     return result;
 }
+
+PlStatus pl_run_lowering_passes(PlOp *root)
+{
+    PlPipeline *pipeline = pl_pipeline_create(pl_op_context(root));
+    PlStatus status = PL_OK;
+    for (uint32_t id = PL_MAX_DIALECTS; status == PL_OK && id-- > 0;) {
+        const PlDialectDef *dialect = pl_context_dialect(pipeline->ctx, id);
+        if (dialect && dialect->lowering_pass)
+            status = pl_pipeline_add(pipeline, pl_str(dialect->lowering_pass), pl_str(""));
+    }
+    PlPassResult result = status == PL_OK ? pl_pipeline_run_on(pipeline, root) : PL_PASS_FAILED;
+    pl_pipeline_destroy(pipeline);
+    if (result == PL_CHANGED)
+        return pl_verify(root);
+    return result == PL_UNCHANGED ? PL_OK : PL_FAILED;
+}

@@ -176,7 +176,7 @@ static PlStatus parse_regions_or_successors(const Reader *reader, const PlElemen
         return PL_OK;
     do
         PL_TRY(element->kind == PL_ELEMENT_REGIONS
-                   ? pl_parse_region(reader->parser, reader->state, (PlArguments){0})
+                   ? pl_parse_region(reader->parser, reader->state, (PlBlockArguments){0})
                    : pl_parse_successor(reader->parser, reader->state));
     while (arity == PL_VARIADIC && pl_accept(reader->parser, ","));
     return PL_OK;

@@ -307,7 +307,7 @@ PlStatus pl_parse_op(PlParser *parser, PlBlock *block);
 /* The rest of a region, with its closing brace. */
 PlStatus pl_parse_blocks(PlParser *parser, PlRegion *region);
 /* Skips that instead, if the region is a function's body that another thread may read later. */
-bool pl_postpone_body(PlParser *parser, PlScope scope, PlBlock *entry, PlArguments arguments);
+bool pl_postpone_body(PlParser *parser, PlScope scope, PlBlock *entry, PlBlockArguments arguments);
 /* May fail without an error. */
 PlStatus pl_parse_postponed_bodies(const PlParser *parser);
 /* `{-# ... #-}`. */

@@ -100,7 +100,7 @@ PlStatus pl_parse_argument(PlParser *parser, bool typed, PlArgument *argument)
     return pl_parse_trailing_loc(parser, &argument->written_loc);
 }
 
-PlStatus pl_parse_assignments(PlParser *parser, PlArguments *arguments, PlOperandRefs *inits)
+PlStatus pl_parse_assignments(PlParser *parser, PlBlockArguments *arguments, PlOperandRefs *inits)
 {
     EACH_ITEM (parser, '(', ')') {
         PlArgument argument;
@@ -144,7 +144,7 @@ static PlStatus parse_label(PlParser *parser, PlRegion *region)
 }
 
 /* The entry block has no label if the op names its arguments, and needs none if it has none. */
-static PlStatus open_entry_block(PlParser *parser, PlRegion *region, PlArguments arguments)
+static PlStatus open_entry_block(PlParser *parser, PlRegion *region, PlBlockArguments arguments)
 {
     if (arguments.len && !arguments.data[0].ref.entry)
         arguments.len = 0;
@@ -177,7 +177,7 @@ PlStatus pl_parse_blocks(PlParser *parser, PlRegion *region)
 }
 
 /* region ::= `{` (label | op)* `}` */
-PlStatus pl_parse_region(PlParser *parser, PlOpState *state, PlArguments arguments)
+PlStatus pl_parse_region(PlParser *parser, PlOpState *state, PlBlockArguments arguments)
 {
     PL_TRY(enter(parser));
     PL_TRY(expect_char(parser, '{'));
@@ -254,7 +254,7 @@ static PlStatus parse_generic_form(PlParser *parser, PlOpState *state)
         PL_TRY(parse_properties(parser, state));
     if (accept_token(parser, '(')) {
         do
-            PL_TRY(pl_parse_region(parser, state, (PlArguments){0}));
+            PL_TRY(pl_parse_region(parser, state, (PlBlockArguments){0}));
         while (accept_token(parser, ','));
         PL_TRY(expect_list_end(parser, ')'));
     }

@@ -34,7 +34,7 @@ static const char *find_region_end(const char *at, const char *limit)
     return at;
 }
 
-bool pl_postpone_body(PlParser *parser, PlScope scope, PlBlock *entry, PlArguments arguments)
+bool pl_postpone_body(PlParser *parser, PlScope scope, PlBlock *entry, PlBlockArguments arguments)
 {
     const PlOpInfo *info = parser->op->info;
     bool sees_outer_names = scope.num_shadowed || parser->forward_uses.len;

@@ -5,12 +5,13 @@
 #include "fixture.h"
 
 /* Each operand is a start plus a number up to a span, and may wrap. */
-static const char format[] = "func.func @f(%%x: i%1$u, %%y: i%1$u) {\n"
-                             "%%a = arith.constant %2$lld : i%1$u\n %%b = arith.constant %3$lld : i%1$u\n"
-                             "%%c = arith.constant %4$lld : i%1$u\n %%d = arith.constant %5$lld : i%1$u\n"
-                             "%%p = arith.minui %%x, %%b : i%1$u\n %%q = arith.minui %%y, %%d : i%1$u\n"
-                             "%%l = arith.addi %%p, %%a : i%1$u\n %%r = arith.addi %%q, %%c : i%1$u\n"
-                             "%%z = %6$s %%l, %%r {tag = \"z\"} : i%1$u\n return }";
+static const char format[] =
+    "func.func @f(%%x: i%1$u, %%y: i%1$u) {\n"
+    "%%a = arith.constant %2$lld : i%1$u\n %%b = arith.constant %3$lld : i%1$u\n"
+    "%%c = arith.constant %4$lld : i%1$u\n %%d = arith.constant %5$lld : i%1$u\n"
+    "%%p = arith.minui %%x, %%b : i%1$u\n %%q = arith.minui %%y, %%d : i%1$u\n"
+    "%%l = arith.addi %%p, %%a : i%1$u\n %%r = arith.addi %%q, %%c : i%1$u\n"
+    "%%z = %6$s %%l, %%r {tag = \"z\"} : i%1$u\n return }";
 
 static int64_t next_start(uint64_t *state, uint32_t width)
 {
@@ -26,7 +27,8 @@ static void try_op(const PlOpDef *row, uint32_t width, uint64_t *state)
     long long left = next_start(state, width), right = next_start(state, width);
     long long left_span = next_start(state, width) & 7, right_span = next_start(state, width) & 7;
     Fixture f;
-    fixture_open(&f, NULL, pl_scratch_format(format, width, left, left_span, right, right_span, row->name));
+    fixture_open(&f, NULL,
+                 pl_scratch_format(format, width, left, left_span, right, right_span, row->name));
     const PlOp *op = tagged(&f, "z");
     const PlIntRange *range = pl_dataflow_fact(
         pl_dataflow_solve(pl_op_parent(op), &pl_int_range_lattice), pl_op_result(op, 0));

@@ -2,9 +2,10 @@
 #include "fixture.h"
 #include "plumb/plumb.h"
 
-static const char text[] = "func.func @other(%y: i32) { %z = arith.addi %y, %y {tag = \"z\"} : i32\n"
-                           "return }\n"
-                           "func.func @f(%x: i32) { return {tag = \"end\"} }";
+static const char text[] =
+    "func.func @other(%y: i32) { %z = arith.addi %y, %y {tag = \"z\"} : i32\n"
+    "return }\n"
+    "func.func @f(%x: i32) { return {tag = \"end\"} }";
 
 static void test_emit(Fixture *f, const Fixture *foreign)
 {
@@ -19,8 +20,9 @@ static void test_emit(Fixture *f, const Fixture *foreign)
     EXPECT_REFUSED(f, !PL_EMIT(b, "arith.addi", PL_VALUES(x, argument(foreign, 0))),
                    "from another context");
     EXPECT_REFUSED(f, !PL_EMIT(b, "arith.extsi", PL_VALUES(x)), "needs its result types");
-    EXPECT_REFUSED(f, !PL_EMIT(b, "arith.extsi", PL_VALUES(x), PL_TYPES(pl_int_type(foreign->ctx, 64))),
-                   "from another context");
+    EXPECT_REFUSED(
+        f, !PL_EMIT(b, "arith.extsi", PL_VALUES(x), PL_TYPES(pl_int_type(foreign->ctx, 64))),
+        "from another context");
     EXPECT_REFUSED(f, !PL_EMIT(b, "arith.cmpi", twice, .attrs = PL_NAMED({"predicate", "1.5"})),
                    "property 'predicate'");
     EXPECT_REFUSED(f, !PL_EMIT(b, "memref.alloc", twice), "needs 2 segments");

@@ -61,7 +61,8 @@ static PlPassResult expand_all(PlOp *root, bool (*expand)(PlRewriter *rw, PlOp *
         {.name = "expand-delinearize", .root = PL_AFFINE_DELINEARIZE_INDEX, .apply = expand},
         {.name = "expand-linearize", .root = PL_AFFINE_LINEARIZE_INDEX, .apply = expand},
     };
-    PlPatternIndex *index = pl_pattern_index_create(pl_op_context(root), &(PlPatternSet)PL_PATTERN_SET(patterns), 1);
+    PlPatternIndex *index =
+        pl_pattern_index_create(pl_op_context(root), &(PlPatternSet)PL_PATTERN_SET(patterns), 1);
     /* Users first, so that feeds_map() sees what they become. */
     PlPassResult result = pl_rewrite_greedily(root, index, &(PlGreedyOptions){.bottom_up = true});
     pl_pattern_index_destroy(index);

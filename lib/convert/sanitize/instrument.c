@@ -396,6 +396,7 @@ bool pl_is_sanitized(const PlOp *root)
 
 PlStatus pl_sanitize(PlOp *root, const PlSanitizeOptions *options)
 {
+    PL_TRY(pl_run_lowering_passes(root));
     PL_SCRATCH_SCOPE;
     PlContext *ctx = pl_op_context(root);
     if (pl_is_sanitized(root))

@@ -75,7 +75,7 @@ static PlStatus parse_step(PlParser *parser, PlOpState *state)
 }
 
 /* (`iter_args(%arg = %init, ...) -> types`)? */
-static PlStatus parse_carried(PlParser *parser, PlOpState *state, PlArguments *arguments)
+static PlStatus parse_carried(PlParser *parser, PlOpState *state, PlBlockArguments *arguments)
 {
     PlOperandRefs inits = {0};
     if (pl_accept(parser, "iter_args")) {
@@ -93,7 +93,7 @@ static PlStatus parse_carried(PlParser *parser, PlOpState *state, PlArguments *a
     return pl_resolve_each(parser, state, inits, state->results);
 }
 
-static PlStatus parse_variable(PlParser *parser, PlArguments *arguments)
+static PlStatus parse_variable(PlParser *parser, PlBlockArguments *arguments)
 {
     PlArgument variable = {0};
     PL_TRY(pl_parse_argument(parser, false, &variable));
@@ -105,7 +105,7 @@ static PlStatus parse_variable(PlParser *parser, PlArguments *arguments)
 /* `%i =` bound `to` bound step carried region `{attrs}` */
 PlStatus pl_affine_parse_for(PlParser *parser, PlOpState *state)
 {
-    PlArguments arguments = {0};
+    PlBlockArguments arguments = {0};
     PL_TRY(parse_variable(parser, &arguments));
     PL_TRY(pl_parse(parser, "="));
     PL_TRY(parse_bound(parser, state, PL_AFFINE_LOWER));
@@ -256,7 +256,7 @@ static PlStatus parse_reductions(PlParser *parser, PlOpState *state)
 /* `(%i, %j) =` groups `to` groups steps reductions (`-> types`)? region `{attrs}` */
 PlStatus pl_affine_parse_parallel(PlParser *parser, PlOpState *state)
 {
-    PlArguments variables = {0};
+    PlBlockArguments variables = {0};
     PL_TRY(pl_parse(parser, "("));
     while (variables.len ? pl_accept(parser, ",") : !pl_parser_at(parser, ")"))
         PL_TRY(parse_variable(parser, &variables));
@@ -298,12 +298,12 @@ PlStatus pl_affine_parse_if(PlParser *parser, PlOpState *state)
 {
     PL_TRY(pl_affine_parse_applied(parser, state, PL_ATTR_INTEGER_SET));
     PL_TRY(pl_parse_optional_arrow_types(parser, &state->results));
-    PL_TRY(pl_parse_region(parser, state, (PlArguments){0}));
+    PL_TRY(pl_parse_region(parser, state, (PlBlockArguments){0}));
     if (!pl_accept(parser, "else")) {
         PL_PUSH(state->regions, NULL);
         return pl_parse_attrs(parser, state);
     }
-    PL_TRY(pl_parse_region(parser, state, (PlArguments){0}));
+    PL_TRY(pl_parse_region(parser, state, (PlBlockArguments){0}));
     PlRegion *otherwise = state->regions.data[1];
     if (!otherwise->first)
         pl_region_add_block(otherwise, (PlTypes){0}, state->loc);

@@ -10,7 +10,7 @@ typedef struct PlFunctionSignature {
     /* One dictionary or NULL for each input and result. */
     PlAttrs input_attrs, result_attrs;
     /* Empty if the inputs have no names. */
-    PlArguments arguments;
+    PlBlockArguments arguments;
     /* The inputs end with `...`. */
     bool is_variadic;
 } PlFunctionSignature;

@@ -543,7 +543,7 @@ PlStatus pl_llvm_parse_global(PlParser *parser, PlOpState *state)
         PL_TRY(pl_parse_colon_type(parser, &type));
     state->props.data[1] = pl_type_attr(type);
     if (pl_parser_at(parser, "{"))
-        return pl_parse_region(parser, state, (PlArguments){0});
+        return pl_parse_region(parser, state, (PlBlockArguments){0});
     PL_PUSH(state->regions, NULL);
     return PL_OK;
 }

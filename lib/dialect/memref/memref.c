@@ -14,7 +14,7 @@ static PlType *index_type(PlParser *parser)
 static PlStatus parse_alloca_scope(PlParser *parser, PlOpState *state)
 {
     PL_TRY(pl_parse_optional_arrow_types(parser, &state->results));
-    PL_TRY(pl_parse_region(parser, state, (PlArguments){0}));
+    PL_TRY(pl_parse_region(parser, state, (PlBlockArguments){0}));
     return pl_parse_attrs(parser, state);
 }
 

@@ -1,7 +1,7 @@
 /* The custom forms of the scf dialect. */
 #include "dialect/scf/private.h"
 
-static const PlArguments no_arguments = {0};
+static const PlBlockArguments no_arguments = {0};
 
 static void print_body(PlPrinter *printer, const char *before, const PlOp *op, uint32_t region,
                        unsigned style)
@@ -59,7 +59,7 @@ static PlStatus parse_operand_of_type(PlParser *parser, PlOpState *state, PlType
 }
 
 /* Gives the last of `arguments` one type each, and looks up their initial values. */
-static PlStatus resolve_inits(PlParser *parser, PlOpState *state, PlArguments arguments,
+static PlStatus resolve_inits(PlParser *parser, PlOpState *state, PlBlockArguments arguments,
                               PlOperandRefs inits, PlTypes types, PlLoc loc)
 {
     if (inits.len != types.len)
@@ -72,11 +72,11 @@ static PlStatus resolve_inits(PlParser *parser, PlOpState *state, PlArguments ar
 
 /* (keyword assignments '->' types)? */
 static PlStatus parse_carried(PlParser *parser, PlOpState *state, const char *keyword,
-                              PlArguments *arguments, PlOperandRefs *inits)
+                              PlBlockArguments *arguments, PlOperandRefs *inits)
 {
     if (!pl_accept(parser, keyword))
         return PL_OK;
-    PlArguments carried = {0};
+    PlBlockArguments carried = {0};
     PL_TRY(pl_parse_assignments(parser, &carried, inits));
     PL_EXTEND(*arguments, carried);
     return pl_parse_optional_arrow_types(parser, &state->results);
@@ -95,7 +95,7 @@ PlStatus pl_scf_parse_for(PlParser *parser, PlOpState *state)
     PL_TRY(parse_operand_after(parser, "to", &bounds[PL_FOR_UPPER]));
     PL_TRY(parse_operand_after(parser, "step", &bounds[PL_FOR_STEP]));
 
-    PlArguments arguments = {&variable, 1, 0};
+    PlBlockArguments arguments = {&variable, 1, 0};
     PlOperandRefs inits = {0};
     PL_TRY(parse_carried(parser, state, "iter_args", &arguments, &inits));
     PlType *type = pl_index_type(ctx);
@@ -154,7 +154,7 @@ void pl_scf_print_if(PlPrinter *printer, const PlOp *op)
 /* assignments? ':' function-type region 'do' region ('attributes' dict)? */
 PlStatus pl_scf_parse_while(PlParser *parser, PlOpState *state)
 {
-    PlArguments arguments = {0};
+    PlBlockArguments arguments = {0};
     PlOperandRefs inits = {0};
     PlType *type;
     if (pl_parser_at(parser, "("))
@@ -250,7 +250,7 @@ static const char *const bound_tokens[] = {"=", "to", "step"};
 static const char *const bound_texts[] = {" = ", " to ", " step "};
 
 /* '(' name,* ')' */
-static PlStatus parse_induction_variables(PlParser *parser, PlArguments *variables)
+static PlStatus parse_induction_variables(PlParser *parser, PlBlockArguments *variables)
 {
     PL_TRY(pl_parse(parser, "("));
     while (!pl_accept(parser, ")")) {
@@ -281,7 +281,7 @@ static PlStatus parse_bounds(PlParser *parser, PlOpState *state, uint32_t rank, 
  * dict? */
 PlStatus pl_scf_parse_parallel(PlParser *parser, PlOpState *state)
 {
-    PlArguments variables = {0};
+    PlBlockArguments variables = {0};
     PlOperandRefs inits = {0};
     PL_TRY(parse_induction_variables(parser, &variables));
     for (size_t i = 0; i < PL_COUNT(bound_tokens); i++) {
@@ -317,7 +317,7 @@ static const int64_t implied_bound[PL_FORALL_LISTS] = {0, PL_DYNAMIC, 1};
 /* variables ('in' mixed | '=' mixed 'to' mixed 'step' mixed) carried region dict? */
 PlStatus pl_scf_parse_forall(PlParser *parser, PlOpState *state)
 {
-    PlArguments arguments = {0};
+    PlBlockArguments arguments = {0};
     PL_TRY(parse_induction_variables(parser, &arguments));
     bool is_short = pl_accept(parser, "in");
     for (uint32_t i = 0; i < PL_FORALL_LISTS; i++) {

@@ -304,7 +304,7 @@ PlStatus pl_vector_parse_mask(PlParser *parser, PlOpState *state)
     PlOperandRefs refs = {0};
     PlTypes types = PL_ZEROS(PlTypes, 1);
     PL_TRY(pl_parse_operands(parser, &refs));
-    PL_TRY(pl_parse_region(parser, state, (PlArguments){0}));
+    PL_TRY(pl_parse_region(parser, state, (PlBlockArguments){0}));
     end_mask_region(state->regions.data[0], pl_parser_context(parser), state->loc);
     PL_TRY(pl_parse_attrs(parser, state));
     PL_TRY(pl_parse_colon_type(parser, &types.data[0]));

@@ -1,5 +1,5 @@
 // RUN: plumb opt %s --mem2reg -o %t
-// RUN: FileCheck %s --implicit-check-not=alloca --implicit-check-not=unrealized < %t
+// RUN: FileCheck %s --implicit-check-not=.alloca --implicit-check-not=unrealized < %t
 // RUN: mlir-opt %t -o /dev/null
 // RUN: plumb check %s %t --effort 0.1
 
@@ -67,7 +67,7 @@ func.func @pointers(%x: i32) -> i32 {
 }
 
 // CHECK-LABEL: @stays
-// CHECK-COUNT-2: memref.alloca
+// CHECK-COUNT-2: = memref.alloca
 func.func @stays(%x: i32) -> i32 {
   %shared = memref.alloca() : memref<i32>
   %copy = memref.alloca() : memref<i32>

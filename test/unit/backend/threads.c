@@ -12,13 +12,14 @@ static void build_scale(PlModule *module, int64_t factor)
     PlContext *ctx = pl_module_context(module);
     PlBuilder top = pl_builder_at_end(pl_module_body(module));
     PlType *i64 = pl_int_type(ctx, 64);
-    PlOp *function = PL_EMIT(&top, "func.func",
-        .attrs = PL_NAMED({"sym_name", "\"scale\""}, {"function_type", "(i64) -> i64"}));
+    PlOp *function =
+        PL_EMIT(&top, "func.func",
+                .attrs = PL_NAMED({"sym_name", "\"scale\""}, {"function_type", "(i64) -> i64"}));
     PlBuilder b = pl_emit_block(&top, function, 0, PL_TYPES(i64));
     PlValue *cell = PL_EMIT_VALUE(&b, "memref.alloca", .segments = PL_INTS(0, 0),
                                   .results = PL_TYPES(pl_type_parse(ctx, pl_str("memref<i64>"))));
-    PlValue *constant = PL_EMIT_VALUE(&b, "arith.constant",
-                                      .attrs = PL_NAMED({"value", .value = pl_int_attr(i64, factor)}));
+    PlValue *constant = PL_EMIT_VALUE(
+        &b, "arith.constant", .attrs = PL_NAMED({"value", .value = pl_int_attr(i64, factor)}));
     PL_EMIT(&b, "memref.store", PL_VALUES(constant, cell));
     PlValue *loaded = PL_EMIT_VALUE(&b, "memref.load", PL_VALUES(cell));
     PlValue *product = PL_EMIT_VALUE(&b, "arith.muli", PL_VALUES(pl_builder_arg(&b, 0), loaded));
@@ -31,7 +32,8 @@ static int64_t call_scale(PlModule *module, int64_t x)
     PlJit *jit = pl_jit_create(module, &(PlEntry){pl_str("scale")}, 1, NULL);
     EXPECT(jit);
     const PlKernel *kernel = pl_jit_kernel(jit, 0);
-    PlArray *input = pl_array_create(kernel->inputs.data[0], (PlInts){0}, pl_kernel_argument(kernel, 0));
+    PlArray *input =
+        pl_array_create(kernel->inputs.data[0], (PlInts){0}, pl_kernel_argument(kernel, 0));
     pl_array_set(input, 0, pl_wide_from_int(64, x));
     PlCall *call = pl_call_create(kernel, &input);
     pl_call_run(call);
