@@ -76,7 +76,8 @@ typedef enum PlTrait {
     PL_ALSO_ON_TENSORS = 1 << 19,
     /** Changes what the ops in its regions mean, so they equal no op elsewhere and stay there. */
     PL_QUALIFIES_BODY = 1 << 20,
-    /** Names a value: its results are leaves of the expressions that use them. */
+    /** Names a value: its results are leaves of the expressions that use them, and it equals no
+     * op in another block. */
     PL_BINDING = 1 << 21,
 } PlTrait;
 
@@ -140,6 +141,8 @@ typedef struct PlOpDef {
     const char *result_names;
     /** The same, computed for one result. Appending nothing leaves the result numbered. */
     void (*name_result)(const PlOp *op, uint32_t index, PlBuf *name);
+    /** What to call an argument of the entry block of any of its regions. */
+    const char *(*name_argument)(const PlOp *op, uint32_t index);
 
     /** Runs once the signature and the traits hold, before nested ops are verified. */
     PlStatus (*verify)(const PlOp *op);

@@ -55,9 +55,13 @@ struct PlOpState {
 
 /** Sets a property or other attribute. */
 void pl_state_set_attr(PlOpState *state, const char *name, PlAttr *value);
+/** The same for each entry of a dictionary. */
+void pl_state_add_attrs(PlOpState *state, PlAttr *dict);
 PlAttr *pl_state_attr(const PlOpState *state, const char *name);
 
 PlContext *pl_parser_context(const PlParser *parser);
+/** For the regions that a hook builds itself, in an op that is not isolated. */
+PlStore *pl_parser_store(const PlParser *parser);
 /** Where the next token starts. */
 PlLoc pl_parser_loc(const PlParser *parser);
 /** Reports at the next token. Returns PL_FAILED. */

@@ -17,6 +17,8 @@ static inline void pl_print(PlPrinter *printer, const char *text)
 
 /** Starts a line at the op's indentation, plus `extra` spaces. */
 void pl_print_newline(PlPrinter *printer, unsigned extra);
+/** Moves the indentation of later lines. The hook must move it back. */
+void pl_printer_indent(PlPrinter *printer, int spaces);
 void pl_print_int(PlPrinter *printer, int64_t value);
 /** `[1, 2, 3]`. */
 void pl_print_int_list(PlPrinter *printer, PlInts values);

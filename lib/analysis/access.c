@@ -83,7 +83,8 @@ static void add_stated(const PlOp *op, PlFieldKind kind, PlAccesses *out)
         for (uint32_t at = span.start; at < span.start + span.len; at++) {
             PlValue *value =
                 kind == PL_FIELD_OPERAND ? pl_op_operand(op, at) : pl_op_result(op, at);
-            if (pl_type_is_int_or_index(value->type) || pl_type_is_tensor(value->type))
+            if (pl_type_is_int_or_index(value->type) || value->type->kind == PL_TYPE_FLOAT ||
+                value->type->kind == PL_TYPE_VECTOR || pl_type_is_tensor(value->type))
                 continue;
             PlAccess access = {(PlOp *)op, value, effects};
             locate(&access);

@@ -48,6 +48,7 @@ static PlStatus add_passes(PlPipeline *pipeline, const PlCompileOptions *options
     } passes[] = {
         {options->level >= 1, "canonicalize"},
         {options->level >= 1, "cse"},
+        {options->level >= 1, "convert-linalg-to-affine-loops"},
         {options->level >= 3, "raise-scf-to-affine"},
         {options->level >= 3, "optimise-loops", optimiser_options(options)},
         {options->level >= 3, "cse"},

@@ -53,19 +53,24 @@ static void take_properties(PlOpState *state, PlAttr *dict, PlAttrs *keys, PlAtt
     }
 }
 
-PlStatus pl_parse_attrs(PlParser *parser, PlOpState *state)
+void pl_state_add_attrs(PlOpState *state, PlAttr *dict)
 {
-    if (!at_token(parser, '{'))
-        return PL_OK;
-    PlAttr *dict;
-    PL_TRY(pl_parse_optional_dict(parser, &dict));
     PlAttrs keys = {0}, items = {0};
     if (state->attrs) {
         PL_EXTEND(keys, state->attrs->keys);
         PL_EXTEND(items, state->attrs->items);
     }
     take_properties(state, dict, &keys, &items);
-    state->attrs = keys.len ? pl_dict_attr(parser->ctx, keys, items) : NULL;
+    state->attrs = keys.len ? pl_dict_attr(dict->ctx, keys, items) : NULL;
+}
+
+PlStatus pl_parse_attrs(PlParser *parser, PlOpState *state)
+{
+    if (!at_token(parser, '{'))
+        return PL_OK;
+    PlAttr *dict;
+    PL_TRY(pl_parse_optional_dict(parser, &dict));
+    pl_state_add_attrs(state, dict);
     return PL_OK;
 }
 

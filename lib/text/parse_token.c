@@ -10,6 +10,11 @@ PlContext *pl_parser_context(const PlParser *parser)
     return parser->ctx;
 }
 
+PlStore *pl_parser_store(const PlParser *parser)
+{
+    return parser->store;
+}
+
 PlLoc pl_parser_loc(const PlParser *parser)
 {
     return token_loc(parser);

@@ -183,16 +183,23 @@ void pl_name_results(const PlNames *names, PlNameScope *scope, const PlOp *op, b
     }
 }
 
+static PlStr argument_name(PlNameScope *scope, const PlBlock *block, uint32_t index, bool generic)
+{
+    const PlOp *op = pl_block_parent(block);
+    if (block->prev)
+        return numbered_name(pl_str("%"), scope->next_value++);
+    if (!generic && op && op->info->def->name_argument)
+        return unique_name(scope, pl_str(op->info->def->name_argument(op, index)));
+    return numbered_name(pl_str("%arg"), scope->next_argument++);
+}
+
 static void name_contents(const PlNames *names, PlNameScope *scope, const PlRegion *region,
                           bool generic)
 {
     uint32_t number = 0;
     PL_EACH_BLOCK (block, region) {
         PL_EACH (i, block->args)
-            set_name(names, pl_block_arg(block, i),
-                     number ? numbered_name(pl_str("%"), scope->next_value++)
-                            : numbered_name(pl_str("%arg"), scope->next_argument++),
-                     1);
+            set_name(names, pl_block_arg(block, i), argument_name(scope, block, i, generic), 1);
         names->blocks[block->id] = number++;
         PL_EACH_OP (op, block)
             pl_name_results(names, scope, op, generic);

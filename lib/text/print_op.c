@@ -23,6 +23,11 @@ void pl_print_newline(PlPrinter *printer, unsigned extra)
     print_spaces(printer, printer->indent + extra);
 }
 
+void pl_printer_indent(PlPrinter *printer, int spaces)
+{
+    printer->indent = (unsigned)((int)printer->indent + spaces);
+}
+
 void pl_print_values(PlPrinter *printer, PlValues values)
 {
     PL_EACH (i, values) {

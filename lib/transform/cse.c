@@ -94,7 +94,7 @@ static void visit_op(Cse *cse, PlOp *op)
     if (effects & (PL_WRITES | PL_FREES | PL_UNKNOWN_EFFECT))
         cse->writes++;
     else if (op->num_results && !(effects & PL_ALLOCATES))
-        merge(cse, op, effects != 0);
+        merge(cse, op, effects != 0 || pl_op_has(op, PL_BINDING));
 }
 
 static void visit_block(Cse *cse, const PlBlock *block)

@@ -2,11 +2,11 @@
 #include "convert/llvm/lowering.h"
 #include "dialect/builtin/builtin.h"
 
-static const PlConvertSet all_patterns = {
-    PL_INCLUDES(&pl_lower_affine_patterns, &pl_scf_to_cf_patterns, &pl_arith_to_llvm_patterns,
-                &pl_cf_to_llvm_patterns, &pl_func_to_llvm_patterns, &pl_index_to_llvm_patterns,
-                &pl_math_to_llvm_patterns, &pl_math_to_libm_patterns, &pl_memref_to_llvm_patterns,
-                &pl_ub_to_llvm_patterns, &pl_vector_to_llvm_patterns)};
+static const PlConvertSet all_patterns = {PL_INCLUDES(
+    &pl_lower_affine_patterns, &pl_scf_to_cf_patterns, &pl_arith_to_llvm_patterns,
+    &pl_cf_to_llvm_patterns, &pl_func_to_llvm_patterns, &pl_index_to_llvm_patterns,
+    &pl_math_to_llvm_patterns, &pl_math_to_libm_patterns, &pl_memref_to_llvm_patterns,
+    &pl_ub_to_llvm_patterns, &pl_vector_to_llvm_patterns, &pl_linalg_to_loops_patterns)};
 
 static bool is_lowered(PlConverter *cv, const PlOp *op)
 {

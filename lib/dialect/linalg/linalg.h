@@ -1,8 +1,8 @@
 /* The linalg dialect: loop nests over whole tensors or memrefs. Lists are in scratch memory. */
 #pragma once
 
+#include "dialect/mixed.h"
 #include "dialect/op_table.h"
-#include "plumb/builder.h"
 
 enum {
     PL_FIRST_OP(LINALG),
@@ -26,6 +26,12 @@ typedef struct PlStructured {
     /* Has an argument for each operand and ends in linalg.yield. */
     PlBlock *body;
 } PlStructured;
+
+/* An operand of any other type, a vector included, counts as a scalar. */
+static inline bool pl_type_is_array(PlType *type)
+{
+    return pl_type_is_tensor(type) || pl_type_is_memref(type);
+}
 
 /* All of the dialect but yield, index, softmax, pack, unpack and the Winograd transforms. */
 static inline bool pl_op_is_structured(const PlOp *op)
@@ -54,8 +60,34 @@ bool pl_structured_in_step(const PlStructured *view, uint32_t a, uint32_t b);
 PlOp *pl_build_structured_like(PlBuilder *builder, PlOp *op, PlValues operands);
 /* A linalg.generic whose body has its arguments and no ops; `view->body` does not matter. */
 PlOp *pl_build_generic(PlBuilder *builder, const PlStructured *view);
-/* The size of each loop. */
-PlValues pl_build_loop_sizes(PlBuilder *builder, const PlStructured *view);
+/* A dimension of an operand. */
+typedef struct PlExtent {
+    PlValue *operand;
+    uint32_t dimension;
+} PlExtent;
 
-/* Rewrite softmax, pack and unpack as linalg.generic, so that only structured ops remain. */
-extern const PlPatternSet pl_linalg_decompositions;
+/* For each loop, a dimension that has its size, and a static one if there is any. NULL if some loop
+ * has none, as never happens in an op that verifies. */
+PlExtent *pl_structured_extents(const PlStructured *view);
+
+/* Why the static sizes of the operands do not suit the maps, or NULL if they do. */
+const char *pl_structured_size_fault(const PlStructured *view);
+
+/* The size that the type states, or PL_DYNAMIC. */
+static inline int64_t pl_extent_size(PlExtent extent)
+{
+    return extent.operand->type->shape.data[extent.dimension];
+}
+
+PlMixed pl_build_extent(PlBuilder *builder, PlExtent extent);
+PlValue *pl_build_linalg_index(PlBuilder *builder, int64_t loop);
+/* Builds the ops of the body on `elements`, one for each operand, and with `indices` for the loops.
+ * Returns what it yields. An entry that the body does not use may be NULL. */
+PlValues pl_build_structured_body(PlBuilder *builder, PlBlock *body, PlValues elements,
+                                  PlValues indices);
+
+/* Builds a softmax, pack or unpack from structured ops, and gives what replaces its results. False,
+ * with nothing built, for any other op and for a softmax of anything but floats. */
+bool pl_build_decomposed(PlBuilder *builder, const PlOp *op, PlValues *results);
+/* Does so for all that `root` holds. Returns whether anything changed. */
+bool pl_linalg_decompose(PlOp *root);

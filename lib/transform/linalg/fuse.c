@@ -1,0 +1,221 @@
+/* --linalg-fuse-elementwise-ops: computes an element of a tensor where it is used, so that the
+ * tensor need not exist. */
+#include "dialect/affine/affine.h"
+#include "dialect/linalg/linalg.h"
+#include "dialect/scf/scf.h"
+#include "dialect/tensor/tensor.h"
+#include "plumb/visit.h"
+
+/* Each fusion copies two bodies, so a bound on their size keeps a long chain linear. */
+enum { MAX_BODY_OPS = 128, MAX_OPERANDS = 32 };
+
+/* One input of a consumer, and the op that yields it. */
+typedef struct Fusion {
+    PlStructured consumer, producer, fused;
+    PlValue *tensor;
+    /* The map through which the consumer reads it, and from its loops to the producer's. */
+    PlAttr *map, *loops;
+    /* For each operand of the two, the fused op's input that stands for it, or -1. */
+    PlInts consumer_inputs, producer_inputs;
+} Fusion;
+
+static uint32_t count_body_ops(const PlOp *op)
+{
+    uint32_t count = 0;
+    for (const PlOp *at = op; count <= MAX_BODY_OPS && (at = pl_op_next_nested(at, op));)
+        count++;
+    return count;
+}
+
+static bool is_behind(const PlOp *producer, const PlOp *consumer)
+{
+    const PlOp *at = pl_op_ancestor_in(consumer, producer->block->region);
+    return at && at->block == producer->block && pl_op_is_before(producer, at);
+}
+
+static bool is_fused_input(const Fusion *f, uint32_t operand)
+{
+    return operand < f->consumer.inputs.len && f->consumer.inputs.data[operand] == f->tensor &&
+           f->consumer.maps.data[operand] == f->map;
+}
+
+/* Why fusing would compute some element more than once, or NULL. */
+static const char *repeated_work(const Fusion *f, const PlOp *consumer, const PlOp *producer)
+{
+    if (consumer->block != producer->block)
+        return "its producer is outside the region";
+    for (uint32_t i = 0; i < producer->num_results; i++)
+        PL_EACH_USE (use, pl_op_result(producer, i))
+            if (use->op != consumer || !is_fused_input(f, pl_use_index(use)))
+                return "its producer has another use";
+    const bool *is_subscript = pl_system_used_inputs(f->map);
+    const PlExtent *extents = pl_structured_extents(&f->consumer);
+    bool is_once = pl_map_is_projected_permutation(f->map, true);
+    PL_EACH (loop, f->consumer.iterators)
+        is_once &= is_subscript[loop] || pl_extent_size(extents[loop]) == 1;
+    return is_once ? NULL : "each element would be computed many times";
+}
+
+static int64_t add_input(PlStructured *fused, PlValue *value, PlAttr *map)
+{
+    PL_EACH (i, fused->inputs)
+        if (fused->inputs.data[i] == value && fused->maps.data[i] == map)
+            return i;
+    PL_PUSH(fused->inputs, value);
+    PL_PUSH(fused->maps, map);
+    return fused->inputs.len - 1;
+}
+
+/* The producer's operands take the place of the tensor. */
+static void plan_operands(Fusion *f)
+{
+    f->fused = (PlStructured){.inits = f->consumer.inits, .iterators = f->consumer.iterators};
+    PL_EACH (i, f->consumer.inputs) {
+        if (!is_fused_input(f, i)) {
+            PL_PUSH(f->consumer_inputs,
+                    add_input(&f->fused, f->consumer.inputs.data[i], f->consumer.maps.data[i]));
+            continue;
+        }
+        PL_PUSH(f->consumer_inputs, -1);
+        for (uint32_t j = f->producer_inputs.len; j < f->producer.maps.len; j++) {
+            PlAttr *map = pl_system_compose(f->producer.maps.data[j], f->loops);
+            PL_PUSH(f->producer_inputs,
+                    pl_block_arg(f->producer.body, j)->uses
+                        ? add_input(&f->fused, pl_structured_operand(&f->producer, j), map)
+                        : -1);
+        }
+    }
+    PL_EXTEND(f->fused.maps,
+              PL_SLICE(f->consumer.maps, f->consumer.inputs.len, f->consumer.inits.len));
+}
+
+/* Completes `f`, or says why the two ops cannot be one. */
+static const char *plan(Fusion *f, const PlOp *consumer, const PlOp *producer)
+{
+    /* The walk may erase only what it has passed, and blocks come in any order. */
+    if (!is_behind(producer, consumer))
+        return "its producer is in another block";
+    uint32_t size = count_body_ops(producer);
+    if (size + count_body_ops(consumer) > MAX_BODY_OPS ||
+        consumer->num_operands + producer->num_operands > MAX_OPERANDS)
+        return "the result would be too large";
+    f->producer = pl_structured(producer);
+    for (uint32_t i = f->producer.inputs.len; i < producer->num_operands; i++)
+        if (!pl_map_is_permutation(f->producer.maps.data[i]))
+            return "its producer is not elementwise";
+    if (pl_op_effects(producer))
+        return "its producer has effects";
+    /* A fill, broadcast or transpose has no work to repeat. */
+    const char *reason = size > 1 ? repeated_work(f, consumer, producer) : NULL;
+    if (reason)
+        return reason;
+    PlAttr *written = f->producer.maps.data[f->producer.inputs.len + f->tensor->index];
+    f->loops = pl_system_compose(pl_map_inverse(written, false), f->map);
+    if (size > 1 && !pl_affine_is_well_formed(f->loops))
+        return "its subscripts are not affine";
+    plan_operands(f);
+    PL_EACH (i, f->fused.maps)
+        PL_EACH (d, f->fused.maps.data[i]->exprs)
+            if (f->fused.maps.data[i]->exprs.data[d]->size > MAX_BODY_OPS)
+                return "its subscripts would be too large";
+    return pl_structured_size_fault(&f->fused) ? "it gives the size of a loop" : NULL;
+}
+
+/* The entry of `args` at each position, or `other` for -1. */
+static PlValues pick(PlValues args, PlInts positions, PlValue *other)
+{
+    PlValues picked = {0};
+    PL_EACH (i, positions)
+        PL_PUSH(picked, positions.data[i] < 0 ? other : args.data[positions.data[i]]);
+    return picked;
+}
+
+static PlValues producer_indices(PlBuilder *body, const Fusion *f, PlValues indices)
+{
+    PlValues positions = {0};
+    PL_EACH (i, f->loops->exprs) {
+        PlExpr *expr = f->loops->exprs.data[i];
+        PlApplied applied = {pl_map_attr(body->ctx, indices.len, 0, PL_EXPRS(expr)), indices};
+        PL_PUSH(positions, expr->kind == PL_EXPR_DIM
+                               ? indices.data[expr->value]
+                               : pl_build_affine(body, PL_AFFINE_APPLY, applied));
+    }
+    return positions;
+}
+
+static PlOp *build_fused(PlOp *consumer, const Fusion *f)
+{
+    PlBuilder builder = pl_builder_before(consumer);
+    PlOp *fused = pl_build_generic(&builder, &f->fused);
+    PlBuilder body = pl_builder_inside(&builder, fused, 0);
+    PlValues args = body.block->args, indices = {0};
+    PL_EACH (loop, f->fused.iterators)
+        PL_PUSH(indices, pl_build_linalg_index(&body, loop));
+    PlValues produced =
+        pl_build_structured_body(&body, f->producer.body, pick(args, f->producer_inputs, NULL),
+                                 producer_indices(&body, f, indices));
+    PlValues elements = pick(args, f->consumer_inputs, produced.data[f->tensor->index]);
+    PL_EXTEND(elements, PL_SLICE(args, f->fused.inputs.len, f->fused.inits.len));
+    PlValues yielded = pl_build_structured_body(&body, f->consumer.body, elements, indices);
+    PlOp *yield = PL_BUILD(&body, PL_LINALG_YIELD, .operands = yielded);
+    for (PlOp *op = yield->prev, *previous; op; op = previous) {
+        previous = op->prev;
+        if (pl_op_is_unused(op) && pl_op_is_removable(op))
+            pl_op_erase(op);
+    }
+    return fused;
+}
+
+/* Fuses one input of `op`, and returns the op that replaces it; or NULL. */
+static PlOp *fuse_any_input(PlOp *op)
+{
+    PL_SCRATCH_SCOPE;
+    PlStructured view = pl_structured(op);
+    PL_EACH (i, view.inputs) {
+        Fusion f = {view, .tensor = view.inputs.data[i], .map = view.maps.data[i]};
+        PlOp *producer = pl_value_def(f.tensor);
+        if (!producer || !pl_op_is_structured(producer))
+            continue;
+        const char *reason = plan(&f, op, producer);
+        if (reason) {
+            pl_op_remark(op, "input %u is not fused: %s", i, reason);
+            continue;
+        }
+        PlOp *fused = build_fused(op, &f);
+        for (uint32_t r = 0; r < op->num_results; r++)
+            pl_value_replace_uses(pl_op_result(op, r), pl_op_result(fused, r));
+        pl_op_erase(op);
+        if (pl_op_is_unused(producer))
+            pl_op_erase(producer);
+        return fused;
+    }
+    return NULL;
+}
+
+/* Producers come first, so a chain grows into its last op. */
+static PlWalkAction fuse_into(void *changed, PlOp *op)
+{
+    if (!pl_op_is_structured(op) || !op->num_results)
+        return PL_WALK_ADVANCE;
+    for (int round = 0; round < MAX_OPERANDS && (op = fuse_any_input(op)); round++)
+        *(bool *)changed = true;
+    return PL_WALK_ADVANCE;
+}
+
+static PlPassResult fuse_in(void *data, PlOp *function)
+{
+    bool changed = false;
+    pl_walk_post_order(function, fuse_into, &changed);
+    return changed ? PL_CHANGED : PL_UNCHANGED;
+}
+
+static PlPassResult run_fuse(const PlPassRun *run, PlOp *root)
+{
+    return pl_for_each_function(root, fuse_in, NULL);
+}
+
+const PlPassDef pl_linalg_fuse_elementwise_ops_pass = {
+    .name = "linalg-fuse-elementwise-ops",
+    .summary = "Compute elementwise linalg ops on tensors inside the ops that use them.",
+    .run = run_fuse,
+};
