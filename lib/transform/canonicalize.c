@@ -1,5 +1,6 @@
 /* --canonicalize: folds, and the patterns that each dialect lists. */
 #include "plumb/rewrite.h"
+#include "rewrite/isolated.h"
 
 static bool is_listed(PlStrs names, const char *name)
 {
@@ -28,8 +29,23 @@ static PlPatternIndex *index_patterns(PlContext *ctx, PlStrs enabled, PlStrs dis
     return pl_pattern_index_create(ctx, chosen.data, chosen.len);
 }
 
-static PlPassResult run_canonicalize(const PlPassRun *run, PlOp *op)
+typedef struct Job {
+    const PlPatternIndex *patterns;
+    const PlGreedyOptions *options;
+} Job;
+
+static PlPassResult canonicalize(void *data, PlOp *op)
 {
+    const Job *job = data;
+    return pl_rewrite_greedily(op, job->patterns, job->options);
+}
+
+/* All at once, so that the patterns are indexed once. */
+static PlPassResult run_canonicalize(const PlPassRun *run, PlOps ops)
+{
+    if (!ops.len)
+        return PL_UNCHANGED;
+    PlOp *root = pl_module_op(pl_op_module(ops.data[0]));
     const char *level = pl_pass_string(run, "region-simplify");
     int64_t sweeps = pl_pass_int(run, "max-iterations");
     PlGreedyOptions options = {
@@ -42,9 +58,9 @@ static PlPassResult run_canonicalize(const PlPassRun *run, PlOp *op)
         .must_converge = pl_pass_bool(run, "test-convergence"),
     };
     PlPatternIndex *patterns =
-        index_patterns(pl_op_context(op), pl_pass_strings(run, "enable-patterns"),
+        index_patterns(pl_op_context(root), pl_pass_strings(run, "enable-patterns"),
                        pl_pass_strings(run, "disable-patterns"));
-    PlPassResult result = pl_rewrite_greedily(op, patterns, &options);
+    PlPassResult result = pl_for_each_op(root, ops, canonicalize, &(Job){patterns, &options});
     pl_pattern_index_destroy(patterns);
     return result;
 }
@@ -67,5 +83,5 @@ const PlPassDef pl_canonicalize_pass = {
     .name = "canonicalize",
     .summary = "Fold constants, erase dead code and simplify ops.",
     .options = options,
-    .run = run_canonicalize,
+    .run_all = run_canonicalize,
 };

@@ -292,7 +292,7 @@ static void trim_branch(const Scope *scope, PlOp *branch)
 
 static bool trim_carried(const Liveness *liveness, PlRewriter *rw, PlOp *op)
 {
-    /* The op has new sources once it is rebuilt, which only the bundle with results causes. */
+    /* The bundle with the results comes last, because dropping those replaces the op. */
     PlBundles bundles = pl_op_bundles(op);
     bool changed = false;
     for (int has_results = 0; has_results < 2; has_results++) {
