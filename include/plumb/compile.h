@@ -34,6 +34,8 @@ typedef struct PlCompileOptions {
     bool parallel;
     /** Track undefined behaviour and poison: see plumb/sanitize.h. */
     bool sanitize;
+    /** Add DWARF line tables, which name each file as the ops' locations do. */
+    bool debug_info;
     /** For level 3. If it is zeroed, the back end describes `cpu`, and pl_module_lower() alone
      * takes the defaults of --optimise-loops. */
     PlProcessor processor;

@@ -32,6 +32,8 @@ typedef struct PlJitOptions {
     bool stand_ins;
     /** NULL, or the module before it was lowered, from which stand-ins take their types. */
     const PlModule *source;
+    /** Append the names of the compiled functions to /tmp/perf-PID.map, where perf looks. */
+    bool perf_map;
 } PlJitOptions;
 
 #define PL_STAND_IN_PREFIX "call @"

@@ -1,4 +1,4 @@
-/* Joining ELF objects, as `ld -r` would, without starting another program. */
+/* Reading ELF objects, and joining them as `ld -r` would, without starting another program. */
 #include "codegen/elf.h"
 
 #include "support/hash.h"
@@ -33,8 +33,10 @@ typedef struct Renumbering {
 
 typedef struct Input {
     const char *bytes, *names;
-    const Elf64_Shdr *sections, *symbol_table;
+    const Elf64_Shdr *sections;
+    const Elf64_Sym *symbol_table;
     uint32_t num_sections;
+    size_t num_symbols;
     Placement *placements;
     Renumbering *symbols;
 } Input;
@@ -94,7 +96,7 @@ static Placement place_section(Merger *m, const Input *input, const Elf64_Shdr *
 }
 
 /* LLVM keeps the names of sections and of symbols in one table, and aligns all its tables. */
-static Input read_sections(Merger *m, const PlBuf *object)
+static Input open_object(const PlBuf *object)
 {
     const Elf64_Ehdr *file = (const Elf64_Ehdr *)object->data;
     Input input = {.bytes = object->data,
@@ -104,10 +106,21 @@ static Input read_sections(Merger *m, const PlBuf *object)
     input.names = input.bytes + input.sections[file->e_shstrndx].sh_offset;
     for (uint32_t i = 1; i < input.num_sections; i++) {
         const Elf64_Shdr *header = &input.sections[i];
-        if (header->sh_type == SHT_SYMTAB)
-            input.symbol_table = header;
-        else if (header->sh_type != SHT_STRTAB && header->sh_type != SHT_RELA)
-            input.placements[i] = place_section(m, &input, header);
+        if (header->sh_type == SHT_SYMTAB) {
+            input.symbol_table = (const Elf64_Sym *)(input.bytes + header->sh_offset);
+            input.num_symbols = header->sh_size / sizeof(Elf64_Sym);
+        }
+    }
+    return input;
+}
+
+static Input read_sections(Merger *m, const PlBuf *object)
+{
+    Input input = open_object(object);
+    for (uint32_t i = 1; i < input.num_sections; i++) {
+        uint32_t type = input.sections[i].sh_type;
+        if (type != SHT_SYMTAB && type != SHT_STRTAB && type != SHT_RELA)
+            input.placements[i] = place_section(m, &input, &input.sections[i]);
     }
     return input;
 }
@@ -134,11 +147,9 @@ static Global *add_global(Merger *m, const char *name, Elf64_Sym symbol)
 
 static void read_symbols(Merger *m, Input *input)
 {
-    const Elf64_Sym *symbols = (const Elf64_Sym *)(input->bytes + input->symbol_table->sh_offset);
-    size_t count = input->symbol_table->sh_size / sizeof *symbols;
-    input->symbols = PL_SCRATCH(Renumbering, count);
-    for (size_t i = 1; i < count; i++) {
-        Elf64_Sym symbol = symbols[i];
+    input->symbols = PL_SCRATCH(Renumbering, input->num_symbols);
+    for (size_t i = 1; i < input->num_symbols; i++) {
+        Elf64_Sym symbol = input->symbol_table[i];
         const char *name = input->names + symbol.st_name;
         if (symbol.st_shndx != SHN_UNDEF && symbol.st_shndx < SHN_LORESERVE) {
             symbol.st_value += input->placements[symbol.st_shndx].offset;
@@ -255,4 +266,18 @@ void pl_merge_objects(const PlObjects *objects, PlBuf *out)
     add_tables(&m);
     write_object(&m, *(const Elf64_Ehdr *)objects->items[0].data, out);
     pl_table_free(&m.globals_by_name);
+}
+
+PlElfFunctions pl_object_functions(const PlBuf *object)
+{
+    Input input = open_object(object);
+    PlElfFunctions functions = {0};
+    for (size_t i = 1; i < input.num_symbols; i++) {
+        const Elf64_Sym *symbol = &input.symbol_table[i];
+        if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF)
+            PL_PUSH(functions, (PlElfFunction){input.names + symbol->st_name, symbol->st_shndx,
+                                               symbol->st_value, symbol->st_size,
+                                               ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL});
+    }
+    return functions;
 }

@@ -2,31 +2,13 @@
 #include "codegen/machine.h"
 
 #include "codegen/codegen.h"
+#include "codegen/cpus.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/ErrorHandling.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
-
-/* LLVM's C API cannot tell whether it knows a CPU, and aborts on some that it does not. */
-static const char *const cpus_with[] = {
-    [PL_SSE] = "x86-64,x86-64-v2,nocona,core2,penryn,nehalem,westmere,silvermont,goldmont,"
-               "goldmont-plus,tremont,k8,amdfam10,btver1",
-    [PL_AVX] = "sandybridge,ivybridge,btver2,bdver1,bdver2,bdver3",
-    [PL_AVX2] = "x86-64-v3,haswell,broadwell,skylake,alderlake,raptorlake,meteorlake,arrowlake,"
-                "lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest,bdver4,znver1,"
-                "znver2,znver3",
-    [PL_AVX512] = "x86-64-v4,skylake-avx512,cascadelake,cooperlake,cannonlake,icelake-client,"
-                  "icelake-server,rocketlake,tigerlake,sapphirerapids,emeraldrapids,graniterapids,"
-                  "diamondrapids,znver4,znver5",
-    [PL_NEON] = "generic,cortex-a53,cortex-a55,cortex-a57,cortex-a72,cortex-a73,cortex-a75,"
-                "cortex-a76,cortex-a77,cortex-a78,cortex-x1,neoverse-e1,neoverse-n1,ampere1,"
-                "thunderx2t99,apple-m1,apple-m2,apple-m3,apple-m4",
-    [PL_SVE] = "a64fx,cortex-a510,cortex-a520,cortex-a710,cortex-a715,cortex-a720,cortex-x2,"
-               "cortex-x3,cortex-x4,neoverse-n2,neoverse-n3,neoverse-v1,neoverse-v2,neoverse-v3,"
-               "grace",
-};
 
 /* Both at once, since LLVM's list of targets must not change while another thread reads it. */
 static void register_targets(void)
@@ -113,17 +95,7 @@ static PlStatus select_named_cpu(PlContext *ctx, PlMachine *machine, bool is_x86
     machine->cpu = cpu ? cpu : is_x86 ? "x86-64" : "generic";
     machine->tune_cpu = cpu ? cpu : "generic";
     machine->features = "";
-    const char *known = "";
-    for (PlVectorUnit unit = is_x86 ? PL_SSE : PL_NEON; unit <= (is_x86 ? PL_AVX512 : PL_SVE);
-         unit++) {
-        machine->vectors = unit;
-        if (lists(cpus_with[unit], machine->cpu))
-            return PL_OK;
-        known = pl_scratch_format("%s,%s", known, cpus_with[unit]);
-    }
-    pl_error(ctx, (PlLoc){0}, "unknown CPU '%s' for %s", machine->cpu, machine->triple);
-    pl_report(ctx, PL_NOTE, (PlLoc){0}, "the CPUs are %s", known + 1);
-    return PL_FAILED;
+    return pl_cpu_find(ctx, machine->cpu, is_x86, &machine->vectors);
 }
 
 /* A CPU other than the host gets caches that most of its kind have. */

@@ -182,6 +182,7 @@ static PlStatus translate_op(PlTranslator *t, const PlOp *op)
     if (op->num_results)
         PL_TRY(pl_check_type(t, op, pl_op_result_type(op, 0), t->function->kind == PL_LLVM_FUNC));
 
+    pl_debug_locate(t, op);
     if (op->num_successors) {
         pl_translate_branch_hints(t, op, translate_branch(t, op));
     } else if (op->kind == PL_LLVM_RETURN) {
@@ -229,6 +230,7 @@ static PlStatus translate_body(PlTranslator *t, const PlOp *op, LLVMValueRef fun
     const PlRegion *region = pl_op_region(op, 0);
     PlIdLimits limits = pl_store_limits(region->store);
     t->function = op;
+    LLVMSetCurrentDebugLocation2(t->builder, NULL);
     t->values = PL_SCRATCH(LLVMValueRef, limits.values);
     t->is_used = PL_SCRATCH(bool, limits.values);
     t->blocks = PL_SCRATCH(PlTranslatedBlock, limits.blocks);
@@ -263,6 +265,7 @@ static PlStatus define_function(PlTranslator *t, const PlOp *op, LLVMValueRef fu
     /* So that C may read the result as a bool. */
     if (results.len && pl_type_is_int(results.data[0], 1) && !pl_op_attr(op, "res_attrs"))
         pl_add_attribute(function, LLVMAttributeReturnIndex, "zeroext", 0);
+    pl_debug_describe(t, op, function);
     return translate_body(t, op, function);
 }
 
@@ -318,10 +321,12 @@ PlStatus pl_translate_symbols(PlTranslator *t, PlOps symbols)
         PL_TRY(pl_check_type(t, symbols.data[i], symbol_type(symbols.data[i]), false));
         pl_translate_symbol(t, symbols.data[i]);
     }
-    PL_EACH (i, symbols) {
+    PlStatus status = PL_OK;
+    for (uint32_t i = 0; i < symbols.len && status == PL_OK; i++) {
         const PlOp *op = symbols.data[i];
         LLVMValueRef global = pl_translate_symbol(t, op);
-        PL_TRY((op->kind == PL_LLVM_FUNC ? define_function : define_global)(t, op, global));
+        status = (op->kind == PL_LLVM_FUNC ? define_function : define_global)(t, op, global);
     }
-    return verify_translation(t, symbols);
+    pl_debug_finish(t);
+    return status == PL_OK ? verify_translation(t, symbols) : PL_FAILED;
 }

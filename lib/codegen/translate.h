@@ -34,6 +34,10 @@ typedef struct PlTranslator {
     /* From symbol ops to their LLVM globals. */
     PlMap globals;
 
+    /* Both NULL without debug information. */
+    LLVMDIBuilderRef debug;
+    LLVMMetadataRef debug_unit;
+
     /* What the module turned out to need. */
     bool uses_bf16, uses_matrices, has_inlinable_calls, has_loop_hints;
 
@@ -101,6 +105,14 @@ LLVMValueRef pl_translate_call(PlTranslator *t, const PlOp *op);
 LLVMValueRef pl_translate_intrinsic(PlTranslator *t, const PlOp *op);
 LLVMValueRef pl_translate_named_intrinsic(PlTranslator *t, const PlOp *op);
 LLVMValueRef pl_translate_inline_asm(PlTranslator *t, const PlOp *op);
+
+/* debug.c. These do nothing unless the options ask for debug information. */
+
+/* Describes a function whose body is about to be translated. */
+void pl_debug_describe(PlTranslator *t, const PlOp *op, LLVMValueRef function);
+/* Attributes the instructions that follow to the place of `op`. */
+void pl_debug_locate(PlTranslator *t, const PlOp *op);
+void pl_debug_finish(PlTranslator *t);
 
 /* libm.c */
 

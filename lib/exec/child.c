@@ -2,6 +2,7 @@
 #include "plumb/child.h"
 
 #include "support/file.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <math.h>
@@ -195,6 +196,7 @@ static void catch_faults(PlChild *child)
     for (size_t i = 0; i < PL_COUNT(faults); i++)
         sigaction(faults[i], &action, NULL);
     signal(SIGALRM, SIG_DFL);
+    pl_interrupts_handle(SIG_DFL); /* They are for the parent to report. */
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

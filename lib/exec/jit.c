@@ -7,6 +7,7 @@
 #include "dialect/memref/memref.h"
 #include "exec/call.h"
 #include "exec/libraries.h"
+#include "exec/perf_map.h"
 #include "exec/reach.h"
 #include "exec/stand_in.h"
 #include "exec/wrapper.h"
@@ -116,7 +117,7 @@ static PlStatus close_module(PlJit *jit, PlOp *module)
     return PL_OK;
 }
 
-static PlStatus add_wrappers(PlJit *jit, PlOp *module, PlStrs names)
+static PlStatus add_wrappers(PlJit *jit, PlOp *module, bool is_profiled, PlStrs names)
 {
     PlSymbols *symbols = pl_symbols_create();
     PlStatus status = PL_OK;
@@ -125,6 +126,9 @@ static PlStatus add_wrappers(PlJit *jit, PlOp *module, PlStrs names)
         PlStr name = pl_str(pl_scratch_format("plumb.entry%zu", i));
         names.data[i] = pl_symbols_unique_name(symbols, module, name)->text;
         PlOp *function = pl_symbols_find(symbols, module, kernel->name);
+        /* Or its time would be charged to the wrapper. */
+        if (is_profiled && !pl_op_attr(function, "always_inline"))
+            pl_op_set_attr(function, "no_inline", pl_unit_attr(jit->ctx));
         status = pl_build_wrapper(function, kernel, names.data[i]);
     }
     pl_symbols_destroy(symbols);
@@ -237,11 +241,13 @@ static PlStatus compile(PlJit *jit, PlModule *module, const PlEntry *entries,
     PL_TRY(pl_stand_ins_define(&jit->stand_ins, pl_module_op(module)));
     PL_TRY(close_module(jit, pl_module_op(module)));
     PlStrs wrappers = PL_ZEROS(PlStrs, jit->count);
-    PL_TRY(add_wrappers(jit, pl_module_op(module), wrappers));
+    PL_TRY(add_wrappers(jit, pl_module_op(module), options->perf_map, wrappers));
     PlObjects objects = {0};
     PlStatus status = pl_codegen_objects(module, &options->compile, &objects);
     if (status == PL_OK)
         status = link_objects(jit, &objects, wrappers);
+    if (status == PL_OK && options->perf_map)
+        status = pl_perf_map_append(jit->ctx, jit->orc, &objects);
     pl_objects_free(&objects);
     return status;
 }

@@ -1,5 +1,6 @@
 /* Ops in their generic and custom forms, with their regions and blocks. */
 #include "plumb/builder.h"
+#include "support/suggest.h"
 #include "text/format.h"
 #include "text/parse.h"
 
@@ -267,6 +268,21 @@ static PlStatus parse_generic_form(PlParser *parser, PlOpState *state)
     return parse_generic_type(parser, state, refs);
 }
 
+/* Suggests an op whose name is close to `name`, or else gives `advice`. */
+static const char *advise_on_op(PlContext *ctx, PlStr name, const char *advice)
+{
+    PlSuggestion suggestion = {name};
+    for (uint32_t id = 0; id < PL_MAX_DIALECTS; id++) {
+        const PlDialectDef *dialect = pl_context_dialect(ctx, id);
+        for (size_t i = 0; dialect && i < dialect->num_ops; i++)
+            pl_suggestion_offer(&suggestion, dialect->ops[i].name);
+    }
+    /* Names in a dialect share much, and further off there is usually a real op that Plumb lacks.
+     */
+    return suggestion.best && suggestion.distance <= 2 ? pl_suggestion_text(&suggestion, "")
+                                                       : advice;
+}
+
 static PlStatus find_generic_op(PlParser *parser, const PlOpInfo **info)
 {
     PlName *known = pl_name(parser, NAME_OP, token_text(parser));
@@ -285,7 +301,8 @@ static PlStatus find_generic_op(PlParser *parser, const PlOpInfo **info)
     if (is_open && pl_context_settings(parser->ctx)->allow_unregistered)
         return PL_OK;
     return pl_parser_fail(parser, loc, "unknown op '%.*s'%s", PL_FMT(name),
-                          is_open ? "; --allow-unregistered-dialect carries it through" : "");
+                          is_open ? "; --allow-unregistered-dialect carries it through"
+                                  : advise_on_op(parser->ctx, name, ""));
 }
 
 /* The custom form */
@@ -302,9 +319,9 @@ static PlStatus find_custom_op(PlParser *parser, const PlOpInfo **info)
     if (!(*info = known->info = pl_op_info_named(parser->ctx, name)))
         return PL_FAILED;
     if (!(*info)->dialect)
-        return pl_parser_fail(parser, token_loc(parser),
-                              "unknown op '%.*s'; only the generic form of such an op can be read",
-                              PL_FMT(known->text));
+        return pl_parser_fail(
+            parser, token_loc(parser), "unknown op '%.*s'%s", PL_FMT(known->text),
+            advise_on_op(parser->ctx, name, "; only the generic form of such an op can be read"));
     if (!(*info)->def->format && !(*info)->def->parse)
         return pl_parser_fail(parser, token_loc(parser), "'%.*s' has only the generic form",
                               PL_FMT(name));

@@ -1,22 +1,10 @@
-/* Reads a subcommand's flags, and prints its help from the same tables. */
+/* Reads a subcommand's flags. */
 #include "command.h"
 
 #include "plumb/plugin.h"
 #include "support/suggest.h"
 
 #include <ctype.h>
-#include <stdio.h>
-
-PlStatus command_error(const Command *command, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    fprintf(stderr, "plumb: error: %s\n", pl_scratch_vformat(format, args));
-    va_end(args);
-    return PL_FAILED;
-}
-
-typedef PL_LIST(const Flag *) Flags;
 
 typedef struct Reader {
     Command *command;
@@ -24,34 +12,6 @@ typedef struct Reader {
     /* The next word. */
     char **at;
 } Reader;
-
-static void print_flag(const Flag *flag)
-{
-    static const char *const values[] = {[FLAG_BOOL] = "",     [FLAG_STRING] = "=TEXT",
-                                         [FLAG_INT] = "=N",    [FLAG_FLOAT] = "=X",
-                                         [FLAG_LEVEL] = "N",   [FLAG_OPTIONAL_STRING] = "[=TEXT]",
-                                         [FLAG_LIST] = "=TEXT"};
-    const char *name = pl_scratch_format("%s%s%s", strlen(flag->name) == 1 ? "-" : "--", flag->name,
-                                         values[flag->kind]);
-    printf("  %-34s %s\n", name, flag->help ?: "The same as the flag above");
-}
-
-static void print_passes(PlContext *ctx)
-{
-    puts("\nPasses, which run in the order given. Options go in quotes: --pass=\"key=value flag\"");
-    const PlPassDef *pass;
-    for (size_t i = 0; (pass = pl_context_pass_at(ctx, i)); i++) {
-        printf("  --%-32s %s\n", pass->name, pass->summary);
-        for (const PlPassOption *option = pass->options; option && option->name; option++) {
-            printf("      %-30s   %s", option->name, option->summary);
-            if (option->choices)
-                printf(" One of %s.", option->choices);
-            if (option->default_text)
-                printf(" Default: %s.", option->default_text);
-            putchar('\n');
-        }
-    }
-}
 
 static PlStatus set_flag(Reader *reader, const Flag *flag, const char *value)
 {
@@ -81,8 +41,8 @@ static PlStatus set_flag(Reader *reader, const Flag *flag, const char *value)
         *(const char **)flag->target = value ?: "";
     }
     if (wanted)
-        return command_error(reader->command, "flag '%s' takes %s, not '%s'", flag->name, wanted,
-                             value);
+        return command_error(reader->command, "flag '%s' takes %s, not '%s'", flag_spelling(flag),
+                             wanted, value);
     return PL_OK;
 }
 
@@ -217,12 +177,7 @@ Parsed command_parse(Command *command, const CommandSpec *spec)
     if (read_words(&reader, &passes) != PL_OK || load_plugins(command, plugins) != PL_OK)
         return PARSE_FAILED;
     if (help) {
-        printf("%s\n\nFlags, with one dash or two:\n",
-               pl_scratch_cstr(pl_str_trim(pl_str(spec->help))));
-        PL_EACH (i, reader.flags)
-            print_flag(reader.flags.data[i]);
-        if (spec->takes_passes)
-            print_passes(command->ctx);
+        command->describe(command, spec, reader.flags);
         return PARSED_HELP;
     }
     if (threads < 0 || threads > UINT16_MAX) {

@@ -27,8 +27,11 @@ typedef struct Flag {
     const char *help;
 } Flag;
 
+typedef PL_LIST(const Flag *) Flags;
+
 typedef struct CommandSpec {
-    /* What --help shows before the flags: usage, purpose and examples. */
+    /* What --help shows before the flags. Its paragraphs are "Usage: ...", the purpose, and
+     * "Examples:". One with indented lines keeps its layout in the manual page. */
     const char *help;
     /* Each list ends with a nameless flag, and the lists end with NULL. */
     const Flag *const *flags;
@@ -45,7 +48,18 @@ typedef struct Command {
     PlStrs words;
     /* The whole command line, program name included. */
     char **argv;
+    /* Answers --help, given all the flags that the subcommand takes. */
+    void (*describe)(const struct Command *command, const CommandSpec *spec, Flags flags);
 } Command;
+
+typedef struct Subcommand {
+    const char *name;
+    int (*run)(Command *command);
+    const char *summary;
+} Subcommand;
+
+/* Ends with a nameless one. */
+extern const Subcommand subcommands[];
 
 typedef enum Parsed { PARSED, PARSED_HELP, PARSE_FAILED } Parsed;
 
@@ -53,6 +67,18 @@ typedef enum Parsed { PARSED, PARSED_HELP, PARSE_FAILED } Parsed;
 Parsed command_parse(Command *command, const CommandSpec *spec);
 /* Reports a fault that has no place in a file. Returns PL_FAILED. */
 PlStatus command_error(const Command *command, const char *format, ...) PL_PRINTF(2);
+/* The same for an output, with the reason that errno gives. */
+PlStatus command_cannot_write(const Command *command, const char *path);
+/* Has diagnostics, interrupts and failed writes reported on standard error. */
+void command_start_reporting(const Command *command);
+
+/* What --help prints. */
+void command_print_help(const Command *command, const CommandSpec *spec, Flags flags);
+/* In scratch memory: "--cpu", "--cpu=TEXT", and what --help says of an option or a flag. */
+const char *flag_spelling(const Flag *flag);
+const char *flag_synopsis(const Flag *flag);
+const char *option_description(const PlPassOption *option);
+const char *flag_description(const Flag *flag);
 
 /* Executes the twin that has LLVM with the same command line. Returns only if that fails. */
 int command_hand_over(Command *command);
@@ -63,3 +89,4 @@ int command_build(Command *command);
 int command_run(Command *command);
 int command_check(Command *command);
 int command_reduce(Command *command);
+int command_describe(Command *command);

@@ -29,11 +29,7 @@ int command_hand_over(Command *command)
 #define WITH_BACKEND(function) command_hand_over
 #endif
 
-static const struct {
-    const char *name;
-    int (*run)(Command *command);
-    const char *summary;
-} subcommands[] = {
+const Subcommand subcommands[] = {
     {"opt", command_opt, "Read a file, run passes on it and print it"},
     {"build", WITH_BACKEND(command_build), "Compile a file to an object or a shared library"},
     {"run", WITH_BACKEND(command_run), "Compile a function and call it"},
@@ -41,13 +37,16 @@ static const struct {
      "Compare a file before and after a rewrite by running it"},
     {"reduce", WITH_BACKEND(command_reduce),
      "Shrink a file on which a check fails or a tool crashes"},
+    {"describe", WITH_BACKEND(command_describe),
+     "Print a reference, the manual page or shell completion"},
+    {0},
 };
 
 static void print_usage(FILE *out)
 {
     fputs("Usage: plumb COMMAND [FILE] [FLAGS]\n\nCommands:\n", out);
-    for (size_t i = 0; i < PL_COUNT(subcommands); i++)
-        fprintf(out, "  %-8s%s\n", subcommands[i].name, subcommands[i].summary);
+    for (size_t i = 0; subcommands[i].name; i++)
+        fprintf(out, "  %-10s%s\n", subcommands[i].name, subcommands[i].summary);
     fputs(
         "\n`plumb COMMAND --help` lists a command's flags. `plumb --version` prints the version.\n",
         out);
@@ -55,7 +54,12 @@ static void print_usage(FILE *out)
 
 static int dispatch(Command *command)
 {
-    PlStr word = pl_str(command->argv[1]);
+    char **argv = command->argv;
+    if (strcmp(argv[1], "help") == 0 && argv[2]) {
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
+    PlStr word = pl_str(argv[1]);
     if (pl_str_is_one_of(word, "help|--help|-help|-h")) {
         print_usage(stdout);
         return 0;
@@ -65,7 +69,7 @@ static int dispatch(Command *command)
         return 0;
     }
     PlSuggestion suggestion = {word};
-    for (size_t i = 0; i < PL_COUNT(subcommands); i++) {
+    for (size_t i = 0; subcommands[i].name; i++) {
         if (pl_str_is(word, subcommands[i].name))
             return subcommands[i].run(command);
         pl_suggestion_offer(&suggestion, subcommands[i].name);
@@ -104,11 +108,11 @@ int main(int argc, char **argv)
         return 1;
     }
     tune_heap();
-    Command command = {.ctx = pl_context_create(), .argv = argv};
-    pl_context_set_handler(command.ctx, (PlHandler){pl_diagnostic_print, stderr});
+    Command command = {.ctx = pl_context_create(), .argv = argv, .describe = command_print_help};
+    command_start_reporting(&command);
     int status = dispatch(&command);
-    if (fflush(stdout) != 0 && status == 0)
-        status = command_error(&command, "cannot write the output: %s", strerror(errno));
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == 0)
+        status = command_cannot_write(&command, "-");
     pl_pipeline_destroy(command.pipeline);
     pl_context_destroy(command.ctx);
     return status;

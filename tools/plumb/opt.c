@@ -8,7 +8,6 @@
 #include "backend/check_each.h"
 #endif
 
-#include <errno.h>
 #include <stdio.h>
 
 #define DEFAULT_MARKER "// -----"
@@ -144,7 +143,7 @@ static PlStatus run(Opt *opt)
         if (pl_output_commit(&opt->output))
             return PL_OK;
     }
-    return command_error(command, "cannot write '%s': %s", opt->output_path, strerror(errno));
+    return command_cannot_write(command, opt->output_path);
 }
 
 /* Returns the exit status. */

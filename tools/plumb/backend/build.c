@@ -4,15 +4,15 @@
 #include "plumb/text.h"
 #include "support/file.h"
 
-#include <errno.h>
-
 static const char help[] =
-    "usage: plumb build [FILE] -o OUT [FLAGS] [PASS FLAGS]\n"
+    "Usage: plumb build [FILE] -o OUT [FLAGS] [PASSES]\n"
     "\n"
     "Compiles FILE for this machine. The suffix of OUT says what to write: an object (.o), a\n"
     "shared library (.so), assembly (.s), LLVM IR (.ll) or bitcode (.bc).\n"
     "\n"
+    "Examples:\n"
     "  plumb build kernel.mlir -o kernel.o --header kernel.h\n"
+    "  plumb build kernel.mlir -O3 --target=aarch64 --cpu=neoverse-v2 -o kernel.o\n"
     "  plumb build kernel.mlir -o - --emit=s\n";
 
 static const char *const suffixes[] = {
@@ -25,7 +25,7 @@ typedef struct Build {
     const char *output, *header, *emit, *target;
     PlOutputKind kind;
     PlCompileOptions options;
-    bool sanitizes;
+    bool sanitizes, has_debug_info;
 } Build;
 
 static PlStatus choose_kind(Build *build)
@@ -44,29 +44,6 @@ static PlStatus choose_kind(Build *build)
                          build->output);
 }
 
-static PlStatus cannot_write(const Build *build, const char *path)
-{
-    return command_error(build->command, "cannot write '%s': %s", path, strerror(errno));
-}
-
-/* The header takes its place only once the code has. */
-static PlStatus write_outputs(const Build *build, PlStr code, PlStr declarations)
-{
-    PlOutput header;
-    if (build->header) {
-        if (!pl_output_open(&header, build->header))
-            return cannot_write(build, build->header);
-        pl_output_write(&header, declarations);
-    }
-    if (!pl_file_write(build->output, code)) {
-        cannot_write(build, build->output);
-        if (build->header)
-            pl_output_discard(&header);
-        return PL_FAILED;
-    }
-    return !build->header || pl_output_commit(&header) ? PL_OK : cannot_write(build, build->header);
-}
-
 static PlStatus build_module(const Build *build, PlModule *module)
 {
     PL_AUTO_BUF PlBuf code = {0};
@@ -75,7 +52,10 @@ static PlStatus build_module(const Build *build, PlModule *module)
     if (build->header)
         PL_TRY(pl_module_c_header(module, &declarations));
     PL_TRY(pl_module_compile(module, &build->options, build->kind, &code));
-    return write_outputs(build, pl_buf_str(&code), pl_buf_str(&declarations));
+    const PlFileText files[] = {{build->output, pl_buf_str(&code)},
+                                {build->header, pl_buf_str(&declarations)}};
+    const char *unwritten = pl_files_write(files, build->header ? 2 : 1);
+    return unwritten ? command_cannot_write(build->command, unwritten) : PL_OK;
 }
 
 static PlStatus build_file(Build *build, const CompileFlags *given)
@@ -89,6 +69,7 @@ static PlStatus build_file(Build *build, const CompileFlags *given)
     PL_TRY(compile_options(command, given, &build->options));
     build->options.target = build->target;
     build->options.sanitize = build->sanitizes;
+    build->options.debug_info = build->has_debug_info;
 
     PlModule *module =
         pl_module_read(command->ctx, command->words.len ? command->words.data[0].data : "-");
@@ -106,11 +87,13 @@ int command_build(Command *command)
     CompileFlags given;
     compile_flags_init(&given);
     const Flag flags[] = {
-        {"o", FLAG_STRING, &build.output, "the file to write, or - for standard output"},
-        {"emit", FLAG_STRING, &build.emit, "o, so, s, ll or bc, whatever the output's suffix"},
-        {"header", FLAG_STRING, &build.header, "also write a C header for the public functions"},
-        {"sanitize", FLAG_BOOL, &build.sanitizes, "stop at undefined behaviour, and say where"},
-        {"target", FLAG_STRING, &build.target, "compile for x86_64-linux-gnu or aarch64-linux-gnu"},
+        {"o", FLAG_STRING, &build.output, "The file to write, or - for standard output"},
+        {"emit", FLAG_STRING, &build.emit,
+         "Write o, so, s, ll or bc, whatever the output's suffix"},
+        {"header", FLAG_STRING, &build.header, "Also write a C header for the public functions"},
+        {"g", FLAG_BOOL, &build.has_debug_info, "Let a debugger step through the lines of FILE"},
+        {"sanitize", FLAG_BOOL, &build.sanitizes, "Stop at undefined behaviour, and say where"},
+        {"target", FLAG_STRING, &build.target, "Compile for x86_64-linux-gnu or aarch64-linux-gnu"},
         {0},
     };
     const CommandSpec spec = {help, (const Flag *const[]){flags, given.flags, NULL}, true};

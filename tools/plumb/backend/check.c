@@ -11,7 +11,7 @@
 
 static const char help[] =
     "Usage: plumb check BEFORE AFTER [FLAGS]\n"
-    "       plumb check FILE PASS-FLAGS... [FLAGS]\n"
+    "       plumb check FILE PASSES [FLAGS]\n"
     "       plumb check FILE --tool COMMAND [FLAGS]\n"
     "\n"
     "Runs the public functions of two programs on the same inputs, and shows a small one on which\n"
@@ -90,8 +90,6 @@ static PlStatus take_tool_output(Check *check, ToolRun *run)
 
 static PlStatus run_tool(Check *check)
 {
-    if (tool_takes_file(check->tool) && !file_of(check, &check->before, "before.mlir"))
-        return PL_FAILED;
     ToolRun run = {0};
     PlStatus status =
         tool_run(check->tool, check->before.path, check->before.text, check->options.limits.seconds,
@@ -145,7 +143,7 @@ static PlCheckVerdict write_report(Check *check, const PlReport *report)
     (check->is_json ? pl_report_json : pl_report_print)(report, &replay, &text);
     if (pl_file_write("-", pl_buf_str(&text)))
         return report->verdict;
-    command_error(check->command, "cannot write the report: %s", strerror(errno));
+    command_cannot_write(check->command, "-");
     return PL_CHECK_ERROR;
 }
 

@@ -8,16 +8,17 @@ void compile_flags_init(CompileFlags *given)
         .fp_contract = "off",
         .veclib = "none",
         .flags = {
-            {"O", FLAG_LEVEL, &given->level, "0 compiles fastest; 2, the default, optimises"},
-            {"cpu", FLAG_STRING, &given->cpu, "compile for this CPU instead of the host's"},
+            {"O", FLAG_LEVEL, &given->level,
+             "Optimise: 0 compiles fastest, 2 is the default, 3 also restructures loops"},
+            {"cpu", FLAG_STRING, &given->cpu, "Compile for this CPU instead of the host's"},
             {"fp-contract", FLAG_STRING, &given->fp_contract,
-             "'fast' lets a multiplication and an addition round once (default: off)"},
+             "With 'fast', let a multiplication and an addition round once (default: off)"},
             {"veclib", FLAG_STRING, &given->veclib,
-             "'libmvec' lets vectorised loops call glibc's vector math (default: none)"},
+             "With 'libmvec', let vectorised loops call glibc's vector math (default: none)"},
             {"parallel", FLAG_BOOL, &given->parallel,
-             "run parallel loops on OpenMP's threads; -O3 also finds such loops"},
+             "Run parallel loops on OpenMP's threads; -O3 also finds such loops"},
             {"fast-math", FLAG_BOOL, &given->fast_math,
-             "reorder float arithmetic, and assume no NaNs, infinities or signed zeros"},
+             "Reorder float arithmetic, and assume no NaNs, infinities or signed zeros"},
         }};
 }
 

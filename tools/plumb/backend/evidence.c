@@ -2,30 +2,29 @@
 #include "evidence.h"
 
 #include "support/file.h"
+#include "support/process.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
-static char *keep_path(Evidence *evidence, const char *folder, const char *name)
+static const char *keep_path(Evidence *evidence, const char *path)
 {
-    const char *path = pl_scratch_format("%s/%s", folder, name);
-    return pl_arena_copy(&evidence->paths, path, strlen(path));
+    return path ? pl_arena_copy(&evidence->paths, path, strlen(path)) : NULL;
 }
 
 static bool make_folder(Evidence *evidence)
 {
     if (evidence->folder)
         return mkdir(evidence->folder, 0777) == 0 || errno == EEXIST;
-    const char *parent = getenv("TMPDIR");
-    evidence->folder =
-        mkdtemp(keep_path(evidence, parent && *parent ? parent : "/tmp", "plumb-check-XXXXXX"));
+    evidence->folder = keep_path(evidence, pl_temporary_folder("plumb-check"));
     return evidence->folder != NULL;
 }
 
 const char *evidence_save(Evidence *evidence, const char *name, PlStr contents)
 {
-    const char *path = make_folder(evidence) ? keep_path(evidence, evidence->folder, name) : NULL;
+    const char *path = make_folder(evidence)
+                           ? keep_path(evidence, pl_scratch_format("%s/%s", evidence->folder, name))
+                           : NULL;
     if (path && pl_file_write(path, contents))
         return path;
     command_error(evidence->command, "cannot save %s in '%s': %s", name,

@@ -4,24 +4,24 @@
 #include "check_flags.h"
 #include "plumb/text.h"
 #include "support/file.h"
+#include "support/process.h"
 #include "symptom.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 static const char help[] =
-    "Usage: plumb reduce FILE PASS-FLAGS... [FLAGS]\n"
-    "       plumb reduce FILE --tool 'COMMAND' [FLAGS]\n"
-    "       plumb reduce FILE --test 'COMMAND' [FLAGS]\n"
+    "Usage: plumb reduce FILE PASSES [FLAGS]\n"
+    "       plumb reduce FILE --tool COMMAND [FLAGS]\n"
+    "       plumb reduce FILE --test COMMAND [FLAGS]\n"
     "\n"
     "Shrinks a file for as long as the passes or the tool still change what it computes, crash or\n"
     "fail in the same way. An interrupt keeps the smallest file so far.\n"
     "\n"
     "Examples:\n"
-    "  plumb reduce kernel.mlir --tool 'mlir-opt --affine-loop-fusion' -o small.mlir\n"
-    "  plumb reduce kernel.mlir --test 'mlir-opt --canonicalize | grep -q arith.select'\n";
+    "  plumb reduce kernel.mlir --tool 'mlir-opt-22 --affine-loop-fusion' -o small.mlir\n"
+    "  plumb reduce kernel.mlir --test 'mlir-opt-22 --canonicalize | grep -q arith.select'\n";
 
 typedef struct Reducer {
     const Command *command;
@@ -80,10 +80,7 @@ static PlStatus find_fault(Reducer *reducer, const PlModule *module)
 
 static void shrink(Reducer *reducer, const PlModule *module, PlBuf *out)
 {
-    sigemptyset(&reducer->interrupts);
-    sigaddset(&reducer->interrupts, SIGINT);
-    sigaddset(&reducer->interrupts, SIGTERM);
-    sigaddset(&reducer->interrupts, SIGHUP);
+    reducer->interrupts = pl_interrupts();
     sigprocmask(SIG_BLOCK, &reducer->interrupts, NULL);
     size_t num_lines = reducer->num_lines;
     pl_reduce(module, test_candidate, reducer, out);
@@ -105,7 +102,7 @@ static PlStatus reduce(Reducer *reducer, const PlModule *module, const char *pat
         if (pl_output_commit(&output))
             return PL_OK;
     }
-    return command_error(reducer->command, "cannot write '%s': %s", path, strerror(errno));
+    return command_cannot_write(reducer->command, path);
 }
 
 static PlStatus prepare(Reducer *reducer, const CheckFlags *given)
@@ -135,11 +132,11 @@ int command_reduce(Command *command)
     CheckFlags given;
     check_flags_init(&given);
     const Flag flags[] = {
-        {"o", FLAG_STRING, &output, "Where the result goes, instead of standard output"},
+        {"o", FLAG_STRING, &output, "Write to this file"},
         {"tool", FLAG_STRING, &subject->tool,
          "A shell command that rewrites the file: it gets it on standard input, or as {}"},
         {"test", FLAG_STRING, &subject->script,
-         "One that exits with 0 while the file has the fault"},
+         "A shell command that exits with 0 while the file has the fault"},
         {"match", FLAG_STRING, &subject->match, "Keep any failure whose messages have this text"},
         {0},
     };

@@ -43,7 +43,7 @@ typedef struct Run {
     RunFlags shared;
     const char *signature, *result_type, *output, *global;
     int64_t size;
-    bool is_bench, prints_all, has_stand_ins, sanitizes;
+    bool is_bench, writes_perf_map, prints_all, has_stand_ins, sanitizes;
 
     PlJit *jit;
     const PlKernel *kernel;
@@ -125,35 +125,38 @@ static void print_global(const Run *run)
     printf("@%s = %s\n", run->global, pl_buf_cstr(&text));
 }
 
-static PlStatus save_array(const Run *run, const PlArray *array, const char *path)
+/* Replaces all the files or none. */
+static PlStatus save_arrays(const Run *run, Products products, bool is_folder)
 {
-    PL_AUTO_BUF PlBuf contents = {0};
-    pl_npy_encode(&contents, array);
-    if (!pl_file_write(path, pl_buf_str(&contents)))
-        return command_error(run->command, "cannot write '%s': %s", path, strerror(errno));
-    return PL_OK;
+    PlFileText *files = PL_SCRATCH(PlFileText, products.len);
+    PlBuf *contents = PL_SCRATCH(PlBuf, products.len);
+    PL_EACH (i, products) {
+        Product product = products.data[i];
+        pl_npy_encode(&contents[i], product.array);
+        files[i] = (PlFileText){run->output, pl_buf_str(&contents[i])};
+        if (is_folder)
+            files[i].path = pl_scratch_format(
+                "%s/%s%u.npy", run->output, product.is_argument ? "arg" : "result", product.index);
+    }
+    const char *unwritten = pl_files_write(files, products.len);
+    PlStatus status = unwritten ? command_cannot_write(run->command, unwritten) : PL_OK;
+    PL_EACH (i, products)
+        pl_buf_free(&contents[i]);
+    return status;
 }
 
 static PlStatus save_products(const Run *run, Products products)
 {
     const char *suffix = strrchr(run->output, '.');
-    if (suffix && strcmp(suffix, ".npy") == 0) {
-        if (products.len == 1)
-            return save_array(run, products.data[0].array, run->output);
+    bool is_folder = !suffix || strcmp(suffix, ".npy") != 0;
+    if (!is_folder && products.len != 1)
         return command_error(run->command,
                              "'%s' can hold one array, but there are %u results and changed "
                              "arguments%s",
                              run->output, products.len, products.len ? "; name a folder" : "");
-    }
-    if (mkdir(run->output, 0777) != 0 && errno != EEXIST)
-        return command_error(run->command, "cannot create '%s': %s", run->output, strerror(errno));
-    PL_EACH (i, products) {
-        Product product = products.data[i];
-        const char *path = pl_scratch_format("%s/%s%u.npy", run->output,
-                                             product.is_argument ? "arg" : "result", product.index);
-        PL_TRY(save_array(run, product.array, path));
-    }
-    return PL_OK;
+    if (is_folder && mkdir(run->output, 0777) != 0 && errno != EEXIST)
+        return command_cannot_write(run->command, run->output);
+    return save_arrays(run, products, is_folder);
 }
 
 /* What the sanitizer found that stopped nothing */
@@ -372,6 +375,7 @@ static PlStatus execute(Run *run)
     if (run->size < 0)
         return command_error(run->command, "--size cannot be negative");
     options.stand_ins = run->has_stand_ins;
+    options.perf_map = run->writes_perf_map;
     PL_TRY(compile(run, &options));
     PL_TRY(check_result_type(run));
     PL_TRY(bind_arguments(run));
@@ -408,6 +412,8 @@ int command_run(Command *command)
         {"sanitize", FLAG_BOOL, &run.sanitizes,
          "Stop at undefined behaviour, and warn of poison and leaks"},
         {"bench", FLAG_BOOL, &run.is_bench, "Time repeated calls, and print no results"},
+        {"perf-map", FLAG_BOOL, &run.writes_perf_map,
+         "Name the compiled functions for perf, in /tmp/perf-PID.map"},
         {"stand-ins", FLAG_BOOL, &run.has_stand_ins,
          "Print calls to external functions and make up their results, as check does"},
         {"signature", FLAG_STRING, &run.signature,

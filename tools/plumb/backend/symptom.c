@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -139,15 +138,11 @@ static void judge_tool(Probe *probe, const PlModule *before, ToolRun *run)
     pl_module_destroy(after);
 }
 
-/* The file for `{}` is in memory, so nothing is left behind however the test ends. */
 static void probe_command(Probe *probe, const PlModule *before)
 {
     const Subject *subject = probe->subject;
-    int file = memfd_create("input.mlir", MFD_CLOEXEC);
-    const char *path = pl_scratch_format("/proc/%d/fd/%d", getpid(), file);
     ToolRun run = {0};
-    bool has_run = dprintf(file, "%.*s", PL_FMT(probe->text)) >= 0 &&
-                   tool_run(subject->tool ?: subject->script, path, probe->text,
+    bool has_run = tool_run(subject->tool ?: subject->script, NULL, probe->text,
                             subject->options.limits.seconds, &run);
     if (!has_run)
         conclude(probe, false, pl_scratch_format("the command cannot run: %s", strerror(errno)));

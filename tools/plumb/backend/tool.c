@@ -2,19 +2,15 @@
 #include "tool.h"
 
 #include "support/file.h"
+#include "support/process.h"
 #include "support/shell.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <math.h>
-#include <poll.h>
-#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/pidfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STREAMS = 3, SHELL_SIGNAL_BASE = 128 };
+enum { SHELL_SIGNAL_BASE = 128 };
 
 /* The next `{}` from `at` on that is a word of its own, unlike the one in `cse{}`. */
 static const char *find_placeholder(const char *command, const char *at)
@@ -23,11 +19,6 @@ static const char *find_placeholder(const char *command, const char *at)
         if ((at == command || isspace((unsigned char)at[-1])) && strchr(" \t\n;|&)", at[2]))
             return at;
     return NULL;
-}
-
-bool tool_takes_file(const char *command)
-{
-    return find_placeholder(command, command) != NULL;
 }
 
 static void substitute(PlBuf *line, const char *command, const char *path)
@@ -41,11 +32,6 @@ static void substitute(PlBuf *line, const char *command, const char *path)
     pl_buf_text(line, rest);
 }
 
-static const char *path_of(int fd)
-{
-    return pl_scratch_format("/proc/self/fd/%d", fd);
-}
-
 static bool fill(int fd, PlStr text)
 {
     for (size_t done = 0; done < text.len;) {
@@ -57,43 +43,23 @@ static bool fill(int fd, PlStr text)
     return true;
 }
 
-static bool ends_within(pid_t child, double seconds)
-{
-    struct pollfd ending = {pidfd_open(child, 0), POLLIN};
-    int ready = ending.fd < 0 ? -1 : poll(&ending, 1, (int)fmin(ceil(seconds * 1e3), INT32_MAX));
-    close(ending.fd);
-    return ready != 0;
-}
-
-static bool run_shell(const char *line, const int *streams, double seconds, ToolRun *run)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int fd = 0; fd < STREAMS; fd++)
-        posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
-    pid_t child;
-    errno = posix_spawn(&child, "/bin/sh", &actions, NULL,
-                        (char *[]){"sh", "-c", (char *)line, NULL}, environ);
-    bool has_started = errno == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    run->has_timed_out = has_started && seconds > 0 && !ends_within(child, seconds);
-    if (run->has_timed_out)
-        kill(child, SIGKILL);
-    return has_started && TEMP_FAILURE_RETRY(waitpid(child, &run->status, 0)) == child;
-}
-
 bool tool_run(const char *command, const char *path, PlStr input, double seconds, ToolRun *run)
 {
     PL_SCRATCH_SCOPE;
-    PL_AUTO_BUF PlBuf line = {0};
-    substitute(&line, command, path);
-    int streams[STREAMS], opened = 0;
-    while (opened < STREAMS && (streams[opened] = memfd_create("stream", MFD_CLOEXEC)) >= 0)
+    PlProcess shell = {.seconds = seconds};
+    int *streams = shell.streams, opened = 0;
+    while (opened < PL_STANDARD_STREAMS &&
+           (streams[opened] = memfd_create("stream", MFD_CLOEXEC)) >= 0)
         opened++;
-    bool has_run = opened == STREAMS && fill(streams[STDIN_FILENO], input) &&
-                   run_shell(pl_buf_cstr(&line), streams, seconds, run) &&
-                   pl_file_read(path_of(streams[STDOUT_FILENO]), &run->output) &&
-                   pl_file_read(path_of(streams[STDERR_FILENO]), &run->errors);
+    PL_AUTO_BUF PlBuf line = {0};
+    substitute(&line, command, path ?: pl_descriptor_path(streams[STDIN_FILENO]));
+    shell.argv = (const char *[]){"/bin/sh", "-c", pl_buf_cstr(&line), NULL};
+    bool has_run = opened == PL_STANDARD_STREAMS && fill(streams[STDIN_FILENO], input) &&
+                   pl_process_run(&shell) &&
+                   pl_file_read(pl_descriptor_path(streams[STDOUT_FILENO]), &run->output) &&
+                   pl_file_read(pl_descriptor_path(streams[STDERR_FILENO]), &run->errors);
+    run->status = shell.status;
+    run->has_timed_out = shell.has_timed_out;
     while (opened)
         close(streams[--opened]);
     return has_run;

@@ -10,11 +10,9 @@ typedef struct ToolRun {
     PlBuf output, errors;
 } ToolRun;
 
-/* Whether `command` has the word `{}`, which stands for a file. */
-bool tool_takes_file(const char *command);
-/* Runs `command` with the shell, with `path` for each `{}` and with `input` on standard input.
- * The shell is killed after `seconds`, unless that is 0. Returns false, with errno set, if it could
- * not be started. */
+/* Runs `command` with the shell, with `input` on standard input and with `path` for each word `{}`.
+ * If `path` is NULL, that is a file in memory which holds `input`. The command is killed after
+ * `seconds`, unless that is 0. Returns false, with errno set, if it could not be started. */
 bool tool_run(const char *command, const char *path, PlStr input, double seconds, ToolRun *run);
 /* Completes "the tool ...", in scratch memory. */
 const char *tool_ending_text(const ToolRun *run);
