@@ -1,9 +1,15 @@
 cmake_minimum_required(VERSION 3.25)
-project(Plumb VERSION 0.1.0 LANGUAGES C)
+project(Plumb VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Rewrites, compiles, runs and checks MLIR kernels")
 
 option(PLUMB_WERROR "Treat warnings as errors" OFF)
 option(PLUMB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(PLUMB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PLUMB_INSTALL "Install and package Plumb" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS ON)
@@ -25,16 +31,32 @@ if(PLUMB_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_program(LLVM_CONFIG llvm-config-22 REQUIRED)
+find_program(PLUMB_LLVM_CONFIG llvm-config-22 REQUIRED)
 # Sets `variable` to the list of words that llvm-config prints for the remaining arguments.
-function(llvm_config variable)
-  execute_process(COMMAND ${LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE words COMMAND_ERROR_IS_FATAL ANY)
+function(plumb_llvm_config variable)
+  execute_process(COMMAND ${PLUMB_LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE words COMMAND_ERROR_IS_FATAL ANY)
   separate_arguments(words UNIX_COMMAND "${words}")
   set(${variable} ${words} PARENT_SCOPE)
 endfunction()
 
-add_subdirectory(lib)
-add_subdirectory(tools/plumb)
+# LLVM is linked statically, because that starts five times sooner.
+plumb_llvm_config(llvm_libraries --link-static --libfiles orcjit passes bitwriter x86 aarch64)
+list(FILTER llvm_libraries EXCLUDE REGEX "Polly")
+set(backend_libraries ffi z zstd stdc++)
+# So is isl, which is not exported: a shared LLVM in the same process has its own version.
+find_library(PLUMB_ISL_LIBRARY libisl.a REQUIRED)
+find_library(PLUMB_GMP_LIBRARY libgmp.a REQUIRED)
+
+# A project that includes this one builds only the parts that it uses.
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT PLUMB_INSTALL)
+  set(on_demand EXCLUDE_FROM_ALL)
+endif()
+add_subdirectory(lib ${on_demand})
+add_subdirectory(tools/plumb ${on_demand})
+include(tools/package/PlumbKernels.cmake)
+if(PLUMB_INSTALL)
+  add_subdirectory(tools/package)
+endif()
 if(PLUMB_TESTS)
   enable_testing()
   add_subdirectory(test)

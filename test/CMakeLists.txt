@@ -18,12 +18,21 @@ add_executable(plumb-generate ${generator_sources})
 target_include_directories(plumb-generate PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(plumb-generate PRIVATE plumb_core)
 
-llvm_config(llvm_prefix --prefix)
+plumb_llvm_config(llvm_prefix --prefix)
 find_program(PLUMB_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME lit
          COMMAND ${PLUMB_PYTHON} ${llvm_prefix}/bin/lit --succinct --verbose
                  --param build=${PROJECT_BINARY_DIR} --param llvm=${llvm_prefix}
                  ${CMAKE_CURRENT_SOURCE_DIR})
+
+# These build other projects against Plumb, which sanitizers would only slow down.
+if(PLUMB_INSTALL AND NOT PLUMB_SANITIZE)
+  set(folder ${CMAKE_CURRENT_SOURCE_DIR}/package)
+  add_test(NAME installed COMMAND ${folder}/installed.sh ${PROJECT_BINARY_DIR})
+  foreach(compiler gcc clang-22)
+    add_test(NAME fetched-${compiler} COMMAND ${folder}/fetched.sh ${compiler})
+  endforeach()
+endif()
 
 # The benchmark compiles these itself. The target gives clang-tidy their flags.
 file(GLOB peer_kernels CONFIGURE_DEPENDS bench/kernels/*.c)

@@ -4,6 +4,9 @@ file(GLOB backend_sources CONFIGURE_DEPENDS backend/*.c)
 
 add_executable(plumb ${common_sources})
 target_link_libraries(plumb PRIVATE plumb_core)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_dependencies(plumb plumb-llvm)
+endif()
 
 add_executable(plumb-llvm ${common_sources} ${backend_sources})
 target_compile_definitions(plumb-llvm PRIVATE PLUMB_HAS_BACKEND)
@@ -11,8 +14,15 @@ target_compile_definitions(plumb-llvm PRIVATE PLUMB_HAS_BACKEND)
 target_link_libraries(plumb-llvm PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,plumb_backend,plumb_core>)
 set_target_properties(plumb-llvm PROPERTIES LINK_LIBRARY_OVERRIDE_plumb_core WHOLE_ARCHIVE)
 target_link_options(plumb-llvm PRIVATE -Wl,--export-dynamic-symbol=pl_*)
+# Each shared library lengthens start-up. The sanitizers intercept some, so they keep them.
+if(NOT PLUMB_SANITIZE)
+  list(TRANSFORM backend_libraries REPLACE ".+" "-l:lib\\0.a" OUTPUT_VARIABLE archives)
+  target_link_libraries(plumb-llvm PRIVATE ${llvm_libraries} ${archives})
+  target_link_options(plumb-llvm PRIVATE -Wl,--as-needed)
+endif()
 
 foreach(tool plumb plumb-llvm)
+  add_executable(Plumb::${tool} ALIAS ${tool})
   target_include_directories(${tool} PRIVATE . ${PROJECT_SOURCE_DIR}/lib)
   # A position-independent program spends its start-up on relocations.
   target_link_options(${tool} PRIVATE -no-pie -Wl,--gc-sections)

@@ -1,5 +1,5 @@
 # Writes the sanitizer's runtime to `output` as the bytes of one C file, for built objects.
-function(embed_sanitizer output)
+function(plumb_embed_sanitizer output)
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
   set(files ${PROJECT_SOURCE_DIR}/include/plumb/fault.h
