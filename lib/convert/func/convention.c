@@ -1,6 +1,7 @@
 /* Passing values into and out of lowered functions. */
 #include "convert/func/convention.h"
 
+#include "convert/memref/parts.h"
 #include "dialect/llvm/llvm.h"
 #include "plumb/text.h"
 
@@ -137,12 +138,11 @@ static PlValue *copy_to_heap(PlConverter *cv, PlValue *unranked)
     return pl_unranked_build(cv, rank, heap);
 }
 
-static PlValue *move_to_stack(PlConverter *cv, PlValue *unranked)
+static PlValue *move_to_stack(PlConverter *cv, const PlValue *owner, PlValue *unranked)
 {
     PlValue *rank = pl_unranked_rank(cv, unranked), *bytes = pl_descriptor_bytes(cv, rank);
     PlValue *heap = pl_unranked_descriptor(cv, unranked);
-    PlValue *stack =
-        pl_build_llvm_alloca(cv->builder, pl_int_type(cv->ctx, 8), bytes, _Alignof(void *));
+    PlValue *stack = pl_memref_descriptor_slot(cv, owner, rank);
     pl_llvm_memcpy(cv, stack, heap, bytes);
     pl_llvm_free(cv, heap);
     return pl_unranked_build(cv, rank, stack);
@@ -165,7 +165,8 @@ PlValue *pl_convention_pack(PlConverter *cv, const PlConvention *convention, PlV
     return members.len ? members.data[0] : NULL;
 }
 
-PlValues pl_convention_unpack(PlConverter *cv, const PlConvention *convention, const PlOp *call)
+PlValues pl_convention_unpack(PlConverter *cv, const PlConvention *convention, const PlOp *call,
+                              const PlOp *source)
 {
     PlTypes types = convention->source->results;
     PlValues results = {0};
@@ -174,7 +175,7 @@ PlValues pl_convention_unpack(PlConverter *cv, const PlConvention *convention, c
         if (types.len > 1)
             value = pl_llvm_extract(cv, value, PL_INTS(i));
         if (types.data[i]->kind == PL_TYPE_UNRANKED_MEMREF)
-            value = move_to_stack(cv, value);
+            value = move_to_stack(cv, pl_op_result(source, i), value);
         else if (types.data[i]->kind == PL_TYPE_MEMREF && convention->is_bare)
             value = pl_descriptor_build_static(cv, types.data[i], value, value);
         PL_PUSH(results, value);

@@ -25,8 +25,9 @@ PlValues pl_convention_spread(PlConverter *cv, const PlConvention *convention, P
 PlValues pl_convention_gather(PlConverter *cv, const PlConvention *convention, PlValues args);
 /* What to return for one converted value for each result; NULL if there are none. */
 PlValue *pl_convention_pack(PlConverter *cv, const PlConvention *convention, PlValues results);
-/* The reverse, from the call that returns it. */
-PlValues pl_convention_unpack(PlConverter *cv, const PlConvention *convention, const PlOp *call);
+/* The reverse, from the call that returns it, which is the lowering of `source`. */
+PlValues pl_convention_unpack(PlConverter *cv, const PlConvention *convention, const PlOp *call,
+                              const PlOp *source);
 
 /* Adds the `_mlir_ciface_` twin of an llvm.func after it. If `function` has a body the twin calls
  * it, and otherwise it gets a body that calls the twin. */

@@ -126,7 +126,7 @@ static bool finish_call(PlConverter *cv, const PlConvention *convention, PlOp *c
 {
     pl_llvm_copy_attrs(call, op);
     copy_value_attrs(cv, convention, call, op);
-    return pl_convert_replace(cv, pl_convention_unpack(cv, convention, call));
+    return pl_convert_replace(cv, pl_convention_unpack(cv, convention, call, op));
 }
 
 static bool lower_call(PlConverter *cv, PlOp *op, PlValues operands)

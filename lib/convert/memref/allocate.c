@@ -4,7 +4,6 @@
 #include "dialect/arith/arith.h"
 #include "dialect/cf/cf.h"
 #include "dialect/memref/storage.h"
-#include "dialect/scf/scf.h"
 #include "plumb/affine.h"
 
 enum {
@@ -12,8 +11,6 @@ enum {
     /* Nothing is mapped this close to a null pointer, so a smaller allocation that failed faults.
      */
     UNMAPPED_BYTES = 1 << 16,
-    /* How far a chain of views is followed to see whether stack memory escapes. */
-    MAX_VIEW_DEPTH = 4,
 };
 
 /* So few numbers fit in 2^63 bytes, however wide they are. */
@@ -279,70 +276,6 @@ static bool lower_dealloc(PlConverter *cv, PlOp *op, PlValues operands)
         memory = pl_build_cast(cv->builder, PL_LLVM_ADDRSPACECAST, memory, plain);
     pl_llvm_free(cv, memory);
     return true;
-}
-
-/* Whether a call has a way to hand a memref back. */
-static bool may_return_memref(const PlOp *call)
-{
-    for (uint32_t i = 0; i < call->num_results; i++)
-        if (pl_type_is_memref(pl_op_result_type(call, i)))
-            return true;
-    for (uint32_t i = 0; i < call->num_operands; i++)
-        if (pl_type_is_memref(pl_type_scalar(pl_op_operand_type(call, i))))
-            return true;
-    return false;
-}
-
-/* Whether the memory might still be reached once the op that yields `memref` has run again. */
-static bool may_escape(const PlValue *memref, unsigned depth)
-{
-    PL_EACH_USE (use, memref) {
-        const PlOp *user = use->op;
-        uint32_t effects = user->info->effects;
-        if (effects & PL_VIEWS) {
-            for (uint32_t i = 0; i < user->num_results; i++)
-                if (pl_type_is_memref(pl_op_result_type(user, i)) &&
-                    (depth == MAX_VIEW_DEPTH || may_escape(pl_op_result(user, i), depth + 1)))
-                    return true;
-        } else if (effects || pl_op_has(user, PL_CALL)) {
-            if (may_return_memref(user))
-                return true;
-        } else if (user->kind != PL_MEMREF_DIM && user->kind != PL_MEMREF_RANK) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The entry block of the function around `block`, if only sequential control flow lies between. */
-static PlBlock *function_entry(const PlBlock *block)
-{
-    for (const PlOp *op = pl_block_parent(block); op; op = pl_op_parent(op)) {
-        if (pl_op_has(op, PL_FUNCTION))
-            return pl_op_body(op, 0);
-        if (op->kind != PL_SCF_FOR && op->kind != PL_SCF_WHILE && op->kind != PL_SCF_IF &&
-            op->kind != PL_AFFINE_FOR && op->kind != PL_AFFINE_IF)
-            break;
-    }
-    return NULL;
-}
-
-PlValue *pl_memref_stack_slot(PlConverter *cv, const PlValue *owner, PlType *element,
-                              PlValue *count, int64_t alignment)
-{
-    PlBlock *start = function_entry(cv->builder->block);
-    int64_t constant;
-    if (!start || start == cv->builder->block || !pl_value_int(count, &constant) ||
-        may_escape(owner, 0))
-        return pl_build_llvm_alloca(cv->builder, element, count, alignment);
-    PlBuilder entry = *cv->builder;
-    pl_builder_set_start(&entry, start);
-    PlValue *slot = pl_build_llvm_alloca(
-        &entry, element, pl_build_llvm_int(&entry, count->type, constant), alignment);
-    /* It is as good as new each time. */
-    if (pl_llvm_options(cv)->is_for_sanitizer)
-        PL_BUILD(cv->builder, PL_LLVM_INTR_LIFETIME_START, .operands = PL_VALUES(slot));
-    return slot;
 }
 
 static bool lower_alloca(PlConverter *cv, PlOp *op, PlValues operands)

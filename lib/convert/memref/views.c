@@ -93,8 +93,7 @@ static PlValue *new_unranked(PlConverter *cv, const PlOp *op, PlValue *rank, PlD
                              PlUnranked *at)
 {
     PlType *type = pl_op_result_type(op, 0);
-    PlValue *slot = pl_build_llvm_alloca(cv->builder, pl_int_type(cv->ctx, 8),
-                                         pl_descriptor_bytes(cv, rank), sizeof(int64_t));
+    PlValue *slot = pl_memref_descriptor_slot(cv, pl_op_result(op, 0), rank);
     PlValue *unranked = pl_unranked_build(cv, rank, slot);
     *at = pl_llvm_unranked_fields(cv, type, unranked);
     pl_llvm_store(cv, pl_memref_pointer_in_space(cv, fields.allocated, type), at->allocated);

@@ -295,7 +295,10 @@ static bool add_checks(PlConverter *cv, PlOp *op, PlValues operands)
     if (pl_op_attr(op, tag))
         return false;
     const Check *check = cv->data;
+    const PlOp *previous = op->prev;
     check->build(cv, op);
+    if (op->prev == previous && !op->num_regions)
+        return false;
     PlOpSpec spec = pl_op_spec(op);
     spec.attrs = pl_dict_with(cv->ctx, op->attrs, pl_str(tag), pl_unit_attr(cv->ctx));
     spec.regions = (PlRegions){0};
