@@ -2,7 +2,7 @@
  * contains accidents. It is no security boundary. */
 #pragma once
 
-#include "plumb/memory.h"
+#include "plumb/context.h"
 
 #include <stdio.h>
 
@@ -43,6 +43,8 @@ typedef struct PlOutcome {
     PlEnding ending;
     int code;
     PlLimits limits;
+    /** Of the assertion that failed; otherwise unknown. */
+    PlLoc loc;
 } PlOutcome;
 
 /** Completes "the function ...", in scratch memory. */

@@ -2,6 +2,7 @@
 #include "check/trial.h"
 #include "exec/globals.h"
 #include "exec/numbers.h"
+#include "support/c_locale.h"
 #include "support/float.h"
 #include "support/wide.h"
 
@@ -245,6 +246,7 @@ static const char *quote_line(const char *line, const char *at)
 /* Steps both over a number, if each is at one and they are close enough. */
 static bool skip_close_numbers(const PlLeeway *leeway, const char **a, const char **b)
 {
+    PL_C_LOCALE_SCOPE;
     if (isspace((unsigned char)**a) || isspace((unsigned char)**b))
         return false;
     char *end_a, *end_b;

@@ -1,6 +1,7 @@
 /* Arrays as people type and read them: numbers in nested lists. */
 #include "exec/numbers.h"
 #include "plumb/text.h"
+#include "support/c_locale.h"
 #include "support/float.h"
 #include "support/wide.h"
 
@@ -44,6 +45,7 @@ static bool parse_integer(PlType *type, PlStr text, PlWide *value)
 /* As in MLIR, hexadecimal digits are the bits. */
 static bool parse_float(PlType *type, PlStr text, PlWide *value)
 {
+    PL_C_LOCALE_SCOPE;
     PlFloatKind kind = type->float_kind;
     if (pl_str_starts_with(text, "0x"))
         return parse_digits(text, type->width, value);
@@ -155,6 +157,7 @@ PlArray *pl_array_parse(PlType *type, PlStr text, PlSubject subject)
 
 static void print_float(PlBuf *out, PlFloatKind kind, PlWide bits)
 {
+    PL_C_LOCALE_SCOPE;
     PlFloatClass class = pl_float_classify(kind, bits);
     if (class == PL_FLOAT_NAN) {
         pl_buf_text(out, "nan");

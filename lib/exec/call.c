@@ -5,6 +5,7 @@
 #include "exec/numbers.h"
 #include "exec/stand_in.h"
 #include "plumb/text.h"
+#include "support/c_locale.h"
 #include "support/hash.h"
 
 #include <stdlib.h>
@@ -199,6 +200,7 @@ static PlArray *adopt_memref(const PlCall *call, PlType *type, PlRawUnranked mem
 
 void pl_call_run(PlCall *call)
 {
+    PL_C_LOCALE_SCOPE;
     const PlKernel *kernel = &call->compiled->kernel;
     PL_EACH (i, kernel->results) {
         if (pl_type_is_memref(kernel->results.data[i])) {

@@ -26,6 +26,7 @@ struct PlChild {
     double seconds;
     bool has_ending;
     PlEnding ending;
+    PlLoc loc;
     int output_fd, output_error;
     bool writes_each_line;
     /* Some output has gone out because it did not fit, and not because it was flushed. */
@@ -183,6 +184,8 @@ static void on_fault(int signal, siginfo_t *info, void *context)
     }
     PlChild *child = stack.ss_sp;
     child->ending = classify(child, info, context);
+    uint64_t loc = child->ending == PL_END_ASSERTION ? (uintptr_t)info->si_value.sival_ptr : 0;
+    child->loc = (PlLoc){(uint32_t)(loc >> 32), (uint32_t)loc};
     child->has_ending = true;
     _exit(1);
 }
@@ -283,7 +286,7 @@ static PlOutcome fork_and_wait(PlChild *child, const PlChildSpec *spec)
     if (child->output_error)
         return (PlOutcome){PL_END_SYSTEM_ERROR, child->output_error};
     if (child->has_ending)
-        return (PlOutcome){child->ending};
+        return (PlOutcome){child->ending, .loc = child->loc};
     if (wait_error) /* A program that ignores SIGCHLD gets no status. */
         return (PlOutcome){PL_END_SYSTEM_ERROR, wait_error};
     if (WIFEXITED(status))

@@ -5,6 +5,7 @@
 #include "codegen/machine.h"
 #include "dialect/llvm/llvm.h"
 #include "dialect/memref/memref.h"
+#include "exec/aborts.h"
 #include "exec/call.h"
 #include "exec/libraries.h"
 #include "exec/perf_map.h"
@@ -239,6 +240,8 @@ static PlStatus compile(PlJit *jit, PlModule *module, const PlEntry *entries,
     PL_TRY(jit->sanitized ? pl_sanitized_lower(jit->sanitized, module, options)
                           : pl_module_lower(module, &machine.options));
     PL_TRY(pl_stand_ins_define(&jit->stand_ins, pl_module_op(module)));
+    if (!jit->sanitized)
+        pl_locate_aborts(pl_module_op(module));
     PL_TRY(close_module(jit, pl_module_op(module)));
     PlStrs wrappers = PL_ZEROS(PlStrs, jit->count);
     PL_TRY(add_wrappers(jit, pl_module_op(module), options->perf_map, wrappers));

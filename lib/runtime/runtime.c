@@ -53,11 +53,16 @@ static double seconds(void)
 }
 
 /* A queued signal lets the child process tell a failed assertion from an abort inside libc. */
-static void abort_kernel(void)
+static void abort_at(void *loc)
 {
     fflush(stdout);
-    sigqueue(getpid(), SIGABRT, (union sigval){0});
+    sigqueue(getpid(), SIGABRT, (union sigval){.sival_ptr = loc});
     abort();
+}
+
+static void abort_kernel(void)
+{
+    abort_at(NULL);
 }
 
 static void *allocate_aligned(uint64_t alignment, uint64_t bytes)
@@ -83,6 +88,7 @@ const PlRuntimeSymbol pl_runtime_scalar_symbols[] = {
     PL_RUNTIME_SYMBOL("rtclock", seconds),
     PL_RUNTIME_SYMBOL("_mlir_ciface_nanoTime", pl_clock_nanoseconds),
     PL_RUNTIME_SYMBOL("abort", abort_kernel),
+    PL_RUNTIME_SYMBOL(PL_ABORT_AT, abort_at),
     PL_RUNTIME_SYMBOL("mlirAlloc", malloc),
     PL_RUNTIME_SYMBOL("mlirAlignedAlloc", allocate_aligned),
     PL_RUNTIME_SYMBOL("mlirFree", free),

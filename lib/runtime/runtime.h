@@ -21,6 +21,9 @@ extern const PlRuntimeSymbol pl_runtime_scalar_symbols[], pl_runtime_memref_symb
 /* NULL if the runtime has no such function. */
 PlFunctionPointer pl_runtime_find(const char *name);
 
+/* The name of an `abort` that takes a PlLoc in 64 bits, with `source` in the upper half. */
+#define PL_ABORT_AT "plumb.abortAt"
+
 /* A ranked memref as MLIR's calling convention lays it out, counted in elements. */
 typedef struct PlRawMemref {
     char *allocated, *aligned;

@@ -325,8 +325,14 @@ double pl_float_to_double(PlFloatKind kind, PlWide bits)
         pl_wide_to_bytes(bits, &single);
         return single;
     }
-    if (kind != PL_F64)
+    if (kind != PL_F64) {
+        /* Packing drops the sign of a NaN. */
+        bool has_sign = pl_float_format(kind)->specials != PL_SPECIALS_NAN_NEGATIVE_ZERO;
+        bool is_negative = pl_float_is_negative(kind, bits);
         bits = pack(PL_F64, pl_float_parts(kind, bits), PL_ROUND_NEAREST_EVEN);
+        if (has_sign)
+            bits = pl_float_with_sign(PL_F64, bits, is_negative);
+    }
     double value;
     pl_wide_to_bytes(bits, &value);
     return value;

@@ -3,6 +3,8 @@
 
 #include "plumb/number.h"
 
+enum { PL_FLOAT_CODE_COUNT = 20 };
+
 static inline int32_t pl_float_code(PlFloatKind kind)
 {
     static const int8_t codes[PL_FLOAT_KIND_COUNT] = {

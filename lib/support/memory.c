@@ -1,5 +1,6 @@
 /* The heap, arenas and scratch memory. */
 #include "plumb/memory.h"
+#include "support/c_locale.h"
 #include "support/poison.h"
 
 #include <pthread.h>
@@ -184,6 +185,7 @@ void *pl_scratch_alloc(size_t count, size_t size)
 
 const char *pl_scratch_vformat(const char *format, va_list args)
 {
+    PL_C_LOCALE_SCOPE;
     va_list again;
     va_copy(again, args);
     int len = vsnprintf(NULL, 0, format, again);

@@ -1,8 +1,8 @@
 /* Strings and text buffers. */
 #include "plumb/memory.h"
+#include "support/c_locale.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdlib.h>
 
 int pl_str_compare(PlStr a, PlStr b)
@@ -53,9 +53,8 @@ bool pl_str_to_double(PlStr str, double *value)
     PL_SCRATCH_SCOPE;
     const char *text = pl_scratch_cstr(str);
     char *end;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    *value = strtod_l(text, &end, plain);
-    freelocale(plain);
+    PL_C_LOCALE_SCOPE;
+    *value = strtod(text, &end);
     return str.len && end == text + str.len;
 }
 

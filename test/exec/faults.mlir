@@ -13,8 +13,10 @@ func.func @stray() {
 
 // RUN: %{run} assertion false 2>&1 | FileCheck %s --check-prefix=ASSERT
 // ASSERT:      it must hold
-// ASSERT-NEXT: error: @assertion failed an assertion
+// ASSERT-NEXT: faults.mlir:[[@LINE+4]]:3: error: @assertion failed an assertion
 func.func @assertion(%holds: i1) {
+  %true = arith.constant true
+  cf.assert %true, "this one does"
   cf.assert %holds, "it must hold"
   return
 }

@@ -385,7 +385,8 @@ static PlStatus execute(Run *run)
     const char *hint = outcome.ending == PL_END_TIMEOUT         ? "; see --timeout"
                        : outcome.ending == PL_END_OUT_OF_MEMORY ? "; see --memory-limit"
                                                                 : "";
-    return pl_error(run->command->ctx, run->kernel->loc, "@%.*s %s%s", PL_FMT(run->kernel->name),
+    PlLoc loc = outcome.loc.source ? outcome.loc : run->kernel->loc;
+    return pl_error(run->command->ctx, loc, "@%.*s %s%s", PL_FMT(run->kernel->name),
                     pl_outcome_text(outcome), hint);
 }
 

@@ -1,0 +1,35 @@
+/* Telling which assertion a kernel failed. */
+#include "exec/aborts.h"
+
+#include "dialect/llvm/llvm.h"
+#include "plumb/symbol.h"
+#include "runtime/runtime.h"
+
+static void locate(PlOp *call)
+{
+    PL_SCRATCH_SCOPE;
+    PlBuilder builder = pl_builder_before(call);
+    PlValue *loc =
+        pl_build_llvm_int(&builder, pl_int_type(pl_op_context(call), 64),
+                          (int64_t)((uint64_t)call->loc.source << 32 | call->loc.offset));
+    pl_build_llvm_call(&builder, pl_str(PL_ABORT_AT), NULL, PL_VALUES(loc));
+}
+
+void pl_locate_aborts(PlOp *module)
+{
+    PlContext *ctx = pl_op_context(module);
+    PlSymbols *symbols = pl_symbols_create();
+    PlOp *declaration = pl_symbols_find(symbols, module, pl_str("abort"));
+    bool is_taken = pl_symbols_find(symbols, module, pl_str(PL_ABORT_AT));
+    pl_symbols_destroy(symbols);
+    if (!pl_op_is(declaration, PL_LLVM_FUNC) || pl_op_body(declaration, 0) || is_taken)
+        return;
+
+    PlBuilder builder = pl_builder_before(declaration);
+    PlType *type = pl_llvm_func_type(ctx, NULL, PL_TYPES(pl_int_type(ctx, 64)), false);
+    pl_build_llvm_func(&builder, pl_str(PL_ABORT_AT), type, PL_LINKAGE_EXTERNAL);
+    PlAttr *callee = pl_symbol_attr(ctx, pl_str("abort"));
+    PL_EACH_NESTED_OP (op, module)
+        if (op->kind == PL_LLVM_CALL && pl_op_props(op)[0] == callee)
+            locate(op);
+}
