@@ -181,6 +181,7 @@ static PlStatus translate_op(PlTranslator *t, const PlOp *op)
         return pl_op_error(op, "cannot be compiled here");
     if (op->num_results)
         PL_TRY(pl_check_type(t, op, pl_op_result_type(op, 0), t->function->kind == PL_LLVM_FUNC));
+    PL_TRY(pl_check_arithmetic(op));
 
     pl_debug_locate(t, op);
     if (op->num_successors) {
@@ -238,12 +239,19 @@ static PlStatus translate_body(PlTranslator *t, const PlOp *op, LLVMValueRef fun
     PlBlocks blocks = pl_region_reachable_blocks(region);
     mark_used_values(t, blocks);
     PL_TRY(create_blocks(t, blocks, function));
+    int64_t greatest_cost = 0;
     PL_EACH (i, blocks) {
         LLVMPositionBuilderAtEnd(t->builder, t->blocks[blocks.data[i]->id].block);
-        PL_EACH_OP (inner, blocks.data[i])
-            if (is_needed(t, inner))
-                PL_TRY(translate_op(t, inner));
+        int64_t cost = 0;
+        PL_EACH_OP (inner, blocks.data[i]) {
+            if (!is_needed(t, inner))
+                continue;
+            PL_TRY(translate_op(t, inner));
+            cost += forwarded_member(inner) ? 0 : pl_op_cost(t, inner);
+        }
+        greatest_cost = PL_MAX(greatest_cost, cost);
     }
+    pl_limit_optimization(t, function, greatest_cost);
     return PL_OK;
 }
 

@@ -12,6 +12,8 @@ typedef struct PlTranslatedType {
     LLVMTypeRef type;
     /* How many registers a value could take; PL_DYNAMIC if that overflows. */
     int64_t pieces;
+    /* How many scalars and vectors it consists of. */
+    int64_t members;
     /* Why the machine cannot have this type, or NULL. */
     const char *fault;
 } PlTranslatedType;
@@ -114,6 +116,15 @@ void pl_debug_describe(PlTranslator *t, const PlOp *op, LLVMValueRef function);
 void pl_debug_locate(PlTranslator *t, const PlOp *op);
 void pl_debug_finish(PlTranslator *t);
 
+/* cost.c */
+
+/* Reports arithmetic on integers too wide for LLVM to expand it in a reasonable time. */
+PlStatus pl_check_arithmetic(const PlOp *op);
+/* Roughly how many machine instructions a translated op becomes. */
+int64_t pl_op_cost(PlTranslator *t, const PlOp *op);
+/* Keeps LLVM from optimising `function`, with a warning, if its costliest block is too much. */
+void pl_limit_optimization(PlTranslator *t, LLVMValueRef function, int64_t block_cost);
+
 /* libm.c */
 
 /* Calls libm in place of an op such as exp, if LLVM could evaluate it with other roundings or the
@@ -131,6 +142,6 @@ void pl_optimize(const PlTranslator *t, LLVMTargetMachineRef machine);
 /* routines.c */
 
 /* Adds weak definitions of the helper routines that the module needs and libc lacks. */
-void pl_link_routines(PlTranslator *t, bool with_printing);
+void pl_link_routines(PlTranslator *t, bool with_runtime);
 /* NULL if `text` is not valid LLVM IR. */
 LLVMModuleRef pl_parse_llvm_ir(LLVMContextRef context, const char *text);

@@ -5,6 +5,8 @@
 
 /* LLVM's instruction selector counts an operation's operands and results in 16 bits. */
 enum { MAX_PIECES = UINT16_MAX, MAX_INT_WIDTH = 1 << 16 };
+/* Its time grows with the squares of these. */
+enum { MAX_LANES = 1 << 14, MAX_MEMBERS = 1 << 11 };
 
 static LLVMTypeRef float_type(PlTranslator *t, PlFloatKind kind)
 {
@@ -33,14 +35,15 @@ static PlTranslatedType translate_sequence(PlTranslator *t, PlType *type)
     if (result.pieces == PL_DYNAMIC || result.pieces > (int64_t)1 << 48)
         result.fault = "it is too large";
     if (type->kind != PL_TYPE_VECTOR) {
+        result.members = pl_size_mul(result.members, count);
         result.type = LLVMArrayType2(result.type, (uint64_t)count);
         return result;
     }
-    if (count > MAX_PIECES)
+    if (count > MAX_LANES)
         result.fault = "it has too many lanes";
     if (type->scalable && t->machine->vectors != PL_SVE)
         result.fault = "the CPU has no scalable vectors";
-    unsigned lanes = (unsigned)PL_MIN(count, MAX_PIECES);
+    unsigned lanes = (unsigned)PL_MIN(count, MAX_LANES);
     result.type = (type->scalable ? LLVMScalableVectorType : LLVMVectorType)(result.type, lanes);
     return result;
 }
@@ -58,6 +61,7 @@ static PlTranslatedType translate_list(PlTranslator *t, PlType *type)
         PlTranslatedType member = pl_translated_type(t, type->inputs.data[i]);
         members[i] = member.type;
         result.pieces = pl_size_add(result.pieces, member.pieces);
+        result.members = pl_size_add(result.members, member.members);
         result.fault = result.fault ? result.fault : member.fault;
     }
     if (type->def == &pl_llvm_func_def)
@@ -72,15 +76,15 @@ static PlTranslatedType translate_type(PlTranslator *t, PlType *type)
 {
     if (type->kind == PL_TYPE_INT)
         return (PlTranslatedType){LLVMIntTypeInContext(t->context, type->width),
-                                  pl_wide_word_count(type->width),
+                                  pl_wide_word_count(type->width), 1,
                                   type->width > MAX_INT_WIDTH ? "it is too wide" : NULL};
     if (type->kind == PL_TYPE_FLOAT) {
         bool is_missing = type->float_kind == PL_F80 && !pl_machine_is_x86(t->machine);
-        return (PlTranslatedType){float_type(t, type->float_kind), 1,
+        return (PlTranslatedType){float_type(t, type->float_kind), 1, 1,
                                   is_missing ? "only x86 has f80" : NULL};
     }
     if (pl_llvm_is_ptr(type))
-        return (PlTranslatedType){LLVMPointerTypeInContext(t->context, type->width), 1};
+        return (PlTranslatedType){LLVMPointerTypeInContext(t->context, type->width), 1, 1};
     return type->element ? translate_sequence(t, type) : translate_list(t, type);
 }
 
@@ -96,7 +100,8 @@ PlTranslatedType pl_translated_type(PlTranslator *t, PlType *type)
 PlStatus pl_check_type(PlTranslator *t, const PlOp *op, PlType *type, bool in_registers)
 {
     PlTranslatedType translated = pl_translated_type(t, type);
-    if (!translated.fault && in_registers && (uint64_t)translated.pieces > MAX_PIECES)
+    if (!translated.fault && in_registers &&
+        ((uint64_t)translated.pieces > MAX_PIECES || (uint64_t)translated.members > MAX_MEMBERS))
         translated.fault = "it is too large for registers, so keep it in memory";
     if (translated.fault)
         return pl_op_error(op, "cannot be compiled with %s: %s", pl_type_text(type),
@@ -166,6 +171,16 @@ static bool is_plain_array(PlType *type, PlType *written)
            written->width == width && (width == 8 || width == 16 || width == 32 || width == 64);
 }
 
+static LLVMValueRef plain_splat(PlTranslator *t, const Elements *elements, PlType *type)
+{
+    size_t size = pl_dense_element_bytes(elements->type), total = size * type->shape.data[0];
+    char *bytes = pl_arena_alloc(pl_scratch(), total + size);
+    memcpy(bytes, elements->next, size);
+    for (size_t done = size; done < total; done *= 2)
+        memcpy(bytes + done, bytes, PL_MIN(done, total - done));
+    return LLVMConstDataArray(pl_translate_type(t, type->element), bytes, total);
+}
+
 static LLVMValueRef take_elements(PlTranslator *t, Elements *elements, PlType *type)
 {
     PL_SCRATCH_SCOPE;
@@ -181,6 +196,8 @@ static LLVMValueRef take_elements(PlTranslator *t, Elements *elements, PlType *t
     LLVMValueRef repeated = elements->is_splat ? take_elements(t, elements, type->element) : NULL;
     if (repeated && LLVMIsNull(repeated))
         return LLVMConstNull(pl_translate_type(t, type));
+    if (repeated && is_plain_array(type, elements->type))
+        return plain_splat(t, elements, type);
     if (type->scalable)
         return scalable_splat(t, type, repeated);
     LLVMValueRef *members = PL_SCRATCH(LLVMValueRef, count);

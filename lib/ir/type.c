@@ -161,6 +161,8 @@ const char *pl_type_fault(PlType *type)
     if (!may_hold(type, type->element))
         return pl_scratch_format("'%s' is an invalid element type here",
                                  pl_type_text(type->element));
+    if (type->shape.len > PL_MAX_NESTING)
+        return pl_scratch_format("a type has at most %d dimensions", PL_MAX_NESTING);
     PL_EACH (i, type->shape) {
         int64_t size = type->shape.data[i];
         if (type->kind == PL_TYPE_VECTOR && size <= 0)

@@ -20,6 +20,8 @@ typedef struct Verifier {
     OpVec isolated;
     /* Ops whose references wait for the enclosing symbol table. */
     OpVec *symbol_users;
+    /* The regions around the op in hand. */
+    uint32_t depth;
 } Verifier;
 
 static PlStatus verify_parent(const PlOp *op, const char *allowed)
@@ -190,10 +192,11 @@ static PlStatus verify_block(Verifier *verifier, const PlBlock *block)
     return PL_OK;
 }
 
-static PlStatus verify_isolated(const PlOp *op, OpVec *symbol_users)
+static PlStatus verify_isolated(const PlOp *op, OpVec *symbol_users, uint32_t depth)
 {
     pl_op_prefetch(op);
-    Verifier verifier = {.dominance = pl_dominance_create(), .symbol_users = symbol_users};
+    Verifier verifier = {
+        .dominance = pl_dominance_create(), .symbol_users = symbol_users, .depth = depth};
     PlStatus status = verify_op(&verifier, op);
     const PlUse *use = verifier.undominated;
     if (status == PL_OK && use) {
@@ -211,19 +214,21 @@ static PlStatus verify_isolated(const PlOp *op, OpVec *symbol_users)
 typedef struct Children {
     const PlOp *const *ops;
     OpVec *symbol_users;
+    uint32_t depth;
 } Children;
 
 static PlStatus verify_child(void *data, size_t index)
 {
     Children *children = data;
-    return verify_isolated(children->ops[index], &children->symbol_users[index]);
+    return verify_isolated(children->ops[index], &children->symbol_users[index], children->depth);
 }
 
 /* Verifies the isolated ops of `parent`, which wait from `start` on. */
 static PlStatus verify_children(Verifier *verifier, const PlOp *parent, size_t start)
 {
     size_t count = verifier->isolated.len - start;
-    Children children = {verifier->isolated.items + start, pl_alloc(count, sizeof(OpVec))};
+    Children children = {verifier->isolated.items + start, pl_alloc(count, sizeof(OpVec)),
+                         verifier->depth};
     PlStatus status = pl_parallel_for(pl_op_context(parent), count, pl_op_weight(parent),
                                       verify_child, &children);
     for (size_t i = 0; i < count; i++) {
@@ -284,11 +289,15 @@ static PlStatus verify_op(Verifier *verifier, const PlOp *op)
         PL_VEC_PUSH(*verifier->symbol_users, op);
 
     size_t first_isolated = verifier->isolated.len, first_user = verifier->symbol_users->len;
+    /* Passes can nest deeper than any reader allows. A module may be implied in the text. */
+    if (verifier->depth++ > PL_MAX_NESTING && op->num_regions)
+        return pl_op_error(op, "is nested more than %d levels deep", PL_MAX_NESTING);
     PL_EACH_REGION (region, op)
         PL_EACH_BLOCK (block, region)
             PL_TRY(verify_block(verifier, block));
     if (verifier->isolated.len > first_isolated)
         PL_TRY(verify_children(verifier, op, first_isolated));
+    verifier->depth--;
     if (pl_op_has(op, PL_SYMBOL_TABLE))
         PL_TRY(verify_symbols(op, verifier->symbol_users, first_user));
     if (def->terminator)
@@ -307,6 +316,6 @@ PlMap *pl_verify_memo(const PlOp *op)
 PlStatus pl_verify(const PlOp *op)
 {
     PL_AUTO_VEC OpVec symbol_users = {0};
-    PL_TRY(verify_isolated(op, &symbol_users));
+    PL_TRY(verify_isolated(op, &symbol_users, 0));
     return symbol_users.len ? verify_symbols(NULL, &symbol_users, 0) : PL_OK;
 }

@@ -37,11 +37,13 @@ typedef struct PlName {
             PlBinding binding;
             struct PlForwardUse *forward_uses;
         };
-        /* An alias, or a type's spelling. `depth` is how deeply its meaning nests. */
+        /* An alias, or a type's spelling. `depth` is how deeply its meaning nests, and `bytes` what
+         * it adds to the text when aliases are written out. */
         struct {
             PlType *type;
             PlAttr *attr;
             uint32_t depth;
+            uint64_t bytes;
             const char *defined_at;
         };
         /* An op's name, and the default dialect that completed it. */
@@ -93,6 +95,9 @@ struct PlParser {
     PlTable names;
     /* The present nesting, and the most since pl_depth_begin(). */
     uint32_t depth, deepest;
+    /* The bytes that the text so far stands for beyond its own, through aliases and in integers
+     * of over 64 bits. */
+    uint64_t alias_bytes, wide_bytes;
     /* Serial numbers, from 1: the present region's, and the last given to a region and a map. */
     uint32_t region, last_region, last_map;
     /* Where new ops and blocks are allocated. */
@@ -234,6 +239,11 @@ static inline PlStatus leave(PlParser *parser)
 /* Measures how deeply the text between the two calls nests. The second takes the first's result. */
 uint32_t pl_depth_begin(PlParser *parser);
 uint32_t pl_depth_end(PlParser *parser, uint32_t outer_deepest);
+
+/* Adds to `alias_bytes` and `wide_bytes`, and fails once they are out of proportion to the file. */
+PlStatus pl_parser_expand(PlParser *parser, uint64_t alias_bytes, uint64_t wide_bytes);
+/* The same for `count` numbers of `type` that are about to be stored. */
+PlStatus pl_parser_expand_numbers(PlParser *parser, PlType *type, size_t count);
 
 /* Names (parse_names.c) */
 

@@ -4,6 +4,9 @@
 #include "support/wide.h"
 #include "text/parse.h"
 
+/* Enough for 65,536 bits. The time to read and print a number grows with the square of this. */
+enum { MAX_DIGITS = 20000 };
+
 /* literal ::= `-`? (integer | float) | `true` | `false` */
 PlStatus pl_parse_literal(PlParser *parser, PlLiteral *literal)
 {
@@ -55,6 +58,9 @@ static const char *float_bits(PlLiteral literal, PlType *type, PlWide *bits)
 
 PlStatus pl_literal_bits(PlParser *parser, PlLiteral literal, PlType *type, PlWide *bits)
 {
+    if (literal.kind == TOKEN_INTEGER && literal.text.len > MAX_DIGITS)
+        return pl_parser_fail(parser, loc_of(parser, literal.text.data),
+                              "an integer has at most %d digits", MAX_DIGITS);
     const char *fault = NULL;
     if (literal.kind == TOKEN_WORD) {
         *bits = pl_wide_from_uint(1, literal.text.data[0] == 't');
@@ -84,6 +90,8 @@ static PlStatus parse_number(PlParser *parser, PlType *type, PlAttr **attr)
         type = literal.kind == TOKEN_FLOAT ? pl_float_type(parser->ctx, PL_F64)
                                            : pl_int_type(parser->ctx, 64);
     PlWide bits;
+    if (type->kind == PL_TYPE_INT)
+        PL_TRY(pl_parser_expand_numbers(parser, type, 1));
     PL_TRY(pl_literal_bits(parser, literal, type, &bits));
     *attr = pl_bits_attr(type, bits);
     return PL_OK;

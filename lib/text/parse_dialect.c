@@ -30,6 +30,7 @@ static PlStatus parse_alias(PlParser *parser, const PlName **alias)
         return pl_parser_fail(parser, token_loc(parser), "use of undefined alias '%.*s'",
                               PL_FMT(name->text));
     PL_TRY(pl_depth_reach(parser, name->depth));
+    PL_TRY(pl_parser_expand(parser, name->bytes, 0));
     advance(parser);
     return PL_OK;
 }

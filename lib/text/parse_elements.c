@@ -9,6 +9,8 @@
 
 /* The size of a list that is still open for the first time at its depth. */
 enum { SIZE_UNSEEN = -1 };
+/* The time to print a number grows with the square of its width. */
+enum { MAX_HEX_WIDTH = 1 << 16 };
 
 typedef struct Elements {
     /* At the literal's first token. */
@@ -94,6 +96,7 @@ static PlStatus read_number(PlParser *parser, PlType *type, char *bytes)
 
 static PlStatus read_numbers(PlParser *parser, size_t count, PlType *element, PlStr *bytes)
 {
+    PL_TRY(pl_parser_expand_numbers(parser, element, count));
     size_t size = pl_dense_element_bytes(element);
     char *at = pl_scratch_alloc(count, size);
     *bytes = pl_str_of(at, count * size);
@@ -142,6 +145,9 @@ static PlStatus read_hex(PlParser *parser, PlType *type, PlStr *bytes)
         return pl_parser_fail(parser, loc, "expected a string of hex digit pairs after 0x");
     PlType *element = type->element;
     int64_t count = pl_shape_count(type->shape), size = pl_dense_element_bytes(element);
+    if ((element->element ?: element)->width > MAX_HEX_WIDTH)
+        return pl_parser_fail(parser, loc, "an element in a string has at most %d bits",
+                              MAX_HEX_WIDTH);
     int64_t given = bytes->len;
     if (element->width == 1 ? !unpack_bits(bytes, count)
                             : given != size && given != pl_size_mul(count, size))

@@ -39,9 +39,14 @@ static PlStatus parse_alias_definition(PlParser *parser)
 
     PlType *type = NULL;
     PlAttr *attr = NULL;
+    const char *start = parser->lexer.start;
+    uint64_t bytes_before = parser->alias_bytes;
     uint32_t outer = pl_depth_begin(parser);
     PL_TRY(is_type ? pl_parse_type(parser, &type) : pl_parse_attr(parser, NULL, &attr));
     alias->depth = pl_depth_end(parser, outer);
+    /* A definition costs nothing until it is used. */
+    alias->bytes = parser->alias_bytes - bytes_before + (parser->lexer.previous_end - start);
+    parser->alias_bytes = bytes_before;
     alias->type = type;
     alias->attr = attr;
     alias->defined_at = parser->lexer.previous_end;

@@ -5,6 +5,8 @@
  * makes it fail, and the caller starts again with one parser, whose verdict counts. */
 #include "text/parse.h"
 
+#include <stdatomic.h>
+
 enum { BYTES_PER_TASK = 128 * 1024, BYTES_PER_OP = 40 };
 
 typedef struct PlPostponedBody {
@@ -80,21 +82,25 @@ typedef struct Tasks {
     const PlParser *main;
     /* Each task's first body, and then the number of bodies. */
     PL_LIST(size_t) starts;
+    /* The sum of their `alias_bytes` and `wide_bytes`. */
+    _Atomic uint64_t expansion;
 } Tasks;
 
 static PlStatus run_task(void *data, size_t index)
 {
-    const Tasks *tasks = data;
+    Tasks *tasks = data;
     AUTO_PARSER PlParser parser = pl_parser_open(tasks->main->ctx, tasks->main->source);
     parser.main = tasks->main;
     for (size_t i = tasks->starts.data[index]; i < tasks->starts.data[index + 1]; i++)
         PL_TRY(parse_body(&parser, &tasks->main->postponed.items[i]));
+    uint64_t others = atomic_fetch_add(&tasks->expansion, parser.alias_bytes + parser.wide_bytes);
+    PL_TRY(pl_parser_expand(&parser, others, 0));
     return pl_resolve_deferred_locs(&parser);
 }
 
 PlStatus pl_parse_postponed_bodies(const PlParser *parser)
 {
-    Tasks tasks = {.main = parser};
+    Tasks tasks = {.main = parser, .expansion = parser->alias_bytes + parser->wide_bytes};
     const char *task_end = parser->source->text.data;
     for (size_t i = 0; i < parser->postponed.len; i++) {
         const char *start = parser->postponed.items[i].start;

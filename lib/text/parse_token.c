@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_QUOTED_TOKEN = 40 };
+enum { MAX_QUOTED_TOKEN = 40, FREE_EXPANSION_MIB = 64, MAX_EXPANSION_FACTOR = 256 };
 
 PlContext *pl_parser_context(const PlParser *parser)
 {
@@ -104,6 +104,28 @@ uint32_t pl_depth_end(PlParser *parser, uint32_t outer_deepest)
     uint32_t levels = parser->deepest - parser->depth;
     parser->deepest = PL_MAX(parser->deepest, outer_deepest);
     return levels;
+}
+
+PlStatus pl_parser_expand(PlParser *parser, uint64_t alias_bytes, uint64_t wide_bytes)
+{
+    parser->alias_bytes += alias_bytes;
+    parser->wide_bytes += wide_bytes;
+    if (parser->alias_bytes + parser->wide_bytes <=
+        ((uint64_t)FREE_EXPANSION_MIB << 20) + (MAX_EXPANSION_FACTOR * parser->source->text.len))
+        return PL_OK;
+    return pl_parser_fail(parser, token_loc(parser),
+                          "%s would take over %d MiB, and over %d times the size of the file",
+                          parser->alias_bytes > parser->wide_bytes ? "writing out the aliases"
+                                                                   : "the wide integers",
+                          FREE_EXPANSION_MIB, MAX_EXPANSION_FACTOR);
+}
+
+PlStatus pl_parser_expand_numbers(PlParser *parser, PlType *type, size_t count)
+{
+    PlType *number = type->kind == PL_TYPE_COMPLEX ? type->element : type;
+    if (number->width <= 64)
+        return PL_OK;
+    return pl_parser_expand(parser, 0, count * pl_dense_element_bytes(type));
 }
 
 bool pl_parser_at(const PlParser *parser, const char *token)

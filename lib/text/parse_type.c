@@ -250,13 +250,17 @@ static PlStatus parse_remembered_type(PlParser *parser, PlType **type)
     PlName *known = pl_name(parser, NAME_ALIAS_OR_TYPE, spelling);
     if (known->type) {
         PL_TRY(pl_depth_reach(parser, known->depth));
+        if (known->bytes)
+            PL_TRY(pl_parser_expand(parser, known->bytes, 0));
         *type = known->type;
         pl_lex_from(&parser->lexer, end);
         return PL_OK;
     }
+    uint64_t bytes_before = parser->alias_bytes;
     uint32_t outer = pl_depth_begin(parser);
     PL_TRY(parse_word_type(parser, type));
     known->depth = pl_depth_end(parser, outer);
+    known->bytes = parser->alias_bytes - bytes_before;
     if (parser->lexer.previous_end == end)
         known->type = *type;
     return PL_OK;

@@ -60,7 +60,8 @@ static PlStatus transform(Opt *opt, PlModule *module)
     if (!opt->verify_each)
         PL_TRY(pl_verify(pl_module_op(module)));
     pl_op_write(pl_module_op(module), &opt->print, (PlSink){pl_output_write, &opt->output});
-    pl_output_write(&opt->output, pl_str("\n"));
+    if (!opt->print.local_scope)
+        pl_output_write(&opt->output, pl_str("\n"));
     watch_lap(&opt->watch, "Output");
     return PL_OK;
 }

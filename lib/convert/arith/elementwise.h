@@ -6,7 +6,7 @@
 #include "dialect/llvm/llvm.h"
 
 /* The most copies that one op on vectors may turn into. */
-enum { PL_MAX_UNROLLED = 1 << 20 };
+enum { PL_MAX_UNROLLED = 1 << 18 };
 
 /* Lowers `op` on converted scalars or 1-D vectors, and fills in its results, which have `types`. */
 typedef void PlRowLowering(PlConverter *cv, const PlOp *op, PlValues operands, PlTypes types,

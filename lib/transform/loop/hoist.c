@@ -7,6 +7,8 @@
 
 /* Pairs of accesses compared, for each access of a loop. This keeps the time linear. */
 enum { MAX_PAIRS_PER_ACCESS = 256 };
+/* An op is looked at again in each loop that it leaves, and may gain a test each time. */
+enum { MAX_LOOPS_AROUND = 32 };
 
 typedef struct Hoister {
     PlAliases *aliases;
@@ -219,11 +221,20 @@ bool pl_loop_hoist_invariants(PlAliases *aliases, PlOp *loop)
     return changed;
 }
 
+static bool is_shallow(const PlOp *loop)
+{
+    unsigned around = 0;
+    for (const PlOp *op = pl_op_parent(loop); op; op = pl_op_parent(op))
+        around += pl_op_has(op, PL_LOOP);
+    return around < MAX_LOOPS_AROUND || pl_refuse(loop, "hoist", "the loop is nested too deeply");
+}
+
 static PlPassResult hoist_in(PlOp *function, PlAliases *aliases, bool only_affine)
 {
     PlOps loops = {0};
     PL_EACH_NESTED_OP (op, function)
-        if (pl_op_has(op, PL_LOOP) && (!only_affine || pl_op_dialect(op) == PL_DIALECT_AFFINE))
+        if (pl_op_has(op, PL_LOOP) && (!only_affine || pl_op_dialect(op) == PL_DIALECT_AFFINE) &&
+            is_shallow(op))
             PL_PUSH(loops, op);
     bool changed = false;
     while (loops.len)

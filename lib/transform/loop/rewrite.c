@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+enum { MAX_COPIED_OPS = 1 << 17 };
+
 PlStatus pl_require_at_least(PlOps functions, const char *option, PlInts values, int64_t least)
 {
     for (uint32_t i = 0; functions.len && i < values.len; i++)
@@ -29,8 +31,9 @@ bool pl_loop_may_grow(const PlOp *loop, uint64_t copies, const char *action)
     uint64_t ops = 0;
     PL_EACH_NESTED_OP (op, loop)
         ops++;
-    return copies <= PL_MAX_LOOP_OPS / PL_MAX(ops, 1) ||
-           pl_refuse(loop, action, "the result would have over a million ops");
+    if (copies <= MAX_COPIED_OPS / PL_MAX(ops, 1))
+        return true;
+    return pl_refuse(loop, action, "the result would have over 131,072 ops");
 }
 
 PlOp *pl_build_loop_like(PlBuilder *builder, const PlOp *loop, PlAffineRange range, PlValues inits)

@@ -3,7 +3,7 @@
 
 #include "transform/loop/bounds.h"
 
-/* No transformation makes a loop of more ops than this, or a step or a factor above it squared. */
+/* No transformation takes a factor above this, or makes a step above its square. */
 enum { PL_MAX_LOOP_OPS = 1 << 20 };
 
 static inline PlPassResult pl_changed_if(bool changed)

@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+enum { MAX_GROWTH = 64, FREE_OPS = 1 << 17 };
+
 /* Builds `count` turns of `loop`, the first at `start`. Returns what the last yields. */
 static PlValues build_turns(PlBuilder *builder, const PlOp *loop, PlValue *start, PlValues carried,
                             uint64_t count)
@@ -70,11 +72,25 @@ bool pl_loop_unroll(PlOp *loop, int64_t factor, PlUnrolled *unrolled)
     return true;
 }
 
-/* By op id, the remainders of earlier rounds. They have fewer turns than the factor. */
-typedef PL_VEC(bool) Remainders;
+/* The unrolling of one function. */
+typedef struct Unroller {
+    const PlPassRun *run;
+    PlOp *function;
+    /* Loops in a row, nested loops and rounds each multiply the size. */
+    size_t most_ops;
+    /* By op id, the remainders of earlier rounds. They have fewer turns than the factor. */
+    PL_VEC(bool) remainders;
+} Unroller;
 
-static bool unroll_innermost(const PlPassRun *run, PlOp *loop, Remainders *remainders)
+static bool has_room(const Unroller *unroller, const PlOp *loop)
 {
+    return pl_op_weight(unroller->function) <= unroller->most_ops ||
+           pl_refuse(loop, "unroll", "the function has grown too much");
+}
+
+static bool unroll_innermost(Unroller *unroller, PlOp *loop)
+{
+    const PlPassRun *run = unroller->run;
     int64_t factor = pl_pass_int(run, "unroll-factor");
     uint64_t count;
     if (factor == -1 || (pl_pass_bool(run, "unroll-up-to-factor") &&
@@ -84,51 +100,49 @@ static bool unroll_innermost(const PlPassRun *run, PlOp *loop, Remainders *remai
     if (!pl_loop_unroll(loop, factor, &parts))
         return false;
     if (parts.remainder)
-        PL_VEC_AT(*remainders, parts.remainder->id) = true;
+        PL_VEC_AT(unroller->remainders, parts.remainder->id) = true;
     if (parts.remainder && pl_pass_bool(run, "cleanup-unroll"))
         pl_loop_unroll_fully(parts.remainder);
     return true;
 }
 
 /* Goes from the inside out, so that a loop is copied only once those in it are unrolled. */
-static bool unroll_short_loops(PlOp *function, uint64_t threshold)
+static bool unroll_short_loops(const Unroller *unroller, uint64_t threshold)
 {
     bool changed = false;
-    PlOps loops = pl_loops_inside_out(function);
+    PlOps loops = pl_loops_inside_out(unroller->function);
     uint64_t count;
     PL_EACH (i, loops)
-        if (pl_affine_for_trip_count(loops.data[i], &count) && count <= threshold)
+        if (pl_affine_for_trip_count(loops.data[i], &count) && count <= threshold &&
+            has_room(unroller, loops.data[i]))
             changed |= pl_loop_unroll_fully(loops.data[i]);
     return changed;
 }
 
-static bool unroll_once(const PlPassRun *run, PlOp *function, Remainders *remainders)
+static bool unroll_once(Unroller *unroller)
 {
     PL_SCRATCH_SCOPE;
-    PlOps loops = pl_loops_inside_out(function), innermost = {0};
+    PlOps loops = pl_loops_inside_out(unroller->function), innermost = {0};
     PL_EACH (i, loops)
-        if (pl_loop_is_innermost(loops.data[i]) && !PL_VEC_AT(*remainders, loops.data[i]->id))
+        if (pl_loop_is_innermost(loops.data[i]) &&
+            !PL_VEC_AT(unroller->remainders, loops.data[i]->id))
             PL_PUSH(innermost, loops.data[i]);
     bool changed = false;
-    PL_EACH (i, innermost)
-        changed |= unroll_innermost(run, innermost.data[i], remainders);
+    for (uint32_t i = 0; i < innermost.len && has_room(unroller, innermost.data[i]); i++)
+        changed |= unroll_innermost(unroller, innermost.data[i]);
     return changed;
 }
 
 static PlPassResult unroll_function(const void *run, PlOp *function, PlAliases *aliases)
 {
+    Unroller unroller = {run, function, (pl_op_weight(function) * MAX_GROWTH) + FREE_OPS};
     if (pl_pass_int(run, "unroll-factor") == -1 && pl_pass_has(run, "unroll-full-threshold"))
         return pl_changed_if(
-            unroll_short_loops(function, (uint64_t)pl_pass_int(run, "unroll-full-threshold")));
-    /* Each round multiplies the size. */
-    size_t limit = (pl_op_weight(function) * 64) + PL_MAX_LOOP_OPS;
-    PL_AUTO_VEC Remainders remainders = {0};
+            unroll_short_loops(&unroller, (uint64_t)pl_pass_int(run, "unroll-full-threshold")));
     int64_t rounds = 0;
-    while (rounds < pl_pass_int(run, "unroll-num-reps") &&
-           (pl_op_weight(function) <= limit ||
-            pl_refuse(function, "unroll again", "the function has grown by a million ops")) &&
-           unroll_once(run, function, &remainders))
+    while (rounds < pl_pass_int(run, "unroll-num-reps") && unroll_once(&unroller))
         rounds++;
+    pl_vec_free(&unroller.remainders);
     return pl_changed_if(rounds > 0);
 }
 

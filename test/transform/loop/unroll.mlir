@@ -61,7 +61,7 @@ func.func @in_a_tile(%a: memref<20xi32>) {
 
 // FULL-LABEL: func.func private @huge
 // FULL-NEXT:     affine.for
-// WHY: cannot unroll fully: the result would have over a million ops
+// WHY: cannot unroll fully: the result would have over 131,072 ops
 func.func private @huge(%a: memref<?xi32>, %x: i32) {
   affine.for %i = 0 to 1000000000 {
     affine.store %x, %a[%i] : memref<?xi32>
