@@ -1,0 +1,4 @@
+func.func @main() {
+  vector.print str "Hello\n"
+  return
+}
