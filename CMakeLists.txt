@@ -40,7 +40,8 @@ function(plumb_llvm_config variable)
 endfunction()
 
 # LLVM is linked statically, because that starts five times sooner.
-plumb_llvm_config(llvm_libraries --link-static --libfiles orcjit passes bitwriter x86 aarch64)
+plumb_llvm_config(llvm_libraries --link-static --libfiles orcjit orcdebugging passes bitwriter
+                  x86 aarch64)
 list(FILTER llvm_libraries EXCLUDE REGEX "Polly")
 set(backend_libraries ffi z zstd stdc++)
 # So is isl, which is not exported: a shared LLVM in the same process has its own version.

@@ -16,6 +16,7 @@
 
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
+#include <llvm-c/LLJITUtils.h>
 #include <stdlib.h>
 
 struct PlJit {
@@ -192,9 +193,12 @@ static PlStatus start_orc(PlJit *jit)
     return PL_OK;
 }
 
-static PlStatus link_objects(PlJit *jit, const PlObjects *objects, PlStrs wrappers)
+static PlStatus link_objects(PlJit *jit, const PlObjects *objects, PlStrs wrappers,
+                             bool is_debugged)
 {
     PL_TRY(start_orc(jit));
+    if (is_debugged)
+        PL_TRY(check_orc(jit->ctx, LLVMOrcLLJITEnableDebugSupport(jit->orc)));
     LLVMOrcJITDylibRef dylib = LLVMOrcLLJITGetMainJITDylib(jit->orc);
     for (size_t i = 0; i < objects->len; i++) {
         const PlBuf *object = &objects->items[i];
@@ -248,7 +252,7 @@ static PlStatus compile(PlJit *jit, PlModule *module, const PlEntry *entries,
     PlObjects objects = {0};
     PlStatus status = pl_codegen_objects(module, &options->compile, &objects);
     if (status == PL_OK)
-        status = link_objects(jit, &objects, wrappers);
+        status = link_objects(jit, &objects, wrappers, options->compile.debug_info);
     if (status == PL_OK && options->perf_map)
         status = pl_perf_map_append(jit->ctx, jit->orc, &objects);
     pl_objects_free(&objects);

@@ -25,7 +25,7 @@ typedef struct Build {
     const char *output, *header, *emit, *target;
     PlOutputKind kind;
     PlCompileOptions options;
-    bool sanitizes, has_debug_info;
+    bool sanitizes;
 } Build;
 
 static PlStatus choose_kind(Build *build)
@@ -69,7 +69,6 @@ static PlStatus build_file(Build *build, const CompileFlags *given)
     PL_TRY(compile_options(command, given, &build->options));
     build->options.target = build->target;
     build->options.sanitize = build->sanitizes;
-    build->options.debug_info = build->has_debug_info;
 
     PlModule *module =
         pl_module_read(command->ctx, command->words.len ? command->words.data[0].data : "-");
@@ -91,7 +90,6 @@ int command_build(Command *command)
         {"emit", FLAG_STRING, &build.emit,
          "Write o, so, s, ll or bc, whatever the output's suffix"},
         {"header", FLAG_STRING, &build.header, "Also write a C header for the public functions"},
-        {"g", FLAG_BOOL, &build.has_debug_info, "Let a debugger step through the lines of FILE"},
         {"sanitize", FLAG_BOOL, &build.sanitizes, "Stop at undefined behaviour, and say where"},
         {"target", FLAG_STRING, &build.target, "Compile for x86_64-linux-gnu or aarch64-linux-gnu"},
         {0},

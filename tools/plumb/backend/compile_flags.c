@@ -10,6 +10,7 @@ void compile_flags_init(CompileFlags *given)
         .flags = {
             {"O", FLAG_LEVEL, &given->level,
              "Optimise: 0 compiles fastest, 2 is the default, 3 also restructures loops"},
+            {"g", FLAG_BOOL, &given->debug_info, "Let a debugger step through the lines of FILE"},
             {"cpu", FLAG_STRING, &given->cpu, "Compile for this CPU instead of the host's"},
             {"fp-contract", FLAG_STRING, &given->fp_contract,
              "With 'fast', let a multiplication and an addition round once (default: off)"},
@@ -38,6 +39,7 @@ PlStatus compile_options(const Command *command, const CompileFlags *given,
     *options = (PlCompileOptions){
         .level = (unsigned)given->level,
         .cpu = given->cpu,
+        .debug_info = given->debug_info,
         .fp_contract = contracts,
         .parallel = given->parallel,
         .fast_math = given->fast_math,

@@ -9,8 +9,8 @@
 typedef struct CompileFlags {
     int64_t level;
     const char *cpu, *fp_contract, *veclib;
-    bool fast_math, parallel;
-    Flag flags[7];
+    bool debug_info, fast_math, parallel;
+    Flag flags[8];
 } CompileFlags;
 
 void compile_flags_init(CompileFlags *given);
