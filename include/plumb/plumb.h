@@ -7,6 +7,7 @@
 #include "plumb/array.h"
 #include "plumb/attr.h"
 #include "plumb/base.h"
+#include "plumb/bufferize.h"
 #include "plumb/builder.h"
 #include "plumb/check.h"
 #include "plumb/child.h"

@@ -66,6 +66,9 @@ PlType *pl_type_get(PlContext *ctx, const struct PlTypeStorage *fields);
  * Looks at the outermost type only. */
 const char *pl_type_fault(PlType *type);
 
+/** Whether a tensor type has ever been created in the context. */
+bool pl_context_has_tensors(PlContext *ctx);
+
 PlType *pl_none_type(PlContext *ctx);
 PlType *pl_index_type(PlContext *ctx);
 /** A signless integer. */

@@ -1,6 +1,8 @@
 /* Pairs the functions of two modules, compiles them, and sums up what the search shows of each. */
 #include "check/finding.h"
 #include "dialect/llvm/llvm.h"
+#include "dialect/memref/layout.h"
+#include "plumb/bufferize.h"
 #include "plumb/text.h"
 
 #include <stdlib.h>
@@ -10,7 +12,8 @@ enum { PINNED_SIZE = 8, HEAVY_LEVEL = 2 };
 typedef PL_LIST(PlPlan) Plans;
 
 typedef struct Check {
-    const PlModule *modules[PL_SIDES];
+    /* With memrefs for any tensors, which the first has in `original`. */
+    const PlModule *modules[PL_SIDES], *original;
     const PlCheckOptions *options;
     PlSymbols *symbols;
     PlReport *report;
@@ -46,6 +49,28 @@ static bool returns_pointer(const PlOp *function, PlType *called_as)
     return false;
 }
 
+/* Whether `later` are the types `earlier`, in any layout where those stand for tensors. */
+static bool are_same_but_for_layouts(PlTypes declared, PlTypes earlier, PlTypes later)
+{
+    if (earlier.len != later.len || earlier.len != declared.len)
+        return false;
+    PL_EACH (i, earlier)
+        if (earlier.data[i] != later.data[i] &&
+            !(pl_type_is_tensor(declared.data[i]) && pl_type_is_memref(later.data[i]) &&
+              pl_memref_can_cast(earlier.data[i], later.data[i])))
+            return false;
+    return true;
+}
+
+static bool has_chosen_layouts(const PlPlan *plan)
+{
+    const PlOp *after = plan->functions[PL_AFTER];
+    PlType *earlier = plan->signature, *later = own_type(after);
+    return after->kind != PL_LLVM_FUNC && plan->declared->kind == PL_TYPE_FUNCTION &&
+           are_same_but_for_layouts(plan->declared->inputs, earlier->inputs, later->inputs) &&
+           are_same_but_for_layouts(plan->declared->results, earlier->results, later->results);
+}
+
 /* Sets the plan's types, or returns why the two cannot be called alike. */
 static const char *settle_type(PlPlan *plan)
 {
@@ -61,7 +86,7 @@ static const char *settle_type(PlPlan *plan)
         return reason;
     if (type != plan->signature && returns_pointer(before, type))
         return "it returns a pointer, which differs from run to run";
-    if (pl_callable_type(after, plan->signature, &reason) != type)
+    if (pl_callable_type(after, plan->signature, &reason) != type && !has_chosen_layouts(plan))
         return pl_scratch_format("after the rewrite, %s", reason ?: "it has another type");
     plan->type = type;
     return NULL;
@@ -70,6 +95,8 @@ static const char *settle_type(PlPlan *plan)
 static void add_pair(Check *check, PlOp *before, PlOp *after)
 {
     PlPlan plan = {check->report->ctx, check->options, {before, after}};
+    plan.declared = own_type(
+        pl_symbols_find(check->symbols, pl_module_op(check->original), pl_symbol_name(before)));
     const char *reason = settle_type(&plan);
     PL_PUSH(check->plans, plan);
     PL_PUSH(check->report->findings,
@@ -123,8 +150,10 @@ static PlJit *compile_side(const Check *check, Plans plans, int side, unsigned l
     PL_LIST(PlEntry) entries = {0};
     PL_EACH (i, plans) {
         const PlPlan *plan = &plans.data[i];
+        const PlOp *function = plan->functions[side];
         if (plan->type)
-            PL_PUSH(entries, (PlEntry){pl_symbol_name(plan->functions[side]), plan->signature});
+            PL_PUSH(entries, (PlEntry){pl_symbol_name(function),
+                                       function->kind == PL_LLVM_FUNC ? plan->signature : NULL});
         PL_EACH (j, plan->globals)
             PL_PUSH(options.globals, plan->globals.data[j].name);
     }
@@ -382,11 +411,28 @@ static PlCheckVerdict sum_up(const PlReport *report)
     return verdict;
 }
 
+/* A copy of `module` with memrefs for its tensors; NULL if it has none. */
+static PlModule *bufferized_copy(const PlModule *module, bool *fails)
+{
+    if (*fails || !pl_needs_bufferizing(pl_module_op(module)))
+        return NULL;
+    PlModule *copy = pl_module_clone(module);
+    *fails = pl_bufferize(pl_module_op(copy), NULL) == PL_PASS_FAILED;
+    return copy;
+}
+
 PlReport *pl_check(const PlModule *before, const PlModule *after, const PlCheckOptions *options)
 {
     PL_SCRATCH_SCOPE;
     PlReport *report = pl_report_create(pl_module_context(before));
-    Check check = {{before, after}, options, pl_symbols_create(), report};
+    bool fails = false;
+    PlModule *copies[PL_SIDES] = {bufferized_copy(before, &fails)};
+    copies[PL_AFTER] = bufferized_copy(after, &fails);
+    Check check = {{copies[PL_BEFORE] ?: before, copies[PL_AFTER] ?: after},
+                   before,
+                   options,
+                   pl_symbols_create(),
+                   report};
     pair_functions(&check);
     if (report->findings.len)
         report->findings.data = pl_arena_copy(&report->arena, report->findings.data,
@@ -397,8 +443,10 @@ PlReport *pl_check(const PlModule *before, const PlModule *after, const PlCheckO
                                       options->entry.len ? " @" : "", (int)options->entry.len,
                                       options->entry.data ?: ""));
     report->findings.cap = 0;
-    report->verdict = check_all(&check) == PL_OK ? sum_up(report) : PL_CHECK_ERROR;
+    report->verdict = !fails && check_all(&check) == PL_OK ? sum_up(report) : PL_CHECK_ERROR;
     pl_symbols_destroy(check.symbols);
+    for (int side = PL_BEFORE; side < PL_SIDES; side++)
+        pl_module_destroy(copies[side]);
     return report;
 }
 

@@ -337,7 +337,7 @@ PlTrialResult pl_trial_compare(PlTrial *trial, bool have_returned)
     }
     bool has_memrefs = false;
     PL_EACH (i, plan->type->inputs) {
-        if (!pl_type_is_memref(plan->type->inputs.data[i]))
+        if (!pl_type_is_memref(plan->type->inputs.data[i]) || plan->parameters.data[i].is_tensor)
             continue;
         has_memrefs = true;
         Output output = {PL_DIFFERS_IN_ARGUMENT, i,

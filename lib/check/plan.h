@@ -15,6 +15,8 @@ typedef struct PlParameter {
     bool has_any_rank;
     /* It shares memory with no other. */
     bool is_apart;
+    /* It stands for a tensor, so its memory is no output. */
+    bool is_tensor;
     /* Its sizes among the plan's: one for each dimension, or one for an integer. */
     PlSpan sizes;
     const PlArgumentWord *pin;
@@ -55,6 +57,8 @@ typedef struct PlPlan {
     PlOp *functions[PL_SIDES];
     /* The type that both are called by, and the same if one of them needs it as a PlEntry. */
     PlType *type, *signature;
+    /* That of the function before, as it was written. */
+    PlType *declared;
     /* The functions and globals that each refers to, itself included. */
     PlOps reached[PL_SIDES];
     size_t num_ops;

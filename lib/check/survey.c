@@ -158,7 +158,10 @@ static void add_parameters(Survey *survey)
     PL_EACH (i, plan->type->inputs) {
         const PlValue *argument = source ? pl_block_arg(pl_op_body(source, 0), i) : NULL;
         PlParameter parameter = {plan->type->inputs.data[i]};
-        parameter.is_apart = are_all_apart || (source == before && pl_argument_is_apart(argument));
+        parameter.is_tensor =
+            i < plan->declared->inputs.len && pl_type_is_tensor(plan->declared->inputs.data[i]);
+        parameter.is_apart = parameter.is_tensor || are_all_apart ||
+                             (source == before && pl_argument_is_apart(argument));
         if (parameter.type->kind == PL_TYPE_MEMREF)
             parameter.shape = parameter.type->shape;
         if (parameter.type->kind == PL_TYPE_UNRANKED_MEMREF)

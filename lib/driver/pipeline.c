@@ -1,5 +1,6 @@
 /* What each -O level does before LLVM takes over. */
 #include "dialect/func/func.h"
+#include "plumb/bufferize.h"
 #include "plumb/compile.h"
 #include "plumb/loops.h"
 
@@ -39,7 +40,7 @@ static const char *optimiser_options(const PlCompileOptions *options)
                              cpu->has_masks ? "true" : "false", parallel);
 }
 
-static PlStatus add_passes(PlPipeline *pipeline, const PlCompileOptions *options)
+static PlStatus add_passes(PlPipeline *pipeline, const PlCompileOptions *options, bool has_tensors)
 {
     PL_SCRATCH_SCOPE;
     const struct {
@@ -48,7 +49,11 @@ static PlStatus add_passes(PlPipeline *pipeline, const PlCompileOptions *options
     } passes[] = {
         {options->level >= 1, "canonicalize"},
         {options->level >= 1, "cse"},
+        {options->level >= 1 && has_tensors, "linalg-fuse-elementwise-ops"},
+        {has_tensors, "one-shot-bufferize", "bufferize-function-boundaries"},
         {options->level >= 1, "convert-linalg-to-affine-loops"},
+        {options->level >= 1 && has_tensors, "canonicalize"},
+        {options->level >= 1 && has_tensors, "cse"},
         {options->level >= 3, "raise-scf-to-affine"},
         {options->level >= 3, "optimise-loops", optimiser_options(options)},
         {options->level >= 3, "cse"},
@@ -71,7 +76,7 @@ PlStatus pl_module_lower(PlModule *module, const PlCompileOptions *options)
     if (pl_context_settings(ctx)->assume_no_overlap)
         apply_no_overlap(module);
     PlPipeline *pipeline = pl_pipeline_create(ctx);
-    PlStatus status = add_passes(pipeline, options);
+    PlStatus status = add_passes(pipeline, options, pl_needs_bufferizing(pl_module_op(module)));
     if (status == PL_OK)
         status = pl_pipeline_run(pipeline, module, NULL);
     pl_pipeline_destroy(pipeline);

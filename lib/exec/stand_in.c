@@ -5,6 +5,7 @@
 #include "dialect/llvm/llvm.h"
 #include "exec/numbers.h"
 #include "exec/wrapper.h"
+#include "plumb/bufferize.h"
 #include "support/float.h"
 #include "support/hash.h"
 #include "support/wide.h"
@@ -118,7 +119,7 @@ static void run_stand_in(void *data, char *frame)
 
 static PlType *type_of(const PlOp *function)
 {
-    return pl_op_attr(function, "function_type")->type;
+    return pl_bufferized_type(pl_op_attr(function, "function_type")->type);
 }
 
 static bool has_floats(PlTypes types)

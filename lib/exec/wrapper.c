@@ -3,6 +3,7 @@
 
 #include "dialect/llvm/llvm.h"
 #include "exec/numbers.h"
+#include "plumb/bufferize.h"
 #include "plumb/text.h"
 
 /* A leaf is a member of nested structs and arrays that is neither. Signatures match leaf by leaf.
@@ -56,7 +57,7 @@ static PlTypes with_addresses(PlContext *ctx, PlTypes types)
 
 static PlType *own_type(const PlOp *function)
 {
-    return pl_op_attr(function, "function_type")->type;
+    return pl_bufferized_type(pl_op_attr(function, "function_type")->type);
 }
 
 static const char *unholdable(const char *verb, PlTypes types)
@@ -74,7 +75,7 @@ static const char *unholdable(const char *verb, PlTypes types)
 PlType *pl_callable_type(const PlOp *function, PlType *signature, const char **reason)
 {
     PlContext *ctx = pl_op_context(function);
-    PlType *type = signature ? signature : own_type(function);
+    PlType *type = signature ? pl_bufferized_type(signature) : own_type(function);
     PlTypes inputs = {0}, results = {0};
     if (!pl_op_body(function, 0))
         *reason = "it has no body";

@@ -18,6 +18,7 @@ struct PlContext {
     PlArena arena;
     PlTable types, attrs, exprs;
     int64_t distinct_attrs;
+    bool has_tensors;
 
     /* Shortcuts past `types`, each filled in atomically on first use. */
     PlType *index_type, *int_types[PL_CACHED_INT_WIDTHS], *float_types[PL_FLOAT_KIND_COUNT];

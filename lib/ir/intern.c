@@ -67,7 +67,14 @@ PlType *pl_type_get(PlContext *ctx, const struct PlTypeStorage *fields)
     hash = HASH_LIST(hash, fields->inputs);
     hash = HASH_LIST(hash, fields->results);
     hash = HASH_LIST(hash, fields->text);
+    if (pl_type_is_tensor(fields) && !pl_context_has_tensors(ctx))
+        __atomic_store_n(&ctx->has_tensors, true, __ATOMIC_RELAXED);
     return intern(ctx, &ctx->types, hash, types_match, copy_type, fields);
+}
+
+bool pl_context_has_tensors(PlContext *ctx)
+{
+    return __atomic_load_n(&ctx->has_tensors, __ATOMIC_RELAXED);
 }
 
 static size_t wide_bytes(PlWide wide)

@@ -1,12 +1,14 @@
 /* The passes that gather lowerings to the llvm dialect: all at once, or one step at a time. */
 #include "convert/llvm/lowering.h"
 #include "dialect/builtin/builtin.h"
+#include "plumb/bufferize.h"
 
-static const PlConvertSet all_patterns = {PL_INCLUDES(
-    &pl_lower_affine_patterns, &pl_scf_to_cf_patterns, &pl_arith_to_llvm_patterns,
-    &pl_cf_to_llvm_patterns, &pl_func_to_llvm_patterns, &pl_index_to_llvm_patterns,
-    &pl_math_to_llvm_patterns, &pl_math_to_libm_patterns, &pl_memref_to_llvm_patterns,
-    &pl_ub_to_llvm_patterns, &pl_vector_to_llvm_patterns, &pl_linalg_to_loops_patterns)};
+static const PlConvertSet all_patterns = {
+    PL_INCLUDES(&pl_lower_affine_patterns, &pl_scf_to_cf_patterns, &pl_arith_to_llvm_patterns,
+                &pl_cf_to_llvm_patterns, &pl_func_to_llvm_patterns, &pl_index_to_llvm_patterns,
+                &pl_math_to_llvm_patterns, &pl_math_to_libm_patterns, &pl_memref_to_llvm_patterns,
+                &pl_ub_to_llvm_patterns, &pl_vector_to_llvm_patterns, &pl_linalg_to_loops_patterns,
+                &pl_bufferization_to_memref_patterns)};
 
 static bool is_lowered(PlConverter *cv, const PlOp *op)
 {
@@ -57,7 +59,7 @@ PlLLVMOptions pl_calling_convention_of(const PlPassRun *run)
 
 /* --lower-to-llvm */
 
-static PlPassResult lower(PlOp *root, const PlConvertSet *more, PlLLVMOptions options)
+static PlPassResult lower_buffers(PlOp *root, const PlConvertSet *more, PlLLVMOptions options)
 {
     const PlConvertSet *sets[PL_MAX_DIALECTS + 2] = {more};
     for (uint32_t id = 0; id < PL_MAX_DIALECTS; id++) {
@@ -72,6 +74,21 @@ static PlPassResult lower(PlOp *root, const PlConvertSet *more, PlLLVMOptions op
                                   .erase_dead_ops = true,
                                   .keeps_traps = options.is_for_sanitizer},
                    options);
+}
+
+/* Bufferization works in place, so a copy is kept in case the rest fails. */
+static PlPassResult lower(PlOp *root, const PlConvertSet *more, PlLLVMOptions options)
+{
+    if (!pl_needs_bufferizing(root))
+        return lower_buffers(root, more, options);
+    PlBuilder aside = {pl_op_context(root), pl_block_create(root->store)};
+    PlOp *original = pl_build_clone(&aside, root, NULL);
+    bool fails = pl_bufferize(root, NULL) == PL_PASS_FAILED ||
+                 lower_buffers(root, more, options) == PL_PASS_FAILED;
+    if (fails)
+        pl_op_swap_bodies(root, original);
+    pl_block_erase(aside.block);
+    return fails ? PL_PASS_FAILED : PL_CHANGED;
 }
 
 PlPassResult pl_lower_to_llvm(PlOp *root, const PlConvertSet *more)

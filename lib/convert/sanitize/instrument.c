@@ -1,5 +1,6 @@
 /* --sanitize: instruments the functions of a lowered module, and adds what they share. */
 #include "convert/sanitize/private.h"
+#include "plumb/bufferize.h"
 #include "plumb/pass.h"
 
 #include <stddef.h>
@@ -405,6 +406,8 @@ PlStatus pl_sanitize(PlOp *root, const PlSanitizeOptions *options)
         if (op->kind == root->kind || !pl_op_has(op, PL_SYMBOL))
             return pl_op_error(op,
                                "cannot be sanitized: a module may hold only functions and globals");
+    if (pl_bufferize(root, NULL) == PL_PASS_FAILED)
+        return PL_FAILED;
     PlBuilder builder = {ctx};
     PlInstrumenter in = {ctx,
                          root,

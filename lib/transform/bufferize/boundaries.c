@@ -1,0 +1,187 @@
+/* Where tensors meet other code: calls, the bufferization dialect, and ops that keep tensors. */
+#include "dialect/bufferization/bufferization.h"
+#include "dialect/func/func.h"
+#include "dialect/memref/layout.h"
+#include "transform/bufferize/buffers.h"
+#include "transform/bufferize/private.h"
+
+/* An unranked memref brings its own layout. */
+static PlTensor *as_argument(PlBufferizer *b, PlTensor *tensor)
+{
+    bool is_ranked = tensor->type->kind == PL_TYPE_TENSOR;
+    return is_ranked || tensor->buffer->type->space ? pl_dense(b, tensor) : tensor;
+}
+
+static bool rewrite_call(PlBufferizer *b, PlOp *op)
+{
+    pl_read_operands(b, op, as_argument);
+    pl_receive(b, pl_op_results(op));
+    return false;
+}
+
+void pl_borrow(PlBufferizer *b, PlTensor *tensor)
+{
+    pl_define(b, tensor,
+              PL_BUILD_VALUE(&b->builder, PL_BUFFERIZATION_TO_BUFFER,
+                             .operands = PL_VALUES(tensor->value),
+                             .props = PL_ATTRS(pl_unit_attr(b->builder.ctx)),
+                             .results = PL_TYPES(pl_bufferized_type(tensor->type))),
+              NULL);
+}
+
+static bool keep(PlBufferizer *b, PlOp *op)
+{
+    PlUses uses = pl_tensor_uses(b, op);
+    PL_EACH (i, uses) {
+        PlTensor *tensor = pl_tensor_of(b, uses.data[i]->value);
+        const PlOp *lent = tensor->buffer ? pl_value_def(tensor->buffer) : NULL;
+        if (!pl_op_is(lent, PL_BUFFERIZATION_TO_BUFFER) || pl_op_operand(lent, 0) != tensor->value)
+            pl_use_set(uses.data[i],
+                       PL_BUILD_VALUE(&b->builder, PL_BUFFERIZATION_TO_TENSOR,
+                                      .operands = PL_VALUES(pl_readable(b, tensor)->buffer),
+                                      .results = PL_TYPES(tensor->type)));
+    }
+    pl_builder_set_after(&b->builder, op);
+    for (uint32_t i = 0; i < op->num_results; i++)
+        if (pl_result_tensor(b, op, i))
+            pl_borrow(b, pl_result_tensor(b, op, i));
+    return false;
+}
+
+const PlBufferizeRow pl_kept_row = {.rewrite = keep, .regions = PL_OPAQUE_REGIONS};
+
+/* The bufferization dialect */
+
+static bool rewrite_alloc_tensor(PlBufferizer *b, PlOp *op)
+{
+    PlTensor *result = pl_result_tensor(b, op, 0);
+    PlValue *copy = pl_op_named_operand(op, "copy");
+    PlTensor *source = copy ? pl_tensor_of(b, copy) : NULL;
+    PlType *type = result->type;
+    PlAttr *space = pl_op_attr(op, "memory_space");
+    PlValue *buffer =
+        source && source->buffer
+            ? pl_build_buffer_like(&b->builder, source->buffer, type->element, space,
+                                   b->options->alignment)
+            : pl_build_buffer(&b->builder, pl_memref_type(type->shape, type->element, NULL, space),
+                              source ? pl_sizes_of(b, source)
+                                     : pl_mixed_list(type->shape, pl_op_group(op, "dynamic_sizes")),
+                              b->options->alignment);
+    if (source)
+        pl_copy_into(b, source, buffer);
+    pl_define_owned(b, result, buffer);
+    return true;
+}
+
+/* Its buffer is freed after the last read in any case. */
+static bool erase_dealloc_tensor(PlBufferizer *b, PlOp *op)
+{
+    return true;
+}
+
+/* Without `restrict`, the memref may change while the tensor must not. */
+static bool rewrite_to_tensor(PlBufferizer *b, PlOp *op)
+{
+    PlTensor *result = pl_result_tensor(b, op, 0);
+    PlValue *buffer = pl_op_operand(op, 0);
+    bool has_strides = buffer->type->kind != PL_TYPE_MEMREF || pl_type_is_strided(buffer->type);
+    if (!pl_op_attr(op, "restrict") || !has_strides) {
+        pl_define_as(b, result, pl_copied(b, &(PlTensor){.type = result->type, .buffer = buffer}));
+        return true;
+    }
+    if (pl_attr_is(buffer->type->layout, PL_ATTR_AFFINE_MAP))
+        buffer = pl_build_memref_cast(&b->builder, buffer,
+                                      pl_layout_type(pl_type_layout(buffer->type), buffer->type));
+    PlRights rights = pl_op_attr(op, "writable") ? PL_WRITABLE : PL_READ_ONLY;
+    pl_define(b, result, buffer, pl_new_storage(b, (PlStorage){.rights = rights}));
+    return true;
+}
+
+/* The last op in the block of `memref` that uses it or a view of it. NULL if it leaves the block,
+ * is stored or is freed: then it is the program's to free. */
+static PlOp *last_local_use(PlValue *memref)
+{
+    PlOp *last = pl_value_def(memref);
+    PL_AUTO_MAP PlMap seen = {0};
+    PlValues work = PL_VALUES(memref);
+    for (uint32_t at = 0; at < work.len; at++)
+        PL_EACH_USE (use, work.data[at]) {
+            PlOp *user = use->op, *outer = pl_op_ancestor_in(user, last->block->region);
+            bool is_stored = pl_use_index(use) == 0 && user->num_operands > 1 &&
+                             pl_op_operand_type(user, 1)->element == use->value->type;
+            if (!outer || outer->block != last->block || is_stored ||
+                pl_op_has(outer, PL_TERMINATOR) || pl_op_has(user, PL_TERMINATOR) ||
+                (user->info->effects & PL_FREES))
+                return NULL;
+            if (pl_op_is_before(last, outer))
+                last = outer;
+            if (user->kind == PL_BUFFERIZATION_TO_TENSOR && pl_op_attr(user, "restrict"))
+                last = last->block->last->prev;
+            if (pl_map_get(&seen, user))
+                continue;
+            pl_map_set(&seen, user, user);
+            for (uint32_t i = 0; i < user->num_results && !(user->info->effects & PL_ALLOCATES);
+                 i++)
+                if (pl_type_is_memref(pl_op_result_type(user, i)))
+                    PL_PUSH(work, pl_op_result(user, i));
+        }
+    return last;
+}
+
+static bool fits(PlType *buffer, PlType *asked)
+{
+    return buffer == asked || (pl_memref_can_cast(buffer, asked) &&
+                               pl_memref_says_no_less(buffer, asked) && pl_type_is_strided(asked));
+}
+
+static bool has_allocatable_result(const PlOp *op)
+{
+    PlType *asked = pl_op_result_type(op, 0);
+    return fits(pl_bufferized_type(pl_op_operand_type(op, 0)), asked) ||
+           (asked->kind == PL_TYPE_MEMREF && !pl_memref_num_symbols(asked));
+}
+
+static bool rewrite_to_buffer(PlBufferizer *b, PlOp *op)
+{
+    PlTensor *tensor = pl_operand_tensor(b, op, 0);
+    PlValue *result = pl_op_result(op, 0), *buffer = NULL;
+    PlOp *last = last_local_use(result);
+    bool is_lasting = !tensor->storage && !pl_is_undefined(tensor);
+    if (is_lasting && last && pl_op_attr(op, "read_only"))
+        buffer = pl_readable(b, tensor)->buffer;
+    if (!buffer || !fits(buffer->type, result->type)) {
+        if (fits(pl_bufferized_type(tensor->type), result->type)) {
+            buffer = pl_hand_over(b, tensor);
+        } else {
+            buffer = pl_build_buffer(&b->builder, result->type, pl_sizes_of(b, tensor),
+                                     b->options->alignment);
+            pl_copy_into(b, tensor, buffer);
+        }
+        if (last)
+            PL_VEC_PUSH(b->late_frees, (PlLateFree){last, buffer});
+    }
+    pl_value_replace_uses(result, pl_build_memref_cast(&b->builder, buffer, result->type));
+    return true;
+}
+
+static bool rewrite_materialize(PlBufferizer *b, PlOp *op)
+{
+    PlTensor *source = pl_operand_tensor(b, op, 0), *dest = pl_operand_tensor(b, op, 1);
+    if (dest && (!dest->buffer || dest->buffer != source->buffer))
+        dest = pl_writable(b, dest, false);
+    pl_copy_into(b, source, dest ? dest->buffer : pl_op_operand(op, 1));
+    if (dest)
+        pl_define_as(b, pl_result_tensor(b, op, 0), dest);
+    return true;
+}
+
+const PlBufferizeRow pl_boundary_rows[] = {
+    {PL_FUNC_CALL, rewrite_call},
+    {PL_FUNC_CALL_INDIRECT, rewrite_call},
+    {PL_BUFFERIZATION_ALLOC_TENSOR, rewrite_alloc_tensor},
+    {PL_BUFFERIZATION_DEALLOC_TENSOR, erase_dealloc_tensor, .reads_only_shapes = true},
+    {PL_BUFFERIZATION_TO_TENSOR, rewrite_to_tensor},
+    {PL_BUFFERIZATION_TO_BUFFER, rewrite_to_buffer, .accepts = has_allocatable_result},
+    {PL_BUFFERIZATION_MATERIALIZE_IN_DESTINATION, rewrite_materialize, pl_second_operand},
+    {0},
+};
