@@ -4,6 +4,7 @@ project(Plumb VERSION 0.1.0 LANGUAGES C
 
 option(PLUMB_WERROR "Treat warnings as errors" OFF)
 option(PLUMB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PLUMB_FUZZ "Build the programs in test/fuzz with libFuzzer" OFF)
 option(PLUMB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PLUMB_INSTALL "Install and package Plumb" ${PROJECT_IS_TOP_LEVEL})
 
@@ -29,6 +30,10 @@ if(PLUMB_SANITIZE)
   add_compile_definitions(PLUMB_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(PLUMB_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_program(PLUMB_LLVM_CONFIG llvm-config-22 REQUIRED)

@@ -13,6 +13,8 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME ${name} COMMAND test-${name})
 endforeach()
 
+add_subdirectory(fuzz)
+
 file(GLOB generator_sources CONFIGURE_DEPENDS generate/*.c)
 add_executable(plumb-generate ${generator_sources})
 target_include_directories(plumb-generate PRIVATE ${PROJECT_SOURCE_DIR}/lib)

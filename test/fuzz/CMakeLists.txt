@@ -1,0 +1,25 @@
+# Each file in targets/ is a program that replays the files in Inputs/NAME, or with PLUMB_FUZZ a
+# fuzzer.
+add_library(fuzz-driver OBJECT fuzz.c $<IF:$<BOOL:${PLUMB_FUZZ}>,mutate.c,replay.c>)
+target_include_directories(fuzz-driver PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(fuzz-driver PUBLIC plumb_core)
+if(PLUMB_FUZZ)
+  target_link_options(fuzz-driver INTERFACE -fsanitize=fuzzer)
+else()
+  # Keeps the mutator compiling, and gives clang-tidy its flags.
+  add_library(fuzz-mutator OBJECT mutate.c)
+  target_include_directories(fuzz-mutator PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+  target_link_libraries(fuzz-mutator PRIVATE plumb_core)
+endif()
+
+file(GLOB targets CONFIGURE_DEPENDS targets/*.c)
+foreach(source IN LISTS targets)
+  cmake_path(GET source STEM name)
+  add_executable(fuzz-${name} ${source})
+  set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+  target_link_libraries(fuzz-${name} PRIVATE fuzz-driver)
+  file(GLOB inputs CONFIGURE_DEPENDS Inputs/${name}/*)
+  add_test(NAME fuzz-${name} COMMAND fuzz-${name} ${inputs})
+endforeach()
+target_link_libraries(fuzz-compile PRIVATE plumb_backend)
+target_link_libraries(fuzz-npy PRIVATE plumb_backend)
