@@ -134,6 +134,8 @@ static PlStatus check_intrinsic(PlTranslator *t, const PlOp *op)
     case PL_LLVM_INTR_LDEXP:
         if (pl_op_operand_type(op, 1)->width != 32)
             return pl_op_error(op, "can be compiled only with an i32 power");
+        if (pl_op_result_type(op, 0)->element && pl_op_result_type(op, 0)->element->width == 16)
+            return pl_op_error(op, "cannot be compiled for a vector of 16-bit floats");
         return PL_OK;
     case PL_LLVM_INTR_MEMCPY:
     case PL_LLVM_INTR_MEMMOVE:

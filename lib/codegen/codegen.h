@@ -16,6 +16,3 @@ void pl_objects_free(PlObjects *objects);
 
 /* Registers LLVM's targets, once. Compiling does this itself. */
 void pl_codegen_initialize(void);
-/* For a program that would rather report LLVM's fatal errors and exit than abort. `status` is 1
- * or 2. */
-void pl_codegen_exit_on_fatal_error(int status);

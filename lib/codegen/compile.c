@@ -3,6 +3,7 @@
 #include "codegen/elf.h"
 #include "codegen/link.h"
 #include "codegen/partition.h"
+#include "codegen/recover.h"
 #include "codegen/translate.h"
 #include "convert/sanitize/sanitize.h"
 #include "support/file.h"
@@ -93,27 +94,53 @@ static void destroy_translator(PlTranslator *t)
     LLVMContextDispose(t->context);
 }
 
+/* A part on its way through LLVM. */
+typedef struct Job {
+    const Compilation *compilation;
+    LLVMTargetMachineRef machine;
+    PlTranslator translator;
+    PlBuf *output, failure;
+} Job;
+
+static void run_llvm(void *data)
+{
+    Job *job = data;
+    pl_optimize(&job->translator, job->machine);
+    pl_link_routines(&job->translator, job->compilation->is_standalone);
+    if (!job->failure.len)
+        emit(&job->translator, job->machine, job->compilation->kind, job->output, &job->failure);
+}
+
+/* LLVM's text may end with a function's name, and have a dump with addresses after its reason. */
+static PlStatus report_failure(const Compilation *c, PlOps part, const char *text)
+{
+    const char *mention = strstr(text, "In function: "), *dump = strstr(text, ": 0x");
+    const PlOp *culprit = part.len == 1 ? part.data[0] : c->root;
+    if (mention) {
+        PlStr name = pl_str_trim(pl_str_drop(pl_str(mention), strlen("In function: ")));
+        culprit = pl_symbols_find(c->symbols, c->root, name) ?: culprit;
+    }
+    PlStr reason = dump ? pl_str_of(text, (size_t)(dump - text)) : pl_str(text);
+    return pl_error(pl_op_context(culprit), culprit->loc, "LLVM cannot compile this for %s: %.*s",
+                    c->machine.triple, PL_FMT(reason));
+}
+
 static PlStatus compile_part(void *compilation, size_t index)
 {
     PL_SCRATCH_SCOPE;
     const Compilation *c = compilation;
     LLVMTargetMachineRef machine = pl_machine_instantiate(&c->machine);
-    PlTranslator t = create_translator(c, machine);
-    PL_AUTO_BUF PlBuf failure = {0};
-    LLVMContextSetDiagnosticHandler(t.context, handle_diagnostic, &failure);
+    Job job = {c, machine, create_translator(c, machine), &c->outputs[index]};
+    LLVMContextSetDiagnosticHandler(job.translator.context, handle_diagnostic, &job.failure);
 
-    PlStatus status = pl_translate_symbols(&t, c->parts.data[index]);
-    if (status == PL_OK) {
-        pl_optimize(&t, machine);
-        pl_link_routines(&t, c->is_standalone);
-        if (!failure.len)
-            emit(&t, machine, c->kind, &c->outputs[index], &failure);
+    PlStatus status = pl_translate_symbols(&job.translator, c->parts.data[index]);
+    if (status != PL_OK || pl_survive_llvm(run_llvm, &job, &job.failure)) {
+        destroy_translator(&job.translator);
+        LLVMDisposeTargetMachine(machine);
     }
-    destroy_translator(&t);
-    LLVMDisposeTargetMachine(machine);
-    if (failure.len)
-        return pl_error(pl_op_context(c->root), c->root->loc, "LLVM cannot compile this module: %s",
-                        pl_buf_cstr(&failure));
+    if (job.failure.len)
+        status = report_failure(c, c->parts.data[index], pl_buf_cstr(&job.failure));
+    pl_buf_free(&job.failure);
     return status;
 }
 

@@ -5,6 +5,8 @@
 enum {
     MAX_MULTIPLIED_WIDTH = 4096,
     MAX_OPTIMIZED_COST = 1 << 14,
+    /* Its time is also quadratic in the loops of a function. */
+    MAX_OPTIMIZED_BLOCKS = 10000,
     PIECES_PER_REGISTER = 16,
     /* Most of the members that an op on an aggregate passes on need no instruction. */
     MEMBERS_PER_INSTRUCTION = 8,
@@ -51,12 +53,16 @@ static void remove_attribute(LLVMValueRef function, const char *name)
 
 void pl_limit_optimization(PlTranslator *t, LLVMValueRef function, int64_t block_cost)
 {
-    if (!t->machine->options.level || block_cost <= MAX_OPTIMIZED_COST ||
-        t->function->kind != PL_LLVM_FUNC)
+    if (!t->machine->options.level || t->function->kind != PL_LLVM_FUNC)
+        return;
+    bool is_long = block_cost > MAX_OPTIMIZED_COST;
+    if (!is_long && LLVMCountBasicBlocks(function) <= MAX_OPTIMIZED_BLOCKS)
         return;
     pl_report(pl_op_context(t->function), PL_WARNING, t->function->loc,
-              "@%.*s is not optimised, because it has over %d instructions without a branch",
-              PL_FMT(pl_symbol_name(t->function)), MAX_OPTIMIZED_COST);
+              "@%.*s is not optimised, because it has over %d %s",
+              PL_FMT(pl_symbol_name(t->function)),
+              is_long ? MAX_OPTIMIZED_COST : MAX_OPTIMIZED_BLOCKS,
+              is_long ? "instructions without a branch" : "blocks");
     remove_attribute(function, "alwaysinline");
     pl_add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0);
     pl_add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);

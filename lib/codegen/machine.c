@@ -5,9 +5,7 @@
 #include "codegen/cpus.h"
 
 #include <llvm-c/Core.h>
-#include <llvm-c/ErrorHandling.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <unistd.h>
 
 /* Both at once, since LLVM's list of targets must not change while another thread reads it. */
@@ -29,27 +27,6 @@ void pl_codegen_initialize(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_targets);
-}
-
-static void exit_with_reason(const char *reason, int status)
-{
-    fprintf(stderr, "plumb: error: LLVM cannot compile this module: %s\n", reason);
-    _exit(status);
-}
-
-static void exit_with_1(const char *reason)
-{
-    exit_with_reason(reason, 1);
-}
-
-static void exit_with_2(const char *reason)
-{
-    exit_with_reason(reason, 2);
-}
-
-void pl_codegen_exit_on_fatal_error(int status)
-{
-    LLVMInstallFatalErrorHandler(status == 2 ? exit_with_2 : exit_with_1);
 }
 
 const char *pl_take_message(char *message)

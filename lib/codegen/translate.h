@@ -122,7 +122,8 @@ void pl_debug_finish(PlTranslator *t);
 PlStatus pl_check_arithmetic(const PlOp *op);
 /* Roughly how many machine instructions a translated op becomes. */
 int64_t pl_op_cost(PlTranslator *t, const PlOp *op);
-/* Keeps LLVM from optimising `function`, with a warning, if its costliest block is too much. */
+/* Keeps LLVM from optimising `function`, with a warning, if it has too many blocks or the costliest
+ * is too much. */
 void pl_limit_optimization(PlTranslator *t, LLVMValueRef function, int64_t block_cost);
 
 /* libm.c */

@@ -1,6 +1,5 @@
 /* `plumb build`: compiles a file to an object, a library, assembly or LLVM IR. */
 #include "backend/compile_flags.h"
-#include "codegen/codegen.h"
 #include "plumb/text.h"
 #include "support/file.h"
 
@@ -74,7 +73,6 @@ static PlStatus build_file(Build *build, const CompileFlags *given)
         pl_module_read(command->ctx, command->words.len ? command->words.data[0].data : "-");
     if (!module)
         return PL_FAILED;
-    pl_codegen_exit_on_fatal_error(1);
     PlStatus status = build_module(build, module);
     pl_module_destroy(module);
     return status;

@@ -1,6 +1,5 @@
 /* plumb check: compares two programs, or one before and after a rewrite, by running them. */
 #include "check_flags.h"
-#include "codegen/codegen.h"
 #include "evidence.h"
 #include "plumb/text.h"
 #include "support/file.h"
@@ -165,7 +164,6 @@ static PlCheckVerdict run_check(Check *check)
     if (check_words(check) != PL_OK ||
         check_options(check->command, &check->given, &check->options) != PL_OK)
         return PL_CHECK_ERROR;
-    pl_codegen_exit_on_fatal_error(PL_CHECK_ERROR);
     /* What passes compare are functions of their own making, to which pins do not apply. */
     PlChecker checker = pl_checker(
         &(PlCheckOptions){check->options.jit, check->options.limits, check->options.seed});

@@ -2,7 +2,6 @@
 #include "check_each.h"
 
 #include "check_flags.h"
-#include "codegen/codegen.h"
 
 PlStatus check_each_start(CheckEach *each, const Command *command, const char *folder)
 {
@@ -12,7 +11,6 @@ PlStatus check_each_start(CheckEach *each, const Command *command, const char *f
     PL_TRY(check_options(command, &defaults, &options));
     *each = (CheckEach){pl_checker(&options), {&each->checker.options}, {command, folder}};
     pl_context_settings(command->ctx)->checker = &each->checker;
-    pl_codegen_exit_on_fatal_error(1);
     return PL_OK;
 }
 

@@ -1,5 +1,4 @@
 /* plumb run: calls one function, and prints or saves what it produced. */
-#include "codegen/codegen.h"
 #include "exec/globals.h"
 #include "plumb/arguments.h"
 #include "plumb/sanitize.h"
@@ -428,7 +427,6 @@ int command_run(Command *command)
     Parsed parsed = command_parse(command, &spec);
     if (parsed != PARSED)
         return parsed == PARSE_FAILED;
-    pl_codegen_exit_on_fatal_error(1);
     PlStatus status = execute(&run);
     release(&run);
     return status != PL_OK;
