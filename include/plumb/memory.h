@@ -28,8 +28,6 @@ void *pl_arena_alloc(PlArena *arena, size_t bytes);
 void *pl_arena_copy(PlArena *arena, const void *data, size_t bytes);
 PlArenaMark pl_arena_mark(const PlArena *arena);
 void pl_arena_rewind(PlArena *arena, PlArenaMark mark);
-/** Starts loading a small arena into the cache. */
-void pl_arena_prefetch(const PlArena *arena);
 void pl_arena_free(PlArena *arena);
 
 /** The calling thread's scratch arena.

@@ -66,7 +66,7 @@ void pl_value_replace_uses(PlValue *from, PlValue *to)
 
 PlBlock *pl_block_create(PlStore *store)
 {
-    PlBlock *block = pl_arena_alloc(&store->arena, sizeof *block);
+    PlBlock *block = pl_pack_alloc(&store->pack, sizeof *block);
     *block = (PlBlock){.store = store, .id = store->limits.blocks++};
     return block;
 }
@@ -126,10 +126,10 @@ PlValue *pl_block_insert_arg(PlBlock *block, uint32_t index, PlType *type, PlLoc
     PlValues *args = &block->args;
     if (args->len == block->arg_capacity) {
         block->arg_capacity = args->len * 2 + 1;
-        PlValue **grown = pl_arena_alloc(&store->arena, block->arg_capacity * sizeof *grown);
+        PlValue **grown = pl_pack_alloc(&store->pack, block->arg_capacity * sizeof *grown);
         args->data = args->len ? memcpy(grown, args->data, args->len * sizeof *grown) : grown;
     }
-    Argument *argument = pl_arena_alloc(&store->arena, sizeof *argument);
+    Argument *argument = pl_pack_alloc(&store->pack, sizeof *argument);
     *argument = (Argument){{.type = type, .id = store->limits.values++, .is_argument = true}, loc};
     memmove(args->data + index + 1, args->data + index, (args->len++ - index) * sizeof *args->data);
     args->data[index] = &argument->value;

@@ -31,6 +31,8 @@ void pl_store_adopt(PlStore *parent, PlStore *store)
         return;
     pthread_mutex_lock(&store->ctx->lock);
     unlink_store(store);
+    if (!parent->pack.is_lasting)
+        parent->pack.is_lasting = true;
     store->parent = parent;
     store->next = parent->first_child;
     store->link = &parent->first_child;
@@ -54,7 +56,7 @@ static void free_stores(PlStore *store)
         next = child->next;
         free_stores(child);
     }
-    pl_arena_free(&store->arena);
+    pl_pack_free(&store->pack);
     free(store);
 }
 
@@ -78,7 +80,7 @@ PlOp *pl_store_alloc_op(PlStore *store, size_t bytes)
     if (store->free_ops && size_class < PL_OP_SIZE_CLASSES && (op = store->free_ops[size_class]))
         store->free_ops[size_class] = op->next;
     else
-        op = pl_arena_alloc(&store->arena, bytes);
+        op = pl_pack_alloc(&store->pack, bytes);
     op->size_class = (uint16_t)size_class;
     return op;
 }
@@ -94,7 +96,7 @@ void pl_store_free_op(PlOp *op)
         return;
     if (!store->free_ops) {
         size_t bytes = PL_OP_SIZE_CLASSES * sizeof(PlOp *);
-        store->free_ops = memset(pl_arena_alloc(&store->arena, bytes), 0, bytes);
+        store->free_ops = memset(pl_pack_alloc(&store->pack, bytes), 0, bytes);
     }
     op->next = store->free_ops[op->size_class];
     store->free_ops[op->size_class] = op;
@@ -119,7 +121,7 @@ size_t pl_op_weight(const PlOp *op)
 void pl_op_prefetch(const PlOp *op)
 {
     if (pl_op_has(op, PL_ISOLATED) && op->num_regions)
-        pl_arena_prefetch(&pl_op_region(op, 0)->store->arena);
+        pl_pack_prefetch(&pl_op_region(op, 0)->store->pack);
 }
 
 bool pl_op_holds_isolated(const PlOp *op)
@@ -197,11 +199,11 @@ PlModule *pl_op_module(const PlOp *op)
 
 void pl_module_add_resource(PlModule *module, const PlResource *resource)
 {
-    PlArena *arena = &module->store->arena;
-    PlResource *copy = pl_arena_copy(arena, resource, sizeof *resource);
+    PlPack *pack = &module->store->pack;
+    PlResource *copy = pl_pack_copy(pack, resource, sizeof *resource);
     PlStr *strings[] = {&copy->section, &copy->group, &copy->key, &copy->value};
     for (size_t i = 0; i < PL_COUNT(strings); i++)
-        strings[i]->data = pl_arena_copy(arena, strings[i]->data, strings[i]->len);
+        strings[i]->data = pl_pack_copy(pack, strings[i]->data, strings[i]->len);
     PL_VEC_PUSH(module->resources, copy);
     if (copy->alignment && pl_str_is(copy->section, "dialect_resources") &&
         pl_str_is(copy->group, "builtin"))

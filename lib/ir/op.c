@@ -70,7 +70,7 @@ void pl_op_set_operands(PlOp *op, PlValues values)
     for (uint32_t i = 0; i < op->num_operands; i++)
         pl_op_set_operand(op, i, NULL);
     if (values.len > op->num_operands)
-        op->operands = pl_arena_alloc(&op->store->arena, values.len * sizeof(PlUse));
+        op->operands = pl_pack_alloc(&op->store->pack, values.len * sizeof(PlUse));
     op->num_operands = values.len;
     PL_EACH (i, values) {
         op->operands[i] = (PlUse){.op = op};

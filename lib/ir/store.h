@@ -2,12 +2,13 @@
 #pragma once
 
 #include "plumb/ir.h"
+#include "support/pack.h"
 
 enum { PL_OP_SIZE_CLASSES = 48 };
 
 struct PlStore {
     PlContext *ctx;
-    PlArena arena;
+    PlPack pack;
     PlIdLimits limits;
     /* The stores form a tree that follows the nesting of isolated ops. Its root has the module. */
     PlModule *module;

@@ -47,13 +47,12 @@ static Chunk *take_spare(PlArena *arena, size_t bytes)
     return NULL;
 }
 
-/* Chunks grow slowly, because a module has an arena per function and most functions are small. */
 __attribute__((noinline)) static void add_chunk(PlArena *arena, size_t bytes)
 {
     size_t total = arena->chunk ? arena->chunk->total : 0;
     Chunk *chunk = take_spare(arena, bytes);
     if (!chunk) {
-        size_t usual = SMALLEST_CHUNK + total / 128 * 8;
+        size_t usual = SMALLEST_CHUNK + total / 16 * 8;
         size_t size = PL_MAX(bytes, PL_MIN(usual, LARGEST_CHUNK));
         chunk = pl_realloc(NULL, sizeof(Chunk) + size, 1);
         chunk->size = size;
@@ -112,18 +111,6 @@ void pl_arena_rewind(PlArena *arena, PlArenaMark mark)
     arena->next = mark.next;
     arena->end = mark.chunk ? mark.chunk->bytes + mark.chunk->size : NULL;
     PL_POISON(arena->next, (uintptr_t)arena->end - (uintptr_t)arena->next);
-}
-
-void pl_arena_prefetch(const PlArena *arena)
-{
-    enum { CACHE_LINE = 64, FITS_IN_CACHE = 1 << 18 };
-    if (!arena->chunk || arena->chunk->total > FITS_IN_CACHE)
-        return;
-    for (const Chunk *chunk = arena->chunk; chunk; chunk = chunk->previous) {
-        __builtin_prefetch(chunk->previous);
-        for (size_t at = 0; at < chunk->size; at += CACHE_LINE)
-            __builtin_prefetch(chunk->bytes + at);
-    }
 }
 
 static void free_chunks(Chunk *chunk)

@@ -25,6 +25,7 @@ def llvm_prefix() -> Path:
 class Cost:
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,13 @@ class Bench:
         return name
 
     def run(self, command: str, status: int = 0) -> Cost:
+        return self.measure(command, status, None) or sys.exit(f"failed: {command}")
+
+    def attempt(self, command: str) -> Cost | None:
+        """For a command that may fail, which it does in silence, or take over a minute."""
+        return self.measure(f"timeout 60 {command}", 0, subprocess.DEVNULL)
+
+    def measure(self, command: str, status: int, errors: int | None) -> Cost | None:
         """Runs a command or a pipeline of them, with no shell. The memory is the largest one's."""
         path = f"{self.build}/bin:{llvm_prefix()}/bin:{os.environ['PATH']}"
         environment = {**os.environ, "PATH": path}
@@ -52,7 +60,9 @@ class Bench:
             source = children[-1].stdout if children else None
             sink = subprocess.DEVNULL if stage is stages[-1] else subprocess.PIPE
             children.append(
-                subprocess.Popen(stage, stdin=source, stdout=sink, cwd=self.work, env=environment)
+                subprocess.Popen(
+                    stage, stdin=source, stdout=sink, stderr=errors, cwd=self.work, env=environment
+                )
             )
             if source:
                 source.close()
@@ -61,8 +71,9 @@ class Bench:
         for child, (_, code, _) in zip(children, ends, strict=True):
             child.returncode = os.waitstatus_to_exitcode(code)
         if children[-1].returncode != status or any(child.returncode for child in children[:-1]):
-            sys.exit(f"failed: {command}")
-        return Cost(seconds, max(usage.ru_maxrss for _, _, usage in ends) / 1024)
+            return None
+        cpu_seconds = sum(usage.ru_utime + usage.ru_stime for _, _, usage in ends)
+        return Cost(seconds, max(usage.ru_maxrss for _, _, usage in ends) / 1024, cpu_seconds)
 
     def best(self, *commands: str, status: int = 0) -> list[Cost]:
         """Each command's quickest run. They take turns for two seconds, and at least twice."""

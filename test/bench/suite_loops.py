@@ -46,15 +46,6 @@ def nests(count: int) -> str:
     return f"func.func @f({arguments}) {{\n{NEST * count}return\n}}\n"
 
 
-def failure_of(bench: Bench, command: str) -> str:
-    """Some of MLIR's passes crash on the kernels, or produce invalid IR."""
-    try:
-        bench.run(command)
-    except SystemExit:
-        return "fails"
-    return ""
-
-
 def run(bench: Bench) -> None:
     header("Pass", "Plumb, ms", "MLIR, ms", "Speed-up", "10,000 nests, ms (growth)")
     texts = {"kernels": module_of_kernels(1000), "tenth": nests(1000), "whole": nests(10_000)}
@@ -66,7 +57,9 @@ def run(bench: Bench) -> None:
             bench.run(f"plumb opt {source} --assume-no-overlap {preparation} -o {stem}")
         flag = f"'--pass-pipeline=builtin.module(func.func({name}))'"
         commands = [f"plumb opt kernels {flag}", f"mlir-opt kernels {flag}"]
-        absence = "none" if NOT_IN_MLIR.search(name) else failure_of(bench, commands[1])
+        absence = "none" if NOT_IN_MLIR.search(name) else ""
+        # Some of MLIR's passes crash on the kernels, or produce invalid IR.
+        absence = absence or ("" if bench.attempt(commands[1]) else "fails")
         ours, *theirs = (cost.seconds for cost in bench.best(*commands[: 1 if absence else 2]))
         tenth, whole = bench.best(f"plumb opt tenth {flag}", f"plumb opt whole {flag}")
         row(

@@ -1,83 +1,83 @@
-"""How time grows with unusual shapes of input. Linear growth is 10x."""
+"""Unusual shapes of input: CPU time, its growth from a tenth of the size, and the lead over MLIR.
 
-from collections.abc import Callable
+Linear growth is 10x. A dash is a job that is refused, or that takes over a minute.
+"""
 
-from harness import Bench, header, milliseconds, ratio, row
+import re
+import subprocess
 
+from harness import MLIR_LOWERING, Bench, Cost, header, milliseconds, ratio, row
+from shapes import SHAPES, Maker, chunks
 
-def function(body: str) -> str:
-    return f"func.func @f(%v0: i32, %c: i1, %m: memref<8xi32>) -> i32 {{\n{body}}}\n"
-
-
-def chain(n: int) -> str:
-    ops = "".join(f"%v{i + 1} = arith.muli %v{i}, %v{i} : i32\n" for i in range(n))
-    return function(f"{ops}return %v{n} : i32\n")
-
-
-def one_value(n: int) -> str:
-    ops = "".join(f"%v{i + 1} = arith.subi %v0, %v{i} : i32\n" for i in range(n))
-    return function(f"{ops}return %v{n} : i32\n")
-
-
-def functions(n: int) -> str:
-    body = "(%x: i32) -> i32 { %y = call @f0(%x) : (i32) -> i32 return %y : i32 }\n"
-    return "".join(f"func.func @f{i}{body}" for i in range(n))
-
-
-def blocks(n: int) -> str:
-    ops = "".join(
-        f"%v{i + 1} = arith.muli %v{i}, %v0 : i32\n%c{i} = arith.cmpi slt, %v{i + 1}, %v0 : i32\n"
-        f"cf.cond_br %c{i}, ^b{i}, ^exit(%v{i} : i32)\n^b{i}:\n"
-        for i in range(n)
-    )
-    return function(f"{ops}return %v{n} : i32\n^exit(%r: i32):\nreturn %r : i32\n")
-
-
-def loops(n: int) -> str:
-    loop = "affine.for %i = 0 to 8 { affine.store %v0, %m[%i] : memref<8xi32> }\n"
-    return function(f"{loop * n}return %v0 : i32\n")
-
-
-def constants(n: int) -> str:
-    ops = "".join(
-        f"%k{i} = arith.constant {i} : i32\n%v{i + 1} = arith.addi %v{i}, %k{i} : i32\n"
-        for i in range(n)
-    )
-    return function(f"{ops}return %v{n} : i32\n")
-
-
-def affine_sum(n: int) -> str:
-    terms = " + ".join(f"(%i + {i}) floordiv {i + 2}" for i in range(n))
-    body = f"affine.for %i = 0 to 8 {{ affine.store %v0, %m[{terms}] : memref<8xi32> }}\n"
-    return function(f"{body}return %v0 : i32\n")
-
-
-def dense(n: int) -> str:
-    elements = ", ".join(f"{i}.5" for i in range(n))
-    return f"memref.global constant @g : memref<{n}xf32> = dense<[{elements}]>\n"
-
-
-SHAPES: dict[str, tuple[Callable[[int], str], int]] = {
-    "ops in a chain": (chain, 1_000_000),
-    "uses of one value": (one_value, 1_000_000),
-    "functions": (functions, 100_000),
-    "blocks": (blocks, 100_000),
-    "loops in a function": (loops, 100_000),
-    "constants added up": (constants, 100_000),
-    "terms in a subscript": (affine_sum, 10_000),
-    "elements of a constant": (dense, 5_000_000),
+CLEANUP = "--canonicalize --cse"
+# Plumb's flags and MLIR's.
+STEPS = {"Print": ("", ""), "Clean up": (CLEANUP,) * 2, "Lower": ("--lower-to-llvm", MLIR_LOWERING)}
+COMMANDS = {
+    "build -O0": "build -O0 {} -o out.o",
+    "build -O2": "build -O2 {} -o out.o",
+    "build -O3": "build -O3 {} -o out.o",
+    "run -O0": "run -O0 {} -e f",
+    "check": "check {} --canonicalize --effort 0.1",
+    "reduce": "reduce {} --test 'grep -q func {{}}' -o out.mlir",
 }
-STEPS = {"Print": "", "Clean up": "--canonicalize --cse", "Lower": "--lower-to-llvm"}
+# Passes, and all that goes through LLVM, get smaller inputs so that the suite ends in minutes.
+PASS_DIVISOR, COMMAND_DIVISOR = 10, 100
+# Growth in less time than this is noise.
+LEAST_SECONDS = 0.03
+
+
+def inputs(bench: Bench, make: Maker, size: int) -> list[str]:
+    flag = " --split-input-file" if make is chunks else ""
+    return [bench.write(f"{n}.mlir", make(n)) + flag for n in (size // 10, size)]
+
+
+def growth_of(bench: Bench, command: str, files: list[str]) -> tuple[Cost, float] | None:
+    tenth = bench.attempt(f"plumb {command.format(files[0])}")
+    whole = tenth and bench.attempt(f"plumb {command.format(files[1])}")
+    return (whole, whole.cpu_seconds / tenth.cpu_seconds) if tenth and whole else None
+
+
+def cell(measured: tuple[Cost, float] | None) -> str:
+    return f"{milliseconds(measured[0].cpu_seconds)} ({ratio(measured[1])})" if measured else "-"
+
+
+def time_steps(bench: Bench, shapes: dict[str, tuple[Maker, int]]) -> None:
+    header("Input", *(title for step in STEPS for title in (f"{step}, ms (growth)", "Quicker")))
+    for name, (make, size) in shapes.items():
+        files, cells = inputs(bench, make, size), []
+        for flags, peer_flags in STEPS.values():
+            ours = growth_of(bench, f"opt {{}} {flags}", files)
+            peer = ours and bench.attempt(f"mlir-opt {files[1]} {peer_flags}")
+            lead = ratio(peer.cpu_seconds / ours[0].cpu_seconds) if ours and peer else "-"
+            cells += [cell(ours), lead]
+        row(f"{size:,} {name}", *cells)
+
+
+def time_passes(bench: Bench, shapes: dict[str, tuple[Maker, int]]) -> None:
+    text = subprocess.check_output([bench.build / "bin" / "plumb", "opt", "--help"], text=True)
+    passes = re.findall(r"^  (--[\w-]+)", text.partition("\nPasses")[2], re.MULTILINE)
+    header("Input", "Slowest pass, ms (growth)", "Steepest pass, ms (growth)")
+    for name, (make, size) in shapes.items():
+        files = inputs(bench, make, size // PASS_DIVISOR)
+        measured = {flag: growth_of(bench, f"opt {{}} {flag}", files) for flag in passes}
+        done = {flag: found for flag, found in measured.items() if found}
+        slowest = max(done, key=lambda flag: done[flag][0].cpu_seconds)
+        steepest = max(done, key=lambda f: (done[f][0].cpu_seconds > LEAST_SECONDS, done[f][1]))
+        cells = [f"`{flag}` {cell(done[flag])}" for flag in (slowest, steepest)]
+        row(f"{size // PASS_DIVISOR:,} {name}", *cells)
+
+
+def time_commands(bench: Bench, shapes: dict[str, tuple[Maker, int]]) -> None:
+    header("Input", *(f"`{name}`, ms (growth)" for name in COMMANDS))
+    for name, (make, size) in shapes.items():
+        if make is not chunks:
+            files = inputs(bench, make, size // COMMAND_DIVISOR)
+            cells = [cell(growth_of(bench, command, files)) for command in COMMANDS.values()]
+            row(f"{size // COMMAND_DIVISOR:,} {name}", *cells)
 
 
 def run(bench: Bench) -> None:
-    header("Input", *(f"{step}, ms (growth)" for step in STEPS))
-    for name, (make, size) in SHAPES.items():
-        if not bench.wants(name):
-            continue
-        files = [bench.write(f"{n}.mlir", make(n)) for n in (size // 10, size)]
-        cells = []
-        for flags in STEPS.values():
-            tenth, whole = bench.best(*(f"plumb opt {file} {flags}" for file in files))
-            cells.append(f"{milliseconds(whole.seconds)} ({ratio(whole.seconds / tenth.seconds)})")
-        row(f"{size:,} {name}", *cells)
+    shapes = {name: shape for name, shape in SHAPES.items() if bench.wants(name)}
+    for table in (time_steps, time_passes, time_commands):
+        print()
+        table(bench, shapes)

@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Callable
 
 from harness import Bench, header, milliseconds, ratio, row
-from suite_scaling import chain, functions
+from shapes import chain, functions
 
 OPS = 100_000
 TILED = "memref<16xi32, affine_map<(i) -> (i floordiv 4, i mod 4)>>"
