@@ -250,7 +250,7 @@ static void encode_complement(PlEncoder *e, PlApplied set, int side)
 static PlAffineRange range_of(const PlOp *loop, const PlValue *variable)
 {
     if (loop->kind == PL_AFFINE_PARALLEL)
-        return pl_affine_parallel_ranges(loop).data[variable->index];
+        return pl_affine_parallel_range(loop, variable->index);
     if (loop->kind == PL_AFFINE_FOR)
         return (PlAffineRange){pl_affine_applied(loop, PL_AFFINE_LOWER),
                                pl_affine_applied(loop, PL_AFFINE_UPPER), pl_affine_for_step(loop)};

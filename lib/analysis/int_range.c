@@ -365,7 +365,7 @@ static Interval argument_interval(const PlDataflow *flow, const PlOp *op, uint32
         return half_open(map_extreme(flow, pl_affine_applied(op, PL_AFFINE_LOWER), true),
                          map_extreme(flow, pl_affine_applied(op, PL_AFFINE_UPPER), false));
     if (op->kind == PL_AFFINE_PARALLEL) {
-        PlAffineRange range = pl_affine_parallel_ranges(op).data[index];
+        PlAffineRange range = pl_affine_parallel_range(op, index);
         return half_open(map_extreme(flow, range.lower, true),
                          map_extreme(flow, range.upper, false));
     }

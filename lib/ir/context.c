@@ -20,6 +20,7 @@ void pl_context_destroy(PlContext *ctx)
     pl_table_free(&ctx->types);
     pl_table_free(&ctx->attrs);
     pl_table_free(&ctx->exprs);
+    pl_table_free(&ctx->segment_starts);
     pl_table_free(&ctx->op_names);
     pl_vec_free(&ctx->passes);
     pl_arena_free(&ctx->arena);

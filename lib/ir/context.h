@@ -16,7 +16,7 @@ struct PlContext {
     /* Guards every addition to the tables here, and the links between stores. */
     pthread_mutex_t lock;
     PlArena arena;
-    PlTable types, attrs, exprs;
+    PlTable types, attrs, exprs, segment_starts;
     int64_t distinct_attrs;
     bool has_tensors;
 

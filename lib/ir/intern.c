@@ -1,6 +1,7 @@
 /* Interning types, attributes and affine expressions. Finding one takes no lock. */
 #include "ir/affine_summary.h"
 #include "ir/context.h"
+#include "ir/segments.h"
 
 typedef void *Copy(PlContext *ctx, const void *key);
 
@@ -152,4 +153,36 @@ PlExpr *pl_expr_get(PlContext *ctx, PlExprKind kind, int64_t value, PlExpr *lhs,
     PlExpr key = {.kind = kind, .value = value, .lhs = lhs, .rhs = rhs};
     uint64_t hash = pl_hash_mix(pl_hash_pointer(kind, lhs), (uint64_t)value + (uintptr_t)rhs);
     return intern(ctx, &ctx->exprs, hash, exprs_match, copy_expr, &key);
+}
+
+typedef struct SegmentStarts {
+    PlAttr *sizes;
+    uint32_t at[];
+} SegmentStarts;
+
+static bool starts_match(const void *item, const void *sizes)
+{
+    return ((const SegmentStarts *)item)->sizes == sizes;
+}
+
+static void *add_up_sizes(PlContext *ctx, const void *key)
+{
+    PlAttr *sizes = key;
+    SegmentStarts *starts =
+        pl_arena_alloc(&ctx->arena, sizeof *starts + sizes->ints.len * sizeof *starts->at);
+    starts->sizes = sizes;
+    uint32_t total = 0;
+    PL_EACH (i, sizes->ints) {
+        starts->at[i] = total;
+        total += (uint32_t)sizes->ints.data[i];
+    }
+    return starts;
+}
+
+PlSpan pl_segment_span(PlAttr *sizes, uint32_t index)
+{
+    PlContext *ctx = sizes->ctx;
+    const SegmentStarts *starts = intern(ctx, &ctx->segment_starts, pl_hash_pointer(0, sizes),
+                                         starts_match, add_up_sizes, sizes);
+    return (PlSpan){starts->at[index], (uint32_t)sizes->ints.data[index]};
 }

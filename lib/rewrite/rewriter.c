@@ -9,6 +9,18 @@ void pl_rewriter_queue(PlRewriter *rw, PlOp *op)
     rw->positions.items[op->id] = (uint32_t)rw->pending.len;
 }
 
+bool pl_rewriter_wait_for(PlRewriter *rw, PlOp *op, PlOp *earlier)
+{
+    uint32_t position = PL_VEC_AT(rw->positions, earlier->id);
+    if (!position)
+        return false;
+    rw->pending.items[position - 1] = NULL;
+    rw->positions.items[earlier->id] = 0;
+    pl_rewriter_queue(rw, op);
+    pl_rewriter_queue(rw, earlier);
+    return true;
+}
+
 PlOp *pl_rewriter_next(PlRewriter *rw)
 {
     while (rw->pending.len) {

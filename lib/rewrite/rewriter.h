@@ -18,6 +18,8 @@ struct PlRewriter {
 void pl_rewriter_init(PlRewriter *rw, PlOp *root);
 void pl_rewriter_free(PlRewriter *rw);
 void pl_rewriter_queue(PlRewriter *rw, PlOp *op);
+/* If `earlier` is queued, makes it the next op, has `op` follow, and returns true. */
+bool pl_rewriter_wait_for(PlRewriter *rw, PlOp *op, PlOp *earlier);
 /* NULL when nothing is left. */
 PlOp *pl_rewriter_next(PlRewriter *rw);
 

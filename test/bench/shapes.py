@@ -59,9 +59,20 @@ def loops(n: int) -> str:
 
 
 def applies(n: int) -> str:
-    step = "affine.apply affine_map<(i) -> (i + 1)>"
-    ops = "".join(f"%v{i + 1} = {step}(%v{i})\n" for i in range(n))
-    return f"func.func @f(%v0: index) -> index {{\n{ops}return %v{n} : index\n}}\n"
+    ops = "".join(
+        f"%i{i + 1} = affine.apply affine_map<(i) -> (i + 1)>(%i{i})\n"
+        f"memref.store %v0, %m[%i{i + 1}] : memref<8xi32>\n"
+        for i in range(n)
+    )
+    return function(f"%i0 = arith.index_cast %v0 : i32 to index\n{ops}return %v0 : i32\n")
+
+
+def dimensions(n: int) -> str:
+    variables = [f"%i{i}" for i in range(n)]
+    stores = "".join(f"affine.store %v0, %m[{i} mod 8] : memref<8xi32>\n" for i in variables)
+    lower, upper = ", ".join("0" * n), ", ".join("2" * n)
+    loop = f"affine.parallel ({', '.join(variables)}) = ({lower}) to ({upper}) {{\n{stores}}}\n"
+    return function(f"{loop}return %v0 : i32\n")
 
 
 def affine_sum(n: int) -> str:
@@ -106,6 +117,7 @@ SHAPES: dict[str, tuple[Maker, int]] = {
     "accesses to one buffer": (accesses, 100_000),
     "constants added up": (constants, 100_000),
     "chained subscripts": (applies, 100_000),
+    "dimensions of a loop": (dimensions, 10_000),
     "terms in a subscript": (affine_sum, 10_000),
     "decimal elements": (dense, 5_000_000),
     "bytes of a constant": (dense_hex, 100_000_000),

@@ -1,6 +1,7 @@
 /* Folds and canonical forms of the affine ops that have maps. */
 #include "dialect/affine/hooks.h"
 #include "dialect/memref/memref.h"
+#include "rewrite/rewriter.h"
 
 #include <stdlib.h>
 
@@ -36,9 +37,22 @@ static bool update_map(PlRewriter *rw, PlOp *op, uint32_t index, PlApplied befor
     return true;
 }
 
+/* A chain is composed from its start, or each link would go through all the links before it. */
+static bool waits_for_applies(PlRewriter *rw, PlOp *op)
+{
+    for (uint32_t i = 0; i < op->num_operands; i++) {
+        PlOp *apply = pl_value_def_if(pl_op_operand(op, i), PL_AFFINE_APPLY);
+        if (apply && pl_rewriter_wait_for(rw, op, apply))
+            return true;
+    }
+    return false;
+}
+
 /* Terminates: composing moves operands up their chains, and the rest only takes away. */
 static bool compose_maps(PlRewriter *rw, PlOp *op)
 {
+    if (waits_for_applies(rw, op))
+        return false;
     bool changed = false;
     for (uint32_t i = 0; i < pl_affine_num_maps(op); i++) {
         PlApplied before = pl_affine_applied(op, i), after = pl_affine_compose(before);

@@ -206,26 +206,39 @@ int64_t pl_affine_group_size(PlAttr *groups, uint32_t index)
     return pl_dense_element(groups, index)->value;
 }
 
-PlAffineRanges pl_affine_parallel_ranges(const PlOp *loop)
+/* The ranges of `count` variables from `first` on. */
+static PlAffineRanges parallel_ranges(const PlOp *loop, uint32_t first, uint32_t count)
 {
     PlAttrs steps = pl_op_props(loop)[PL_AFFINE_PARALLEL_STEPS]->items;
-    PlAffineRanges ranges = PL_ZEROS(PlAffineRanges, steps.len);
+    PlAffineRanges ranges = PL_ZEROS(PlAffineRanges, count);
     for (uint32_t side = PL_AFFINE_LOWER; side <= PL_AFFINE_UPPER; side++) {
         PlApplied all = pl_affine_applied(loop, side);
         PlAttr *groups = pl_op_props(loop)[PL_AFFINE_PARALLEL_GROUPS + side];
-        uint32_t start = 0;
+        uint32_t start = first;
+        for (uint32_t i = 0; all.map->exprs.len > steps.len && i < first; i++)
+            start += (uint32_t)pl_affine_group_size(groups, i) - 1;
         PL_EACH (i, ranges) {
-            uint32_t size = (uint32_t)pl_affine_group_size(groups, i);
+            uint32_t size = (uint32_t)pl_affine_group_size(groups, first + i);
             PlAttr *map = pl_system_with(all.map, all.map->num_dims, all.map->num_symbols,
                                          PL_SLICE(all.map->exprs, start, size));
             PlAffineRange *range = &ranges.data[i];
             *(side == PL_AFFINE_LOWER ? &range->lower : &range->upper) =
                 (PlApplied){map, all.operands};
-            range->step = steps.data[i]->value;
+            range->step = steps.data[first + i]->value;
             start += size;
         }
     }
     return ranges;
+}
+
+PlAffineRanges pl_affine_parallel_ranges(const PlOp *loop)
+{
+    return parallel_ranges(loop, 0, pl_op_props(loop)[PL_AFFINE_PARALLEL_STEPS]->items.len);
+}
+
+PlAffineRange pl_affine_parallel_range(const PlOp *loop, uint32_t variable)
+{
+    return parallel_ranges(loop, variable, 1).data[0];
 }
 
 PlRmwKind pl_affine_parallel_reduction(const PlOp *loop, uint32_t result)
@@ -273,6 +286,6 @@ PlBounds pl_affine_value_bounds(const PlValue *value)
         return range_bounds(pl_affine_map(loop, PL_AFFINE_LOWER)->exprs,
                             pl_affine_map(loop, PL_AFFINE_UPPER)->exprs, pl_affine_for_step(loop));
     PL_SCRATCH_SCOPE;
-    PlAffineRange range = pl_affine_parallel_ranges(loop).data[value->index];
+    PlAffineRange range = pl_affine_parallel_range(loop, value->index);
     return range_bounds(range.lower.map->exprs, range.upper.map->exprs, range.step);
 }

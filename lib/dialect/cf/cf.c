@@ -1,6 +1,7 @@
 /* The cf dialect's syntax, checks and builders. */
 #include "dialect/cf/cf.h"
 
+#include "ir/segments.h"
 #include "plumb/text.h"
 #include "support/wide.h"
 
@@ -20,35 +21,21 @@ PlSpan pl_cond_br_operands(const PlOp *op, uint32_t successor)
     return passed_group(op, successor);
 }
 
-static PlInts case_sizes(const PlOp *op)
-{
-    return pl_op_attr(op, "case_operand_segments")->ints;
-}
-
 PlSpan pl_switch_operands(const PlOp *op, uint32_t successor)
 {
     PlSpan span = passed_group(op, successor != 0);
     if (!successor || !span.len)
         return span;
-    PlInts sizes = case_sizes(op);
-    int64_t start = span.start;
-    for (uint32_t i = 0; i + 1 < successor; i++)
-        start += sizes.data[i];
-    return (PlSpan){(uint32_t)start, (uint32_t)sizes.data[successor - 1]};
+    PlSpan within = pl_segment_span(pl_op_attr(op, "case_operand_segments"), successor - 1);
+    return (PlSpan){span.start + within.start, within.len};
 }
 
 PlTargets pl_branch_targets(const PlOp *branch)
 {
     PlTargets targets = PL_ZEROS(PlTargets, branch->num_successors);
-    bool is_switch = branch->info->def->successor_operands == pl_switch_operands;
-    PlSpan span = {0};
-    PL_EACH (i, targets) {
-        if (is_switch && i)
-            span = (PlSpan){span.start + span.len, (uint32_t)case_sizes(branch).data[i - 1]};
-        else
-            span = branch->info->def->successor_operands(branch, i);
-        targets.data[i] = (PlTarget){pl_op_successor(branch, i), pl_op_operands_in(branch, span)};
-    }
+    PL_EACH (i, targets)
+        targets.data[i] =
+            (PlTarget){pl_op_successor(branch, i), pl_op_successor_operands(branch, i)};
     return targets;
 }
 
@@ -138,7 +125,7 @@ PlStatus pl_verify_switch(const PlOp *op)
     if (num_values != num_cases)
         return pl_op_error(op, "has %lld case values for %u case destinations",
                            (long long)num_values, num_cases);
-    PlInts sizes = case_sizes(op);
+    PlInts sizes = pl_op_attr(op, "case_operand_segments")->ints;
     int64_t total = 0;
     PL_EACH (i, sizes)
         total += sizes.data[i] < 0 ? UINT32_MAX : sizes.data[i];

@@ -105,7 +105,7 @@ static PlBounds of_argument(Glance *glance, const PlValue *value)
     const PlOp *loop = pl_block_parent(pl_value_block(value));
     if (pl_affine_loop_of(value)) {
         PlAffineRange range = loop->kind == PL_AFFINE_PARALLEL
-                                  ? pl_affine_parallel_ranges(loop).data[value->index]
+                                  ? pl_affine_parallel_range(loop, value->index)
                                   : (PlAffineRange){pl_affine_applied(loop, PL_AFFINE_LOWER),
                                                     pl_affine_applied(loop, PL_AFFINE_UPPER),
                                                     pl_affine_for_step(loop)};
