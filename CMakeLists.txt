@@ -5,6 +5,7 @@ project(Plumb VERSION 0.1.0 LANGUAGES C
 option(PLUMB_WERROR "Treat warnings as errors" OFF)
 option(PLUMB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(PLUMB_FUZZ "Build the programs in test/fuzz with libFuzzer" OFF)
+option(PLUMB_LTO "Optimise the plumb command across files, which needs Clang and lld" OFF)
 option(PLUMB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PLUMB_INSTALL "Install and package Plumb" ${PROJECT_IS_TOP_LEVEL})
 

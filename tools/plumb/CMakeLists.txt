@@ -27,3 +27,10 @@ foreach(tool plumb plumb-llvm)
   # A position-independent program spends its start-up on relocations.
   target_link_options(${tool} PRIVATE -no-pie -Wl,--gc-sections)
 endforeach()
+
+# The library's objects keep their machine code too, so that everything else links as usual.
+if(PLUMB_LTO)
+  target_compile_options(plumb_core PRIVATE -flto=thin -ffat-lto-objects)
+  target_link_options(plumb PRIVATE -flto=thin -ffat-lto-objects
+                      LINKER:--thinlto-cache-dir=${PROJECT_BINARY_DIR}/lto-cache)
+endif()
