@@ -67,6 +67,7 @@ def start(words, path=None, file_limit=None, **streams):
             resource.setrlimit(resource.RLIMIT_FSIZE, (file_limit, file_limit))
 
     environment = {**os.environ, "TMPDIR": os.path.abspath("tmp"), "STARTED": str(STARTED)}
+    environment["ASAN_OPTIONS"] = "allocator_may_return_null=1"
     environment["PATH"] = path or environment["PATH"]
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, **streams}
     return subprocess.Popen(
