@@ -105,8 +105,8 @@ func.func @consumed(%a: memref<?xi8>) -> i8 {
   return %first : i8
 }
 
-// RUN: not %{run} tensor 2>&1 | FileCheck %s --check-prefix=TENSOR
-// TENSOR: :[[@LINE+1]]:1: error: cannot call @tensor: it takes tensor<2xf32>, which no array can hold
-func.func @tensor(%a: tensor<2xf32>) {
+// RUN: not %{run} tuple 2>&1 | FileCheck %s --check-prefix=TUPLE
+// TUPLE: :[[@LINE+1]]:1: error: cannot call @tuple: it takes tuple<f32>, which no array can hold
+func.func @tuple(%a: tuple<f32>) {
   return
 }

@@ -5,16 +5,11 @@
 #include "transform/bufferize/buffers.h"
 #include "transform/bufferize/private.h"
 
-/* An unranked memref brings its own layout. */
-static PlTensor *as_argument(PlBufferizer *b, PlTensor *tensor)
-{
-    bool is_ranked = tensor->type->kind == PL_TYPE_TENSOR;
-    return is_ranked || tensor->buffer->type->space ? pl_dense(b, tensor) : tensor;
-}
-
 static bool rewrite_call(PlBufferizer *b, PlOp *op)
 {
-    pl_read_operands(b, op, as_argument);
+    for (uint32_t i = 0; i < op->num_operands; i++)
+        if (pl_operand_tensor(b, op, i))
+            pl_op_set_operand(op, i, pl_dense(b, pl_operand_tensor(b, op, i))->buffer);
     pl_receive(b, pl_op_results(op));
     return false;
 }
@@ -115,8 +110,9 @@ static PlOp *last_local_use(PlValue *memref)
                 return NULL;
             if (pl_op_is_before(last, outer))
                 last = outer;
-            if (user->kind == PL_BUFFERIZATION_TO_TENSOR && pl_op_attr(user, "restrict"))
-                last = last->block->last->prev;
+            /* A tensor made from it may outlive it, and so must be a copy. */
+            if (user->kind == PL_BUFFERIZATION_TO_TENSOR)
+                pl_op_set_attr(user, "restrict", NULL);
             if (pl_map_get(&seen, user))
                 continue;
             pl_map_set(&seen, user, user);

@@ -92,13 +92,6 @@ static PlOp *rewrite_body(PlBufferizer *b, PlBlock *block, PlOp *first)
     return block->last;
 }
 
-void pl_read_operands(PlBufferizer *b, PlOp *op, PlTensor *(*prepare)(PlBufferizer *, PlTensor *))
-{
-    for (uint32_t i = 0; i < op->num_operands; i++)
-        if (pl_operand_tensor(b, op, i))
-            pl_op_set_operand(op, i, prepare(b, pl_operand_tensor(b, op, i))->buffer);
-}
-
 void pl_receive(PlBufferizer *b, PlValues values)
 {
     PL_EACH (i, values) {
@@ -159,10 +152,14 @@ static bool rewrite_branch(PlBufferizer *b, PlOp *op)
     PL_EACH (i, targets) {
         PL_EACH_LINK(link, b->live_in[targets.data[i].block->id])
         add_once(&held, link->tensor, stamp);
-        PL_EACH (j, targets.data[i].operands)
-            add_once(&held, pl_tensor_of(b, targets.data[i].operands.data[j]), stamp);
+        PL_EACH (j, targets.data[i].operands) {
+            const PlValue *operand = targets.data[i].operands.data[j];
+            /* What comes from outside the region outlives it. */
+            if (pl_value_block(operand)->region == op->block->region)
+                add_once(&held, pl_tensor_of(b, operand), stamp);
+        }
     }
-    if (!held.len)
+    if (!held.len && !pl_tensor_uses(b, op).len)
         return false;
 
     PlBuilder here = b->builder;
@@ -519,6 +516,8 @@ const PlBufferizeRow pl_control_rows[] = {
     {PL_SCF_WHILE, rewrite_flow},
     {PL_SCF_CONDITION, hand_over_operands},
     {PL_SCF_YIELD, hand_over_operands},
+    {PL_AFFINE_YIELD, hand_over_operands},
+    {PL_MEMREF_ALLOCA_SCOPE_RETURN, hand_over_operands},
     {PL_FUNC_RETURN, hand_over_operands},
     {PL_CF_BR, rewrite_branch},
     {PL_CF_COND_BR, rewrite_branch},

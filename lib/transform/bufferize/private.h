@@ -219,8 +219,6 @@ void pl_copy_into(PlBufferizer *b, PlTensor *source, PlValue *target);
 /* Rewrites a region. Each tensor that leaves one of its blocks is handed over. The caller defines
  * the entry's arguments, or else they are taken to have been handed over. */
 void pl_bufferize_region(PlBufferizer *b, PlRegion *region);
-/* Gives an op with no regions, such as a call, the buffers to read in place of its tensors. */
-void pl_read_operands(PlBufferizer *b, PlOp *op, PlTensor *(*prepare)(PlBufferizer *, PlTensor *));
 /* Retypes the tensors among `values` as allocations that have been handed over. */
 void pl_receive(PlBufferizer *b, PlValues values);
 

@@ -177,7 +177,8 @@ static bool rewrite_cast(PlBufferizer *b, PlOp *op)
         pl_define_undefined(b, result, source->undefined_sizes);
         return true;
     }
-    source = pl_readable(b, source);
+    /* Without a rank it is on its way to a call, and is quicker to copy while it has one. */
+    source = result->type->kind == PL_TYPE_TENSOR ? pl_readable(b, source) : pl_dense(b, source);
     return define_reshaped(b, op, source->buffer, source);
 }
 

@@ -10,8 +10,8 @@ func.func @unknown_op() {
 
 // -----
 
-// expected-error @below {{'func.func' op cannot be lowered: type 'tensor<4xf32>' does not convert}}
-func.func private @tensor(tensor<4xf32>)
+// expected-error @below {{'func.func' op cannot be lowered: type 'tuple<f32>' does not convert}}
+func.func private @tuple(tuple<f32>)
 
 // -----
 
@@ -20,12 +20,12 @@ func.func private @space(memref<f32, "far">)
 
 // -----
 
-func.func @only_unused_ones_are_dropped() -> f32 {
-  %unused = arith.constant dense<1.0> : tensor<4xf32>
-  %also_unused = arith.addf %unused, %unused : tensor<4xf32>
-  // expected-error @below {{'arith.constant' op cannot be lowered: type 'tensor<2xf32>' does not convert}}
-  %used = arith.constant dense<1.0> : tensor<2xf32>
-  %x = builtin.unrealized_conversion_cast %used : tensor<2xf32> to f32
+func.func @only_unused_ones_are_dropped(%c: i1) -> f32 {
+  %unused = ub.poison : tuple<i8>
+  %also_unused = arith.select %c, %unused, %unused : tuple<i8>
+  // expected-error @below {{'ub.poison' op cannot be lowered: type 'tuple<f32>' does not convert}}
+  %used = ub.poison : tuple<f32>
+  %x = builtin.unrealized_conversion_cast %used : tuple<f32> to f32
   return %x : f32
 }
 
