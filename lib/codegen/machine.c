@@ -138,8 +138,11 @@ PlStatus pl_machine_select(PlContext *ctx, const PlCompileOptions *options, PlMa
 
 LLVMTargetMachineRef pl_machine_instantiate(const PlMachine *machine)
 {
-    return LLVMCreateTargetMachine(
+    LLVMTargetMachineRef instance = LLVMCreateTargetMachine(
         machine->target, machine->triple, machine->cpu, machine->features,
         machine->options.level ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC,
         LLVMCodeModelSmall);
+    /* AArch64's default selector at level 0 never finishes on some vectors of narrow lanes. */
+    LLVMSetTargetMachineGlobalISel(instance, false);
+    return instance;
 }
