@@ -82,3 +82,30 @@ def agree(actual: Sequence[Array], expected: Sequence[Array]) -> bool:
         if not np.allclose(ours, theirs, tolerance, tolerance * np.abs(theirs).mean()):
             return False
     return True
+
+
+def with_sizes_unknown(text: str) -> str:
+    """The kernel on memrefs whose long dimensions are dynamic, with bounds from `memref.dim`."""
+    head, body = text.split("} {\n", 1)
+    local = set(re.findall(r"alloca?\(\) : (memref<[^>]*>)", body))
+
+    def hide(spelling: re.Match[str]) -> str:
+        return spelling[0] if spelling[0] in local else re.sub(r"\d\d+x", "?x", spelling[0])
+
+    sizes = [
+        (int(size), name, axis, shape)
+        for name, shape in re.findall(r"(%\w+): (memref<\w+>)", head)
+        for axis, size in enumerate(re.findall(r"(\d+)x", shape))
+    ]
+    lines = []
+    for bound in sorted({int(bound) for bound in re.findall(r" to (\d\d+) ", body)}):
+        size, name, axis, shape = min(sizes, key=lambda entry: abs(entry[0] - bound))
+        if abs(size - bound) <= 2:
+            body = body.replace(f" to {bound} ", f" to %bound{bound} ")
+            lines += [
+                f"%axis{bound} = arith.constant {axis} : index",
+                f"%size{bound} = memref.dim {name}, %axis{bound} : {shape}",
+                f"%bound{bound} = affine.apply affine_map<()[s0] -> (s0 + {bound - size})>()"
+                f"[%size{bound}]",
+            ]
+    return re.sub(r"memref<\w+>", hide, "\n".join([head + "} {", *lines, body]))

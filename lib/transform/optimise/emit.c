@@ -75,6 +75,7 @@ static bool is_on_stack(const PlBuffer *buffer)
     return bytes != PL_DYNAMIC && bytes <= MAX_STACK_BYTES;
 }
 
+
 static void allocate(PlEmitter *e, const PlNode *home)
 {
     PL_EACH (i, e->nest->buffers) {
@@ -91,13 +92,11 @@ static void allocate(PlEmitter *e, const PlNode *home)
                                                pl_build_index(&e->b, 1)));
         }
         PlType *type = pl_memref_type(shape, buffer->element, NULL, NULL);
-        PlBuilder at = e->b;
-        if (is_on_stack(buffer) && !home)
-            pl_builder_set_start(&at, pl_op_body(pl_op_enclosing(e->nest->first, PL_ISOLATED), 0));
-        buffer->memref = (is_on_stack(buffer) ? pl_build_alloca : pl_build_alloc)(&at, type, sizes);
+
+        buffer->memref = (is_on_stack(buffer) ? pl_build_alloca : pl_build_alloc)(&e->b, type, sizes);
         if (buffer->rank)
             pl_op_set_attr(pl_value_def(buffer->memref), "alignment",
-                           pl_i64_attr(at.ctx, ALIGNMENT));
+                           pl_i64_attr(e->b.ctx, ALIGNMENT));
     }
 }
 
@@ -525,11 +524,38 @@ static void erase_back(PlOp *last, const PlOp *before)
     }
 }
 
+/* Moves the original ops into the other branch of `choice`, whose results stand for theirs. */
+static void keep_original(PlNest *nest, PlOp *choice)
+{
+    PL_EACH (i, nest->results) {
+        PlValue *result = nest->results.data[i];
+        for (PlUse *use = result->uses, *next; use; use = next) {
+            next = use->next;
+            if (!pl_nest_holds(nest, use->op))
+                pl_use_set(use, pl_op_result(choice, i));
+        }
+    }
+    PlBuilder otherwise = pl_builder_at_end(pl_op_body(choice, 1));
+    PlOp *yield = pl_build_scf_yield(&otherwise, nest->results);
+    for (PlOp *op = nest->first, *end = nest->last->next, *next; op != end; op = next) {
+        next = op->next;
+        pl_op_move(op, yield->block, yield);
+    }
+}
+
 bool pl_emit_nest(PlNest *nest)
 {
-    PlOp *after = nest->last->next;
+    PlOp *after = nest->last->next, *choice = NULL;
     PlEmitter e = {.nest = nest, .b = pl_builder_before(after), .lanes = 1};
     e.lane = pl_var_create(&nest->pool, false);
+    PlValue *largest = NULL;
+    PL_EACH (i, nest->sizes)
+        largest = combine(&e, PL_ARITH_MAXSI, largest, pl_emit_form(&e, pl_form_of(nest->sizes.data[i])));
+    if (largest) {
+        PlValue *is_large = pl_build_cmpi(&e.b, PL_CMPI_SGT, largest, pl_build_index(&e.b, nest->tuning->small_size));
+        choice = pl_build_scf_if(&e.b, is_large, pl_value_types(nest->results), true);
+        e.b = pl_builder_inside(&e.b, choice, 0);
+    }
     allocate(&e, NULL);
     emit_nodes(&e, nest->body);
     release(&e, NULL);
@@ -537,10 +563,16 @@ bool pl_emit_nest(PlNest *nest)
         erase_back(after->prev, nest->last);
         return false;
     }
+    PlValues results = {0};
     PL_EACH (i, nest->results)
-        pl_value_replace_uses(
-            nest->results.data[i],
-            pl_build_load(&e.b, nest->result_scalars.data[i]->memref, (PlValues){0}));
+        PL_PUSH(results, pl_build_load(&e.b, nest->result_scalars.data[i]->memref, (PlValues){0}));
+    if (choice) {
+        pl_build_scf_yield(&e.b, results);
+        keep_original(nest, choice);
+        return true;
+    }
+    PL_EACH (i, results)
+        pl_value_replace_uses(nest->results.data[i], results.data[i]);
     erase_back(nest->last, nest->first->prev);
     return true;
 }

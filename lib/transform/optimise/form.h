@@ -11,6 +11,8 @@ typedef struct PlVarPool {
     uint32_t count;
     /* Work that is left. Once it is negative, nothing more is proved. */
     int64_t fuel;
+    /* What estimates take a parameter to be. */
+    double typical_size;
 } PlVarPool;
 
 typedef struct PlVar {

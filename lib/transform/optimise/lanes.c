@@ -3,7 +3,7 @@
 #include "transform/optimise/steps.h"
 
 enum {
-    MIN_ALIGNED_VECTORS = 12,
+    MIN_ALIGNED_VECTORS = 12, MAX_UNROLLED_WORK = 12,
     MAX_SMALL_WORK = 256,
     JAMMED_ROWS = 4,
     SKEWED_ROWS = 8,
@@ -172,7 +172,7 @@ static PlNodes split_at_pivot(const PlNest *nest, PlNode *loop, PlVars outer)
 static PlNodes vectorise_part(void *data, PlNode *loop, PlVars outer)
 {
     PlNest *nest = data;
-    if (worst_stride(loop, NULL) > PL_SPACED || pl_estimate_turns(loop, outer) < 4 ||
+    if (worst_stride(loop, NULL) > PL_SPACED || pl_estimate_turns(loop, outer) < 4 || pl_estimate_turns(loop, (PlVars){0}) <= (double)nest->tuning->small_size ||
         !is_rectangular(loop, outer))
         return (PlNodes){0};
     bool is_free = can_vectorise(nest, loop, outer);
@@ -358,18 +358,13 @@ static PlNodes run_rows_together(PlNest *nest, PlNode *loop, PlVars outer)
                                : (PlNodes){0};
 }
 
-/* A few integer ops wait for each other no longer than their loads and stores take. */
-static bool is_quick(const PlNode *loop)
-{
-    return refs_of(loop).data[0].buffer->element->kind != PL_TYPE_FLOAT && cost_of(loop) <= 4;
-}
 
 /* Rows that depend on the row before run together if each stays `lag` turns behind it. */
 static PlNodes skew_rows(PlNest *nest, PlNode *loop, PlVars outer)
 {
     Strips strips;
     PlNodes none = {0};
-    if (loop->body.len > 1 || pl_holds_loop(loop->body.data[0]) || is_quick(loop) ||
+    if (loop->body.len > 1 || pl_holds_loop(loop->body.data[0]) || 
         !is_rectangular(loop, outer) || !cut_strips(nest, loop, outer, SKEWED_ROWS, &strips))
         return none;
     PlVars within = pl_vars_with(outer, strips.var);
@@ -409,11 +404,15 @@ static PlNodes assign_loop(PlNest *nest, PlNode *loop, PlVars outer, bool may_st
     if (!pl_holds_loop(loop))
         return vectorise(nest, loop, outer);
     if (pl_suits_outer_lanes(nest, loop, outer)) {
+        /* LLVM unrolls the shortest, and then sees which spaced loads share a vector. */
+        double work = pl_estimate_work(loop->body, pl_vars_with(outer, loop->var));
+        if (work <= MAX_UNROLLED_WORK && worst_stride(loop, NULL) == PL_SPACED)
+            return pl_nodes_of(loop);
         pl_nest_note(nest, loop, "runs in vectors, with its sums inside it");
         /* Long, simple sums need more in flight to hide the wait for each term. */
         int64_t cost = cost_of(loop);
         bool is_long =
-            pl_estimate_work(loop->body, pl_vars_with(outer, loop->var)) > MAX_SMALL_WORK;
+            work > MAX_SMALL_WORK;
         return pl_nodes_of(vector_loop(nest, loop, outer,
                                        cost > MAX_JAMMED_COST ? 2
                                        : is_long              ? nest->tuning->registers / 4

@@ -63,6 +63,11 @@ static bool is_arithmetic(const PlOp *op)
            pl_op_has(op, PL_ELEMENTWISE) && pl_op_is_speculatable(op);
 }
 
+static bool is_allocation(const PlOp *op)
+{
+    return pl_op_is(op, PL_MEMREF_ALLOC) || pl_op_is(op, PL_MEMREF_ALLOCA);
+}
+
 static const char *own_obstacle(const PlOp *op)
 {
     if (op->kind == PL_AFFINE_LOAD || op->kind == PL_AFFINE_STORE) {
@@ -79,6 +84,8 @@ static const char *own_obstacle(const PlOp *op)
                 return "a loop carries something other than a number";
         return NULL;
     }
+    if (is_allocation(op) || op->kind == PL_MEMREF_DEALLOC)
+        return is_allocation(op) && op->num_operands ? "it allocates with a dynamic size" : NULL;
     if (op->kind == PL_AFFINE_IF)
         return op->num_results ? "a condition has results" : NULL;
     return op->kind == PL_AFFINE_APPLY || op->kind == PL_AFFINE_YIELD || is_arithmetic(op)
@@ -94,8 +101,7 @@ const char *pl_lift_obstacle(const PlOp *op, const PlOp **culprit)
     return obstacle;
 }
 
-/* Whether `op` is one of the nest's, at any depth. */
-static bool holds(const PlNest *nest, const PlOp *op)
+bool pl_nest_holds(const PlNest *nest, const PlOp *op)
 {
     while (op && op->block != nest->first->block)
         op = pl_op_parent(op);
@@ -187,11 +193,10 @@ static PlForms applied_forms(Lifter *l, PlApplied applied)
 static bool is_private(const PlNest *nest, PlValue *memref)
 {
     const PlOp *def = pl_value_def(memref);
-    if ((!pl_op_is(def, PL_MEMREF_ALLOC) && !pl_op_is(def, PL_MEMREF_ALLOCA)) ||
-        def->block != nest->first->block)
+    if (!is_allocation(def) || (def->block != nest->first->block && !pl_nest_holds(nest, def)))
         return false;
     PL_EACH_USE (use, memref)
-        if (use->op->kind != PL_MEMREF_DEALLOC && !holds(nest, use->op))
+        if (!pl_nest_holds(nest, use->op) && (use->op->kind != PL_MEMREF_DEALLOC || pl_nest_holds(nest, def)))
             return false;
     return true;
 }
@@ -209,7 +214,7 @@ static PlRef access_ref(Lifter *l, PlAffineAccess access)
         buffer->is_temporary = is_private(l->nest, access.memref);
         buffer->is_dense =
             buffer->is_temporary || !strides.len || strides.data[strides.len - 1] == 1;
-        for (uint32_t d = 0; d < buffer->rank && !buffer->is_temporary; d++)
+        for (uint32_t d = 0; d < buffer->rank; d++)
             PL_PUSH(buffer->sizes, size_form(l, access.memref, d));
         pl_map_set(&l->buffers, access.memref, buffer);
     }
@@ -458,6 +463,11 @@ static void lift_op(Lifter *l, const Place *at, PlOp *op)
     } else if (op->kind == PL_AFFINE_STORE) {
         PlAffineAccess access = pl_affine_access(op, 0);
         assign(l, at, op, access_ref(l, access), access.value);
+    } else if (is_allocation(op) || op->kind == PL_MEMREF_DEALLOC) {
+        /* Both go with the nest, whose temporaries are allocated anew. */
+        PlValue *memref = is_allocation(op) ? pl_op_result(op, 0) : pl_op_operand(op, 0);
+        if (!pl_nest_holds(l->nest, pl_value_def(memref)) || !is_private(l->nest, memref))
+            refuse(l, "a buffer begins or ends within it, but not both");
     } else {
         lift_arithmetic(l, at, op);
     }
@@ -480,15 +490,48 @@ static void find_results(Lifter *l)
         for (uint32_t i = 0; i < op->num_results; i++) {
             bool escapes = false;
             PL_EACH_USE (use, pl_op_result(op, i))
-                escapes |= !holds(nest, use->op);
+                escapes |= !pl_nest_holds(nest, use->op);
             if (!escapes)
                 continue;
+            if (pl_op_result_type(op, i)->kind == PL_TYPE_INDEX)
+                refuse(l, "later ops use an index from it, which may have to stay a symbol");
             const PlCalc *calc = use_value(l, pl_op_result(op, i));
             PlRef kept = new_scalar(l, calc->type);
             add_statement(&(Place){.body = &nest->body}, op, kept, calc);
             PL_PUSH(nest->results, pl_op_result(op, i));
             PL_PUSH(nest->result_scalars, kept.buffer);
         }
+}
+
+/* The more dimensions an array has, the shorter each tends to be. */
+static double guess_size(const PlNest *nest)
+{
+    static const double by_rank[] = {1000, 50000, 1000, 128, 64};
+    uint32_t rank = 0;
+    PL_EACH (i, nest->buffers)
+        rank = PL_MAX(rank, nest->buffers.data[i]->rank);
+    return by_rank[PL_MIN(rank, PL_COUNT(by_rank) - 1)];
+}
+
+/* The parameters in its bounds, unless it has a long loop even when they are small. */
+static PlVars find_sizes(PlNest *nest)
+{
+    PlPlacedList all = pl_statements(nest->body);
+    PlVars sizes = {0};
+    nest->pool.typical_size = 1;
+    PL_EACH (i, all) {
+        PlForms domain = all.data[i].node->domain;
+        PL_EACH (j, all.data[i].loops)
+            if (pl_estimate_range(domain, pl_form_of(all.data[i].loops.data[j]->var), (PlVars){0}) > (double)nest->tuning->small_size)
+                return (PlVars){0};
+        PL_EACH (j, domain)
+            PL_EACH (k, domain.data[j]) {
+                PlVar *var = domain.data[j].data[k].var;
+                if (var->is_parameter && !pl_vars_have(sizes, var))
+                    PL_PUSH(sizes, var);
+            }
+    }
+    return sizes;
 }
 
 const char *pl_lift(PlNest *nest, PlAliases *aliases)
@@ -498,6 +541,8 @@ const char *pl_lift(PlNest *nest, PlAliases *aliases)
     if (!l.obstacle) {
         find_results(&l);
         check_aliases(&l);
+        nest->sizes = find_sizes(nest);
+        nest->pool.typical_size = guess_size(nest);
         nest->body = pl_nodes_restrict(nest->body, (PlForms){0});
     }
     pl_map_free(&l.bindings);

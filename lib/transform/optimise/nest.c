@@ -5,9 +5,6 @@
 
 #include <stdlib.h>
 
-/* What a size is taken to be when it is known only at run time. */
-enum { TYPICAL_SIZE = 1000 };
-
 void pl_nest_note(PlNest *nest, const PlNode *at, const char *format, ...)
 {
     va_list args;
@@ -171,7 +168,7 @@ static double estimate_bound(PlForm bound)
 {
     double value = (double)bound.constant;
     PL_EACH (i, bound)
-        value += bound.data[i].factor > 0 ? (double)bound.data[i].factor * TYPICAL_SIZE : 0;
+        value += bound.data[i].factor > 0 ? (double)bound.data[i].factor * bound.data[i].var->pool->typical_size : 0;
     return value;
 }
 
@@ -195,7 +192,7 @@ double pl_estimate_range(PlForms domain, PlForm form, PlVars fixed)
         if (factor < 0)
             least = PL_MIN(least, estimate_bound(bounds.data[i]) / (double)-factor);
     }
-    return least == 1e12 ? TYPICAL_SIZE : PL_MAX(least, 0) + 1;
+    return least == 1e12 ? spread->pool->typical_size : PL_MAX(least, 0) + 1;
 }
 
 /* Trees */

@@ -17,6 +17,8 @@ typedef struct PlTuning {
     bool uses_threads;
     /* The runs of statements below which a nest is not worth changing. */
     double min_work;
+    /* Loops with no more turns than this are short. */
+    int64_t small_size;
 } PlTuning;
 
 typedef struct PlNode PlNode;
@@ -121,6 +123,8 @@ typedef struct PlNest {
     PlValues results;
     PlBuffers result_scalars;
     bool needs_arguments_apart;
+    /* If there are any, the original ops run while all of these parameters are small. */
+    PlVars sizes;
     /* What was done, to be reported if the plan is carried out. */
     PL_LIST(struct PlNote {
         PlLoc at;

@@ -147,7 +147,7 @@ static PlPassResult run_optimise_loops(const PlPassRun *run, PlOps functions)
         .tuning = {pl_pass_int(run, "vector-bytes"), pl_pass_int(run, "registers"),
                    pl_pass_int(run, "l1-bytes"), pl_pass_int(run, "l2-bytes"),
                    pl_pass_bool(run, "masks"), pl_pass_bool(run, "parallel"),
-                   (double)pl_pass_int(run, "min-work")},
+                   (double)pl_pass_int(run, "min-work"), PL_MAX(pl_pass_int(run, "small-size"), 0)},
         .steps = pl_pass_strings(run, "steps"),
 
     };
@@ -169,6 +169,7 @@ static const PlPassOption options[] = {
      "accumulations|interchange|sweeps|lanes"},
     {"parallel", PL_OPTION_BOOL, NULL, "Make scf.parallel loops where they pay.", NULL},
     {"min-work", PL_OPTION_INT, "5000", "Leave alone nests that run fewer statements.", NULL},
+    {"small-size", PL_OPTION_INT, "32", "Keep the original loops for dynamic sizes up to this.", NULL},
     {"vector-bytes", PL_OPTION_INT, "64", "The size of a vector register.", NULL},
     {"registers", PL_OPTION_INT, "32", "How many vector registers there are.", NULL},
     {"masks", PL_OPTION_BOOL, "true", "Masked loads and stores are cheap.", NULL},

@@ -252,6 +252,7 @@ static void separate_users(PlNest *nest, const PlBuffer *buffer)
     if (joined >= users.len)
         return;
     Renaming renaming = {buffer, {pl_temporary_create(nest, buffer->element, buffer->rank), {0}}};
+    renaming.to.buffer->sizes = buffer->sizes;
     renaming.to.buffer->is_expanded = buffer->is_expanded;
     for (uint32_t i = joined; i < users.len; i++) {
         PlNodes renamed = pl_nodes_map_refs(PL_NODES(users.data[i].node), rename_ref, &renaming);
@@ -304,6 +305,8 @@ typedef struct Lifetime {
     PlPlacedList users;
     PlVars fixed;
     PlForms known;
+    /* The sizes that it had, if any. */
+    PlForms declared;
 } Lifetime;
 
 /* The bounds of subscript `dim` over all users, on a new variable. */
@@ -316,6 +319,10 @@ static PlForms subscript_bounds(const Lifetime *life, uint32_t dim, PlVars kept,
             PlNode *touch = pl_node_copy(life->users.data[i].node);
             PL_EXTEND(touch->domain,
                       pl_forms_window(refs.data[j].subscripts.data[dim], pl_form_of(at), 1));
+            if (life->declared.len && !life->buffer->is_padded) {
+                PL_PUSH(touch->domain, pl_form_of(at));
+                PL_PUSH(touch->domain, pl_form_less(pl_form_of(at), life->declared.data[dim]));
+            }
             PL_PUSH(touches, touch);
         }
     }
@@ -404,12 +411,12 @@ static bool place(PlNest *nest, PlBuffer *buffer)
     if (!life.users.len || !buffer->rank)
         return true;
     const PlNode *carrier = find_lifetime(&life);
-    PlForms least = buffer->sizes;
+    life.declared = buffer->sizes;
     buffer->origin = PL_ZEROS(PlForms, buffer->rank);
     buffer->sizes = PL_ZEROS(PlForms, buffer->rank);
     PL_EACH (d, buffer->sizes) {
-        if (least.len && least.data[d].constant)
-            buffer->sizes.data[d] = least.data[d];
+        if (buffer->is_padded && life.declared.data[d].constant)
+            buffer->sizes.data[d] = life.declared.data[d];
         else if (!find_box(&life, d, life.fixed, &buffer->origin.data[d], &buffer->sizes.data[d]))
             return false;
         else if (buffer->is_padded && d + 1 == buffer->rank)

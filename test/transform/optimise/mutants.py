@@ -94,7 +94,7 @@ def main() -> int:
             seeds = range(first, min(first + 7, args.seed + args.count))
             file = Path(folder) / f"{first}.mlir"
             file.write_text("".join(program(seed, least, args.mutate) for seed in seeds))
-            flags = ["--cse", f"--optimise-loops=min-work=0 {machine}"]
+            flags = ["--cse", f"--optimise-loops=min-work=0 small-size=0 {machine}"]
             command = [args.plumb, "check", "-O0", "--effort=0.05", str(file), *flags]
             check = subprocess.run(command, capture_output=True, text=True, check=False)
             # A mutant that is out of bounds is inconclusive.
