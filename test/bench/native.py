@@ -61,10 +61,12 @@ def bind(library: Path, arrays: Sequence[Array]) -> Callable[[], object]:
     return lambda: symbols["_mlir_ciface_kernel"](*descriptors)
 
 
-def time_kernel(library: Path, inputs: Sequence[Array]) -> tuple[float, list[Array]]:
+def time_call(
+    bind_to: Callable[[Sequence[Array]], Callable[[], object]], inputs: Sequence[Array]
+) -> tuple[float, list[Array]]:
     """The quickest call in 0.3 seconds, each on fresh inputs, and what the last one left."""
     arrays = [aligned_copy(array) for array in inputs]
-    call = bind(library, arrays)
+    call = bind_to(arrays)
     best, deadline = float("inf"), time.perf_counter() + 0.3
     while time.perf_counter() < deadline:
         for array, original in zip(arrays, inputs, strict=True):
@@ -73,6 +75,10 @@ def time_kernel(library: Path, inputs: Sequence[Array]) -> tuple[float, list[Arr
         call()
         best = min(best, time.perf_counter() - start)
     return best, arrays
+
+
+def time_kernel(library: Path, inputs: Sequence[Array]) -> tuple[float, list[Array]]:
+    return time_call(lambda arrays: bind(library, arrays), inputs)
 
 
 def agree(actual: Sequence[Array], expected: Sequence[Array]) -> bool:

@@ -75,7 +75,6 @@ static bool is_on_stack(const PlBuffer *buffer)
     return bytes != PL_DYNAMIC && bytes <= MAX_STACK_BYTES;
 }
 
-
 static void allocate(PlEmitter *e, const PlNode *home)
 {
     PL_EACH (i, e->nest->buffers) {
@@ -93,7 +92,8 @@ static void allocate(PlEmitter *e, const PlNode *home)
         }
         PlType *type = pl_memref_type(shape, buffer->element, NULL, NULL);
 
-        buffer->memref = (is_on_stack(buffer) ? pl_build_alloca : pl_build_alloc)(&e->b, type, sizes);
+        buffer->memref =
+            (is_on_stack(buffer) ? pl_build_alloca : pl_build_alloc)(&e->b, type, sizes);
         if (buffer->rank)
             pl_op_set_attr(pl_value_def(buffer->memref), "alignment",
                            pl_i64_attr(e->b.ctx, ALIGNMENT));
@@ -550,9 +550,11 @@ bool pl_emit_nest(PlNest *nest)
     e.lane = pl_var_create(&nest->pool, false);
     PlValue *largest = NULL;
     PL_EACH (i, nest->sizes)
-        largest = combine(&e, PL_ARITH_MAXSI, largest, pl_emit_form(&e, pl_form_of(nest->sizes.data[i])));
+        largest =
+            combine(&e, PL_ARITH_MAXSI, largest, pl_emit_form(&e, pl_form_of(nest->sizes.data[i])));
     if (largest) {
-        PlValue *is_large = pl_build_cmpi(&e.b, PL_CMPI_SGT, largest, pl_build_index(&e.b, nest->tuning->small_size));
+        PlValue *is_large = pl_build_cmpi(&e.b, PL_CMPI_SGT, largest,
+                                          pl_build_index(&e.b, nest->tuning->small_size));
         choice = pl_build_scf_if(&e.b, is_large, pl_value_types(nest->results), true);
         e.b = pl_builder_inside(&e.b, choice, 0);
     }

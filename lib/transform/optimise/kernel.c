@@ -10,7 +10,7 @@
 
 enum { MIN_TERMS = 4, MAX_ROWS = 12, MAX_VECTORS = 4, NARROW_ROWS = 8, NARROW_COLUMNS = 24 };
 /* Copying pays once it is read this often. */
-enum { MIN_REUSE = 3 };
+enum { MIN_REUSE = 3, SHARES = 4 };
 
 static bool calc_uses_any(const PlCalc *calc, PlVars vars)
 {
@@ -345,6 +345,17 @@ static double bytes_of(Calcs operands)
     return PL_MAX(bytes, 1);
 }
 
+/* Threads take whole blocks, so they get a number that shares out evenly. */
+static double tiles_per_block(const PlNest *nest, const PlNode *part, const PlKernel *k,
+                              PlVars outer, double tile_bytes)
+{
+    double limit = PL_MAX(floor((double)nest->tuning->l2_bytes / 2 / tile_bytes), 1);
+    double tiles = range_of(part, k->column_tile, outer);
+    if (!nest->tuning->uses_threads || tiles < MIN_REUSE * SHARES)
+        return limit;
+    return ceil(tiles / (ceil(tiles / limit / SHARES) * SHARES));
+}
+
 PlNodes pl_kernel_block(PlNest *nest, const PlKernel *k, PlNode *part, PlVars outer)
 {
     part = pl_node_copy(part);
@@ -367,8 +378,8 @@ PlNodes pl_kernel_block(PlNest *nest, const PlKernel *k, PlNode *part, PlVars ou
         (double)nest->tuning->l1_bytes / 2 / ((double)PL_MAX(k->rows, 8) * bytes_of(rows));
     depth = PL_MIN(depth, count_terms(part, k->sums, blocks));
     double tile_bytes = depth * (double)(k->vectors * k->lanes) * bytes_of(columns);
-    add_block(nest, part, k->column_tile, &blocks, (double)nest->tuning->l2_bytes / 2 / tile_bytes,
-              1);
+    add_block(nest, part, k->column_tile, &blocks,
+              tiles_per_block(nest, part, k, blocks, tile_bytes), 1);
     add_block(nest, part, k->sums.data[0], &blocks, depth / inner, k->sums.len == 1 ? k->lanes : 1);
     PlNodes body = {0}, row_body = {0};
     PL_EACH (i, columns)

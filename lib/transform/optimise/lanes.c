@@ -3,7 +3,9 @@
 #include "transform/optimise/steps.h"
 
 enum {
-    MIN_ALIGNED_VECTORS = 12, MAX_UNROLLED_WORK = 12,
+    MIN_ALIGNED_VECTORS = 12,
+    STREAM_CACHES = 4,
+    MAX_UNROLLED_WORK = 12,
     MAX_SMALL_WORK = 256,
     JAMMED_ROWS = 4,
     SKEWED_ROWS = 8,
@@ -99,6 +101,38 @@ static bool reads_beside(const PlNode *loop)
     return false;
 }
 
+/* Whether the statement goes once through an array that is far larger than the cache. */
+static bool streams(const PlNest *nest, const PlNode *statement, PlRef ref, PlVars loops)
+{
+    double elements = 1, runs = 1;
+    PL_EACH (d, ref.subscripts)
+        elements *= pl_estimate_range(statement->domain, ref.subscripts.data[d], (PlVars){0});
+    PL_EACH (i, loops)
+        runs *=
+            pl_estimate_range(statement->domain, pl_form_of(loops.data[i]), PL_SLICE(loops, 0, i));
+    return runs < 2 * elements && elements * ref.buffer->element->width / 8 >
+                                      (double)(STREAM_CACHES * nest->tuning->l2_bytes);
+}
+
+/* Fetches a later row of each such array, once for each buffer that is read or written. */
+static void prefetch_rows(const PlNest *nest, PlNode *loop, PlVars outer)
+{
+    PlVar *down = outer.len ? outer.data[outer.len - 1] : NULL;
+    PL_EACH (i, loop->body) {
+        PlRefs refs = pl_statement_refs(loop->body.data[i]);
+        PL_EACH (j, refs) {
+            PlRef ref = refs.data[j];
+            bool is_wanted = !ref.buffer->is_temporary &&
+                             pl_ref_stride(ref, loop->var) == PL_CONTIGUOUS &&
+                             pl_ref_stride(ref, down) == PL_STRIDED;
+            PL_EACH (k, loop->prefetches)
+                is_wanted &= loop->prefetches.data[k].buffer != ref.buffer;
+            if (is_wanted && streams(nest, loop->body.data[i], ref, pl_vars_with(outer, loop->var)))
+                PL_PUSH(loop->prefetches, pl_ref_advanced(ref, down, 2));
+        }
+    }
+}
+
 /* Up to `copies` vectors run together. */
 static PlNode *vector_loop(const PlNest *nest, const PlNode *loop, PlVars outer, int64_t copies)
 {
@@ -172,7 +206,8 @@ static PlNodes split_at_pivot(const PlNest *nest, PlNode *loop, PlVars outer)
 static PlNodes vectorise_part(void *data, PlNode *loop, PlVars outer)
 {
     PlNest *nest = data;
-    if (worst_stride(loop, NULL) > PL_SPACED || pl_estimate_turns(loop, outer) < 4 || pl_estimate_turns(loop, (PlVars){0}) <= (double)nest->tuning->small_size ||
+    if (worst_stride(loop, NULL) > PL_SPACED || pl_estimate_turns(loop, outer) < 4 ||
+        pl_estimate_turns(loop, (PlVars){0}) <= (double)nest->tuning->small_size ||
         !is_rectangular(loop, outer))
         return (PlNodes){0};
     bool is_free = can_vectorise(nest, loop, outer);
@@ -185,6 +220,8 @@ static PlNodes vectorise_part(void *data, PlNode *loop, PlVars outer)
             parts.data[i] =
                 vector_loop(nest, parts.data[i], outer,
                             reads_beside(loop) && cost_of(loop) <= MAX_JAMMED_COST ? 4 : 1);
+    if (is_free)
+        prefetch_rows(nest, parts.data[0], outer);
     return parts;
 }
 
@@ -358,14 +395,13 @@ static PlNodes run_rows_together(PlNest *nest, PlNode *loop, PlVars outer)
                                : (PlNodes){0};
 }
 
-
 /* Rows that depend on the row before run together if each stays `lag` turns behind it. */
 static PlNodes skew_rows(PlNest *nest, PlNode *loop, PlVars outer)
 {
     Strips strips;
     PlNodes none = {0};
-    if (loop->body.len > 1 || pl_holds_loop(loop->body.data[0]) || 
-        !is_rectangular(loop, outer) || !cut_strips(nest, loop, outer, SKEWED_ROWS, &strips))
+    if (loop->body.len > 1 || pl_holds_loop(loop->body.data[0]) || !is_rectangular(loop, outer) ||
+        !cut_strips(nest, loop, outer, SKEWED_ROWS, &strips))
         return none;
     PlVars within = pl_vars_with(outer, strips.var);
     PlVar *along = loop->body.data[0]->var;
@@ -411,8 +447,7 @@ static PlNodes assign_loop(PlNest *nest, PlNode *loop, PlVars outer, bool may_st
         pl_nest_note(nest, loop, "runs in vectors, with its sums inside it");
         /* Long, simple sums need more in flight to hide the wait for each term. */
         int64_t cost = cost_of(loop);
-        bool is_long =
-            work > MAX_SMALL_WORK;
+        bool is_long = work > MAX_SMALL_WORK;
         return pl_nodes_of(vector_loop(nest, loop, outer,
                                        cost > MAX_JAMMED_COST ? 2
                                        : is_long              ? nest->tuning->registers / 4

@@ -68,6 +68,16 @@ static bool is_allocation(const PlOp *op)
     return pl_op_is(op, PL_MEMREF_ALLOC) || pl_op_is(op, PL_MEMREF_ALLOCA);
 }
 
+/* The dimension whose size a memref.dim yields, or -1 if that is not certain. Accepts NULL. */
+static int64_t asked_dim(const PlOp *op)
+{
+    int64_t dim;
+    return pl_op_is(op, PL_MEMREF_DIM) && pl_value_int(pl_op_operand(op, 1), &dim) &&
+                   dim < pl_op_operand_type(op, 0)->shape.len
+               ? dim
+               : -1;
+}
+
 static const char *own_obstacle(const PlOp *op)
 {
     if (op->kind == PL_AFFINE_LOAD || op->kind == PL_AFFINE_STORE) {
@@ -88,7 +98,8 @@ static const char *own_obstacle(const PlOp *op)
         return is_allocation(op) && op->num_operands ? "it allocates with a dynamic size" : NULL;
     if (op->kind == PL_AFFINE_IF)
         return op->num_results ? "a condition has results" : NULL;
-    return op->kind == PL_AFFINE_APPLY || op->kind == PL_AFFINE_YIELD || is_arithmetic(op)
+    return op->kind == PL_AFFINE_APPLY || asked_dim(op) >= 0 || op->kind == PL_AFFINE_YIELD ||
+                   is_arithmetic(op)
                ? NULL
                : pl_scratch_format("it holds '%s'", pl_op_name(op));
 }
@@ -146,7 +157,7 @@ static void set_form(Lifter *l, PlValue *value, PlForm form)
 static PlForm value_form(Lifter *l, PlValue *value)
 {
     const PlForm *known = pl_map_get(&l->forms, value);
-    const PlOp *size = pl_value_def_if(value, PL_MEMREF_DIM);
+    const PlOp *def = pl_value_def(value);
     int64_t number;
     if (known)
         return *known;
@@ -154,9 +165,8 @@ static PlForm value_form(Lifter *l, PlValue *value)
         return checked(l, pl_form_int(number));
     if (pl_map_get(&l->bindings, value))
         return refuse(l, "a bound or subscript is computed within it");
-    if (size && pl_value_int(pl_op_operand(size, 1), &number) && number >= 0 &&
-        number < pl_op_operand_type(size, 0)->shape.len)
-        return size_form(l, pl_op_operand(size, 0), (uint32_t)number);
+    if (asked_dim(def) >= 0)
+        return size_form(l, pl_op_operand(def, 0), (uint32_t)asked_dim(def));
     PlVar *var = pl_var_create(&l->nest->pool, true);
     var->value = value;
     set_form(l, value, pl_form_of(var));
@@ -196,7 +206,8 @@ static bool is_private(const PlNest *nest, PlValue *memref)
     if (!is_allocation(def) || (def->block != nest->first->block && !pl_nest_holds(nest, def)))
         return false;
     PL_EACH_USE (use, memref)
-        if (!pl_nest_holds(nest, use->op) && (use->op->kind != PL_MEMREF_DEALLOC || pl_nest_holds(nest, def)))
+        if (!pl_nest_holds(nest, use->op) &&
+            (use->op->kind != PL_MEMREF_DEALLOC || pl_nest_holds(nest, def)))
             return false;
     return true;
 }
@@ -458,6 +469,8 @@ static void lift_op(Lifter *l, const Place *at, PlOp *op)
         settle_uses(l, op, before, count);
     } else if (op->kind == PL_AFFINE_APPLY) {
         set_form(l, pl_op_result(op, 0), applied_forms(l, pl_affine_applied(op, 0)).data[0]);
+    } else if (op->kind == PL_MEMREF_DIM) {
+        set_form(l, pl_op_result(op, 0), value_form(l, pl_op_result(op, 0)));
     } else if (op->kind == PL_AFFINE_LOAD) {
         bind(l, at, pl_op_result(op, 0), pl_calc_load(access_ref(l, pl_affine_access(op, 0))));
     } else if (op->kind == PL_AFFINE_STORE) {
@@ -522,7 +535,8 @@ static PlVars find_sizes(PlNest *nest)
     PL_EACH (i, all) {
         PlForms domain = all.data[i].node->domain;
         PL_EACH (j, all.data[i].loops)
-            if (pl_estimate_range(domain, pl_form_of(all.data[i].loops.data[j]->var), (PlVars){0}) > (double)nest->tuning->small_size)
+            if (pl_estimate_range(domain, pl_form_of(all.data[i].loops.data[j]->var), (PlVars){0}) >
+                (double)nest->tuning->small_size)
                 return (PlVars){0};
         PL_EACH (j, domain)
             PL_EACH (k, domain.data[j]) {

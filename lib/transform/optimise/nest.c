@@ -168,7 +168,9 @@ static double estimate_bound(PlForm bound)
 {
     double value = (double)bound.constant;
     PL_EACH (i, bound)
-        value += bound.data[i].factor > 0 ? (double)bound.data[i].factor * bound.data[i].var->pool->typical_size : 0;
+        value += bound.data[i].factor > 0
+                     ? (double)bound.data[i].factor * bound.data[i].var->pool->typical_size
+                     : 0;
     return value;
 }
 

@@ -139,6 +139,10 @@ static uint32_t grid_rank(const PlNode *loop)
     PL_EACH (i, all) {
         PlRefs refs = pl_statement_refs(all.data[i].node);
         PlVars space = pl_loop_vars(all.data[i].loops);
+        PlForms domain = all.data[i].node->domain;
+        PL_EACH (j, domain)
+            if (pl_form_factor(domain.data[j], loop->var) && pl_form_uses(domain.data[j], space))
+                return 0;
         PL_EACH (j, refs)
             PL_EACH (d, refs.data[j].subscripts)
                 if (refs.data[j].buffer->memref &&
@@ -255,6 +259,18 @@ static PlNodes fuse(PlNest *nest, PlNodes sweeps, PlVars outer)
     return pl_keeps_order(fused, outer) ? fused : (PlNodes){0};
 }
 
+/* Whether most of the work could have gone to threads, and no longer can. */
+static bool spoils_threads(const PlNest *nest, PlNodes sweeps, const PlNode *fused, PlVars outer)
+{
+    if (!nest->tuning->uses_threads || !pl_loop_carries(fused, outer, NULL))
+        return false;
+    double parallel = 0;
+    PL_EACH (i, sweeps)
+        if (!pl_loop_carries(sweeps.data[i], outer, NULL))
+            parallel += pl_estimate_work(PL_SLICE(sweeps, i, 1), outer);
+    return parallel > 0.6 * pl_estimate_work(sweeps, outer);
+}
+
 static bool is_independent(PlNode *node, PlNodes others, PlVars outer)
 {
     PlPlacedList a = pl_statements(PL_NODES(node)), b = pl_statements(others);
@@ -287,7 +303,7 @@ static void fuse_from_front(PlNest *nest, PlNodes *rest, PlVars outer, PlNodes *
         PL_EXTEND(longer, group);
         PL_EXTEND(longer, next);
         PlNodes trial = fuse(nest, longer, outer);
-        if (!trial.len)
+        if (!trial.len || spoils_threads(nest, longer, trial.data[0], outer))
             break;
         pl_nest_note(nest, next.data[0], "fused with the nest before, a few rows at a time");
         PL_EXTEND(*result, ahead);

@@ -1,0 +1,95 @@
+// RUN: plumb opt %s --optimise-loops="min-work=0 vector-bytes=16" --assume-no-overlap --remarks 2> %t | FileCheck %s
+// RUN: FileCheck %s --check-prefix=SAYS < %t
+// RUN: plumb check -O0 --effort 0.1 %s --optimise-loops="min-work=0 vector-bytes=16"
+
+// CHECK-LABEL: func.func @column_sums(
+// CHECK:         arith.addf {{.*}} : vector<4xf32>
+// SAYS: remark: moved this loop innermost
+// SAYS: remark: runs 4 rows together, in vectors of 4
+func.func @column_sums(%A: memref<301x37xf32>, %sums: memref<37xf32>) {
+  affine.for %j = 0 to 37 {
+    affine.for %i = 0 to 301 {
+      %a = affine.load %A[%i, %j] : memref<301x37xf32>
+      %old = affine.load %sums[%j] : memref<37xf32>
+      %new = arith.addf %old, %a : f32
+      affine.store %new, %sums[%j] : memref<37xf32>
+    }
+  }
+  return
+}
+
+// Each row is a filter that runs backwards and looks two elements back.
+// CHECK-LABEL: func.func @row_filters(
+// CHECK:         vector.shuffle
+// CHECK:         arith.subf {{.*}} : vector<4xf32>
+// SAYS: remark: runs the recurrences of 8 rows in the lanes of vectors
+func.func @row_filters(%y: memref<19x39xf32>) {
+  affine.for %i = 0 to 19 {
+    affine.for %j = 0 to 37 {
+      %near = affine.load %y[%i, 37 - %j] : memref<19x39xf32>
+      %far = affine.load %y[%i, 38 - %j] : memref<19x39xf32>
+      %own = affine.load %y[%i, 36 - %j] : memref<19x39xf32>
+      %slope = arith.subf %near, %far : f32
+      %new = arith.addf %own, %slope : f32
+      affine.store %new, %y[%i, 36 - %j] : memref<19x39xf32>
+    }
+  }
+  return
+}
+
+// CHECK-LABEL: func.func @wavefront(
+// SAYS: remark: runs 8 rows together, each 2 behind the one before
+func.func @wavefront(%T: memref<21x50xf64>) {
+  affine.for %i = 1 to 21 {
+    affine.for %j = 1 to 49 {
+      %left = affine.load %T[%i, %j - 1] : memref<21x50xf64>
+      %ahead = affine.load %T[%i - 1, %j + 1] : memref<21x50xf64>
+      %new = arith.subf %left, %ahead : f64
+      affine.store %new, %T[%i, %j] : memref<21x50xf64>
+    }
+  }
+  return
+}
+
+// CHECK-LABEL: func.func @pivot(
+// CHECK:         arith.addi {{.*}} : vector<4xi32>
+// SAYS: remark: runs in vectors on both sides of the element that it reads throughout
+func.func @pivot(%A: memref<75xi32>) {
+  affine.for %k = 0 to 75 {
+    affine.for %j = 0 to 75 {
+      %pivot = affine.load %A[%k] : memref<75xi32>
+      %old = affine.load %A[%j] : memref<75xi32>
+      %new = arith.addi %old, %pivot : i32
+      affine.store %new, %A[%j] : memref<75xi32>
+    }
+  }
+  return
+}
+
+// One floating-point sum keeps its order, while the loop beside it is vectorised.
+// CHECK-LABEL: func.func @one_sum(
+// CHECK:         arith.mulf {{.*}} : vector<4xf32>
+// CHECK:         arith.addf {{.*}} : f32
+func.func @one_sum(%x: memref<99xf32>) -> f32 {
+  %zero = arith.constant 0.0 : f32
+  %total = affine.for %i = 0 to 99 iter_args(%sum = %zero) -> f32 {
+    %old = affine.load %x[%i] : memref<99xf32>
+    %square = arith.mulf %old, %old : f32
+    affine.store %square, %x[%i] : memref<99xf32>
+    %next = arith.addf %sum, %square : f32
+    affine.yield %next : f32
+  }
+  return %total : f32
+}
+
+// CHECK-LABEL: func.func @too_close(
+// CHECK-NOT:     vector
+// CHECK:         return
+func.func @too_close(%x: memref<99xf32>) {
+  affine.for %i = 3 to 99 {
+    %old = affine.load %x[%i - 3] : memref<99xf32>
+    %square = arith.mulf %old, %old : f32
+    affine.store %square, %x[%i] : memref<99xf32>
+  }
+  return
+}
