@@ -72,6 +72,16 @@ ERRORS = [
     (update("muli", "i4097"), BUILD, "4096 bits"),
 ]
 RESTRAINTS = [
+    (
+        function("%n: index, %m: memref<index>", loops(11, STORE)),
+        ["opt", "--optimise-loops"],
+        "it is too deep",
+    ),
+    (
+        function("%n: index, %m: memref<index>", loops(1, STORE * 600)),
+        ["opt", "--optimise-loops"],
+        "it is too large",
+    ),
     (function("", loops(1, OPAQUE, 100000)), ["opt", UNROLL + "-1"], "131,072 ops"),
     (function("", loops(1, OPAQUE, 40000) * 5), ["opt", UNROLL + "-1"], "grown too much"),
     (
