@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 DTYPES = {"f64": np.float64, "f32": np.float32, "i32": np.int32, "i8": np.int8}
+SHAPED = re.compile(r"(?:memref|tensor)<(\w+)>")
 
 
 def aligned_copy(array: Array) -> Array:
@@ -36,19 +37,20 @@ def fill(recipe: str, shape: tuple[int, ...], random: np.random.Generator) -> Ar
 
 
 def inputs_of(text: str) -> list[Array]:
-    """One array per memref argument of @kernel, filled as the `// inputs:` line says."""
+    """One array per shaped argument of @kernel, filled as the `// inputs:` line says."""
     signature = text.split("@kernel(")[1].split(")")[0]
     recipes = text.split("// inputs:")[1].splitlines()[0].split()
     random = np.random.default_rng(0)
     arrays = []
-    for spelling, recipe in zip(re.findall(r"memref<(\w+)>", signature), recipes, strict=True):
+    for spelling, recipe in zip(SHAPED.findall(signature), recipes, strict=True):
         *sizes, element = spelling.split("x")
         arrays.append(fill(recipe, tuple(map(int, sizes)), random).astype(DTYPES[element]))
     return arrays
 
 
-def bind(library: Path, arrays: Sequence[Array]) -> Callable[[], object]:
-    """The library's kernel on these arrays, through its C wrapper if it has one."""
+def bind(library: Path, arrays: Sequence[Array], *results: object) -> Callable[[], object]:
+    """The library's kernel on these arrays, through its C wrapper if it has one, which fills in the
+    descriptors in `results`."""
     symbols = ctypes.CDLL(str(library))
     if not hasattr(symbols, "_mlir_ciface_kernel"):
         pointers = [ctypes.c_void_p(array.ctypes.data) for array in arrays]
@@ -58,7 +60,7 @@ def bind(library: Path, arrays: Sequence[Array]) -> Callable[[], object]:
         strides = [stride // array.itemsize for stride in array.strides]
         words = [array.ctypes.data, array.ctypes.data, 0, *array.shape, *strides]
         descriptors.append((ctypes.c_int64 * len(words))(*words))
-    return lambda: symbols["_mlir_ciface_kernel"](*descriptors)
+    return lambda: symbols["_mlir_ciface_kernel"](*results, *descriptors)
 
 
 def time_call(
