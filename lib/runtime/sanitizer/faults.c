@@ -21,6 +21,7 @@ static const struct {
     [PL_FAULT_NEGATIVE_SIZE] = {"allocation with a negative size"},
     [PL_FAULT_BAD_CAST] = {"failed cast: the memref has [@] where the type states [$]"},
     [PL_FAULT_COPY_SHAPES] = {"copy from the shape [@] to the shape [$]"},
+    [PL_FAULT_LOOP_SIZES] = {"an operand has the sizes [@] where the loops have [$]"},
     [PL_FAULT_BAD_STEP] = {"the step of a loop is not positive"},
     [PL_FAULT_DIVISION_BY_ZERO] = {"division by zero"},
     [PL_FAULT_DIVISION_OVERFLOW] = {"signed division of the minimum by -1"},
