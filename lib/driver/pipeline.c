@@ -49,6 +49,7 @@ static PlStatus add_passes(PlPipeline *pipeline, const PlCompileOptions *options
     } passes[] = {
         {options->level >= 1, "canonicalize"},
         {options->level >= 1, "cse"},
+        {options->level >= 1 && has_tensors, "convert-elementwise-to-linalg"},
         {options->level >= 1 && has_tensors, "linalg-fuse-elementwise-ops"},
         {has_tensors, "one-shot-bufferize", "bufferize-function-boundaries"},
         {options->level >= 1, "convert-linalg-to-affine-loops"},

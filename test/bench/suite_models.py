@@ -1,6 +1,6 @@
-"""Blocks of neural networks on tensors at -O3, beside MLIR's fusion, bufferization and loops followed
-by LLVM at -O3. Memory is how far one call raises the resident set. Then linalg.matmul beside the
-same product in affine loops.
+"""Blocks of neural networks on tensors at -O3, beside MLIR's bufferization and loops followed by
+LLVM at -O3. The tuned route also fuses elementwise ops and frees buffers early. Memory is how far
+one call raises the resident set. Then linalg.matmul beside the same product in affine loops.
 """
 
 import ctypes
@@ -15,13 +15,16 @@ import numpy as np
 from harness import HERE, MLIR_LOWERING, Bench, header, llvm_prefix, milliseconds, ratio, row
 from native import SHAPED, Array, agree, aligned_copy, bind, inputs_of, time_kernel
 
-MLIR_TO_LOOPS = (
-    "--linalg-generalize-named-ops --linalg-fuse-elementwise-ops --canonicalize"
-    " --one-shot-bufferize='bufferize-function-boundaries"
+BUFFERIZE = (
+    "--one-shot-bufferize='bufferize-function-boundaries"
     " function-boundary-type-conversion=identity-layout-map'"
-    " --canonicalize --buffer-deallocation-pipeline --optimize-allocation-liveness"
-    " --convert-linalg-to-loops --expand-strided-metadata"
+    " --canonicalize --buffer-deallocation-pipeline"
 )
+ROUTES = {
+    "plain": BUFFERIZE,
+    "tuned": "--linalg-generalize-named-ops --linalg-fuse-elementwise-ops --canonicalize"
+    f" {BUFFERIZE} --optimize-allocation-liveness",
+}
 SQUARE = "memref<1024x1024xf32>"
 PRODUCTS = {
     "linalg": f"linalg.matmul ins(%a, %b : {SQUARE}, {SQUARE}) outs(%c : {SQUARE})",
@@ -76,21 +79,21 @@ def measure(library: Path, text: str) -> tuple[float, float, Array]:
 
 
 def run_model(bench: Bench, source: Path) -> None:
-    bench.run(f"plumb build -O3 {source} -o {source.stem}.so")
-    bench.run(
-        f"mlir-opt {source} {MLIR_TO_LOOPS} {MLIR_LOWERING} | mlir-translate --mlir-to-llvmir"
-        f" | clang -w -O3 -march=native -fPIC -x ir - -shared -o {source.stem}-mlir.so -lm"
-        f" -L{llvm_prefix()}/lib -Wl,-rpath,{llvm_prefix()}/lib -lmlir_c_runner_utils"
-    )
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        ours, theirs = (
-            pool.apply(measure, (bench.work / f"{source.stem}{side}.so", source.read_text()))
-            for side in ("", "-mlir")
+    bench.run(f"plumb build -O3 {source} -o plumb.so")
+    for route, flags in ROUTES.items():
+        bench.run(
+            f"mlir-opt {source} {flags} --convert-linalg-to-loops --expand-strided-metadata"
+            f" {MLIR_LOWERING} | mlir-translate --mlir-to-llvmir"
+            f" | clang -w -O3 -march=native -fPIC -x ir - -shared -o {route}.so -lm"
+            f" -L{llvm_prefix()}/lib -Wl,-rpath,{llvm_prefix()}/lib -lmlir_c_runner_utils"
         )
-    if not agree([ours[2]], [theirs[2]]):
+    jobs = [(bench.work / f"{name}.so", source.read_text()) for name in ("plumb", *ROUTES)]
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        times, megabytes, results = zip(*pool.starmap(measure, jobs, chunksize=1), strict=True)
+    if not agree([results[0]] * len(ROUTES), results[1:]):
         sys.exit(f"{source.stem}: the results differ")
-    times = milliseconds(ours[0]), milliseconds(theirs[0]), ratio(theirs[0] / ours[0])
-    row(source.stem, *times, f"{ours[1]:.1f}", f"{theirs[1]:.1f}")
+    faster = ratio(min(times[1:]) / times[0])
+    row(source.stem, *map(milliseconds, times), faster, *(f"{size:.1f}" for size in megabytes))
 
 
 def time_product(bench: Bench, name: str) -> tuple[float, list[Array]]:
@@ -105,7 +108,7 @@ def time_product(bench: Bench, name: str) -> tuple[float, list[Array]]:
 
 
 def run(bench: Bench) -> None:
-    header("Model", "Run, ms", "MLIR's", "Faster", "Memory, MB", "MLIR's")
+    header("Model", "Run, ms", "MLIR's", "Tuned", "Faster", "Memory, MB", "MLIR's", "Tuned")
     for source in sorted((HERE / "models").glob("*.mlir")):
         if bench.wants(source.stem):
             run_model(bench, source)

@@ -5,6 +5,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/builtin/builtin.h"
 #include "dialect/func/func.h"
+#include "dialect/linalg/linalg.h"
 #include "dialect/scf/scf.h"
 #include "dialect/ub/ub.h"
 #include "dialect/vector/vector.h"
@@ -285,6 +286,27 @@ static void check_turns(PlConverter *cv, PlOp *op)
     mark_start(*cv->builder, pl_op_body(op, 0), PL_MARK_PARALLEL_TURN, 0);
 }
 
+static void check_loop_sizes(PlConverter *cv, PlOp *op)
+{
+    if (!pl_op_is_structured(op) || op->num_results)
+        return;
+    PlStructured view = pl_structured(op);
+    const PlExtent *extents = pl_structured_extents(&view);
+    PL_EACH (i, view.maps) {
+        PlValue *operand = pl_op_operand(op, i);
+        PlExprs subscripts = view.maps.data[i]->exprs;
+        PlValues pairs = {0};
+        for (uint32_t dim = 0; pl_type_is_memref(operand->type) && dim < subscripts.len; dim++) {
+            if (subscripts.data[dim]->kind != PL_EXPR_DIM)
+                continue;
+            PlExtent loop = extents[subscripts.data[dim]->value];
+            PL_PUSH(pairs, pl_build_dim(cv->builder, operand, dim));
+            PL_PUSH(pairs, pl_build_dim(cv->builder, loop.operand, loop.dimension));
+        }
+        compare(cv, PL_FAULT_LOOP_SIZES, pairs);
+    }
+}
+
 typedef struct Check {
     void (*build)(PlConverter *cv, PlOp *op);
 } Check;
@@ -364,6 +386,9 @@ static const PlConvertPattern patterns[] = {
     CHECK(PL_SCF_WHILE, check_loop),
     CHECK(PL_SCF_PARALLEL, check_turns),
     CHECK(PL_SCF_FORALL, check_turns),
+#define PL_OP(ID, ...) CHECK(PL_##ID, check_loop_sizes),
+#include "dialect/linalg/ops.def"
+#undef PL_OP
     {PL_MEMREF_RANK, FIRST, .rewrite = mark_borrow},
 };
 

@@ -9,7 +9,7 @@
 /* Each fusion copies two bodies, so a bound on their size keeps a long chain linear. */
 enum { MAX_BODY_OPS = 128, MAX_OPERANDS = 32 };
 
-/* One input of a consumer, and the op that yields it. */
+/* One input of a consumer, and the op that yields it. A constant has no `producer`. */
 typedef struct Fusion {
     PlStructured consumer, producer, fused;
     PlValue *tensor;
@@ -89,16 +89,8 @@ static void plan_operands(Fusion *f)
               PL_SLICE(f->consumer.maps, f->consumer.inputs.len, f->consumer.inits.len));
 }
 
-/* Completes `f`, or says why the two ops cannot be one. */
-static const char *plan(Fusion *f, const PlOp *consumer, const PlOp *producer)
+static const char *plan_producer(Fusion *f, const PlOp *consumer, const PlOp *producer)
 {
-    /* The walk may erase only what it has passed, and blocks come in any order. */
-    if (!is_behind(producer, consumer))
-        return "its producer is in another block";
-    uint32_t size = count_body_ops(producer);
-    if (size + count_body_ops(consumer) > MAX_BODY_OPS ||
-        consumer->num_operands + producer->num_operands > MAX_OPERANDS)
-        return "the result would be too large";
     f->producer = pl_structured(producer);
     for (uint32_t i = f->producer.inputs.len; i < producer->num_operands; i++)
         if (!pl_map_is_permutation(f->producer.maps.data[i]))
@@ -106,13 +98,26 @@ static const char *plan(Fusion *f, const PlOp *consumer, const PlOp *producer)
     if (pl_op_effects(producer))
         return "its producer has effects";
     /* A fill, broadcast or transpose has no work to repeat. */
-    const char *reason = size > 1 ? repeated_work(f, consumer, producer) : NULL;
+    const char *reason = count_body_ops(producer) > 1 ? repeated_work(f, consumer, producer) : NULL;
     if (reason)
         return reason;
     PlAttr *written = f->producer.maps.data[f->producer.inputs.len + f->tensor->index];
     f->loops = pl_system_compose(pl_map_inverse(written, false), f->map);
-    if (size > 1 && !pl_affine_is_well_formed(f->loops))
-        return "its subscripts are not affine";
+    return NULL;
+}
+
+/* Completes `f`, or says why the two ops cannot be one. */
+static const char *plan(Fusion *f, const PlOp *consumer, const PlOp *producer)
+{
+    /* The walk may erase only what it has passed, and blocks come in any order. */
+    if (!is_behind(producer, consumer))
+        return "its producer is in another block";
+    if (count_body_ops(producer) + count_body_ops(consumer) > MAX_BODY_OPS ||
+        consumer->num_operands + producer->num_operands > MAX_OPERANDS)
+        return "the result would be too large";
+    const char *reason = pl_op_is_structured(producer) ? plan_producer(f, consumer, producer) : NULL;
+    if (reason)
+        return reason;
     plan_operands(f);
     PL_EACH (i, f->fused.maps)
         PL_EACH (d, f->fused.maps.data[i]->exprs)
@@ -143,6 +148,21 @@ static PlValues producer_indices(PlBuilder *body, const Fusion *f, PlValues indi
     return positions;
 }
 
+static PlAttr *repeated_number(const PlValue *tensor)
+{
+    return pl_type_is_tensor(tensor->type) ? pl_attr_splat_value(pl_value_constant(tensor)) : NULL;
+}
+
+static PlValue *build_element(PlBuilder *body, const Fusion *f, PlValues indices)
+{
+    if (!f->producer.body)
+        return pl_build_constant(body, repeated_number(f->tensor));
+    PlValues elements = pick(body->block->args, f->producer_inputs, NULL);
+    PlValues positions = producer_indices(body, f, indices);
+    return pl_build_structured_body(body, f->producer.body, elements, positions)
+        .data[f->tensor->index];
+}
+
 static PlOp *build_fused(PlOp *consumer, const Fusion *f)
 {
     PlBuilder builder = pl_builder_before(consumer);
@@ -151,10 +171,7 @@ static PlOp *build_fused(PlOp *consumer, const Fusion *f)
     PlValues args = body.block->args, indices = {0};
     PL_EACH (loop, f->fused.iterators)
         PL_PUSH(indices, pl_build_linalg_index(&body, loop));
-    PlValues produced =
-        pl_build_structured_body(&body, f->producer.body, pick(args, f->producer_inputs, NULL),
-                                 producer_indices(&body, f, indices));
-    PlValues elements = pick(args, f->consumer_inputs, produced.data[f->tensor->index]);
+    PlValues elements = pick(args, f->consumer_inputs, build_element(&body, f, indices));
     PL_EXTEND(elements, PL_SLICE(args, f->fused.inputs.len, f->fused.inits.len));
     PlValues yielded = pl_build_structured_body(&body, f->consumer.body, elements, indices);
     PlOp *yield = PL_BUILD(&body, PL_LINALG_YIELD, .operands = yielded);
@@ -174,7 +191,9 @@ static PlOp *fuse_any_input(PlOp *op)
     PL_EACH (i, view.inputs) {
         Fusion f = {view, .tensor = view.inputs.data[i], .map = view.maps.data[i]};
         PlOp *producer = pl_value_def(f.tensor);
-        if (!producer || !pl_op_is_structured(producer))
+        PlAttr *number = repeated_number(f.tensor);
+        bool is_constant = number && !pl_constant_fault(number);
+        if (!producer || !(is_constant || pl_op_is_structured(producer)))
             continue;
         const char *reason = plan(&f, op, producer);
         if (reason) {
@@ -192,13 +211,37 @@ static PlOp *fuse_any_input(PlOp *op)
     return NULL;
 }
 
+/* An init that is a fill is filled afresh where it is needed. That is cheaper than a copy of a
+ * shared one, and nothing waits in memory. */
+static bool refill_init(PlOp *op, uint32_t operand)
+{
+    PlOp *fill = pl_value_def_if(pl_op_operand(op, operand), PL_LINALG_FILL);
+    if (!fill || !is_behind(fill, op) || pl_op_effects(fill))
+        return false;
+    const PlOp *empty = pl_value_def_if(pl_op_operand(fill, 1), PL_TENSOR_EMPTY);
+    if (!empty || (fill->next == op && pl_value_has_one_use(pl_op_result(fill, 0))))
+        return false;
+    PL_AUTO_MAP PlMap mapping = {0};
+    PlBuilder builder = pl_builder_before(op);
+    pl_build_clone(&builder, empty, &mapping);
+    pl_op_set_operand(op, operand, pl_op_result(pl_build_clone(&builder, fill, &mapping), 0));
+    if (pl_op_is_unused(fill))
+        pl_op_erase(fill);
+    return true;
+}
+
 /* Producers come first, so a chain grows into its last op. */
 static PlWalkAction fuse_into(void *changed, PlOp *op)
 {
     if (!pl_op_is_structured(op) || !op->num_results)
         return PL_WALK_ADVANCE;
-    for (int round = 0; round < MAX_OPERANDS && (op = fuse_any_input(op)); round++)
+    PlOp *fused;
+    for (int round = 0; round < MAX_OPERANDS && (fused = fuse_any_input(op)); round++) {
+        op = fused;
         *(bool *)changed = true;
+    }
+    for (uint32_t i = op->num_operands - op->num_results; i < op->num_operands; i++)
+        *(bool *)changed |= refill_init(op, i);
     return PL_WALK_ADVANCE;
 }
 

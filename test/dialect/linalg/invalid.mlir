@@ -126,7 +126,7 @@ func.func @f(%q: memref<4x4xf32>, %m: memref<4xf32>) {
 // -----
 
 func.func @f(%q: memref<4x4xf32>) {
-  // expected-error @+1 {{needs 'indexing_maps'}}
+  // expected-error @+1 {{requires attribute 'indexing_maps'}}
   linalg.contract ins(%q, %q : memref<4x4xf32>, memref<4x4xf32>) outs(%q : memref<4x4xf32>)
   return
 }

@@ -46,7 +46,7 @@ func.func @forms(%a: !square, %m: memref<4x4xf32>, %v: tensor<4xf32>, %s: f32, %
   return
 }
 
-#traits = {indexing_maps = [#id], iterator_types = ["parallel", #linalg.iterator_type<parallel>],
+#traits = {indexing_maps = [#id], iterator_types = ["parallel", "parallel"],
            library_call = "call"}
 
 func.func @more(%a: tensor<5x?xi32>, %n: index, %pad: i32, %p: tensor<?x3x2x?xi32>,
