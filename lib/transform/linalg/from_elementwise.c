@@ -1,4 +1,5 @@
-/* --convert-elementwise-to-linalg: arithmetic on whole tensors as linalg.generic, which can fuse. */
+/* --convert-elementwise-to-linalg: arithmetic on whole tensors as linalg.generic, which can fuse.
+ */
 #include "dialect/linalg/linalg.h"
 #include "dialect/scf/scf.h"
 #include "dialect/tensor/tensor.h"

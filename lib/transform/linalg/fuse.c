@@ -115,7 +115,8 @@ static const char *plan(Fusion *f, const PlOp *consumer, const PlOp *producer)
     if (count_body_ops(producer) + count_body_ops(consumer) > MAX_BODY_OPS ||
         consumer->num_operands + producer->num_operands > MAX_OPERANDS)
         return "the result would be too large";
-    const char *reason = pl_op_is_structured(producer) ? plan_producer(f, consumer, producer) : NULL;
+    const char *reason =
+        pl_op_is_structured(producer) ? plan_producer(f, consumer, producer) : NULL;
     if (reason)
         return reason;
     plan_operands(f);
@@ -183,6 +184,23 @@ static PlOp *build_fused(PlOp *consumer, const Fusion *f)
     return fused;
 }
 
+/* Erases a producer that has lost its last use, and the empty tensors that only it used. */
+static void drop_if_unused(PlOp *producer)
+{
+    if (!pl_op_is_unused(producer))
+        return;
+    PlOps empties = {0};
+    for (uint32_t i = 0; i < producer->num_operands; i++) {
+        PlValue *operand = pl_op_operand(producer, i);
+        PlOp *empty = pl_value_def_if(operand, PL_TENSOR_EMPTY);
+        if (empty && pl_value_has_one_use(operand) && is_behind(empty, producer))
+            PL_PUSH(empties, empty);
+    }
+    pl_op_erase(producer);
+    PL_EACH (i, empties)
+        pl_op_erase(empties.data[i]);
+}
+
 /* Fuses one input of `op`, and returns the op that replaces it; or NULL. */
 static PlOp *fuse_any_input(PlOp *op)
 {
@@ -204,8 +222,7 @@ static PlOp *fuse_any_input(PlOp *op)
         for (uint32_t r = 0; r < op->num_results; r++)
             pl_value_replace_uses(pl_op_result(op, r), pl_op_result(fused, r));
         pl_op_erase(op);
-        if (pl_op_is_unused(producer))
-            pl_op_erase(producer);
+        drop_if_unused(producer);
         return fused;
     }
     return NULL;
@@ -221,12 +238,12 @@ static bool refill_init(PlOp *op, uint32_t operand)
     const PlOp *empty = pl_value_def_if(pl_op_operand(fill, 1), PL_TENSOR_EMPTY);
     if (!empty || (fill->next == op && pl_value_has_one_use(pl_op_result(fill, 0))))
         return false;
+    PL_SCRATCH_SCOPE;
     PL_AUTO_MAP PlMap mapping = {0};
     PlBuilder builder = pl_builder_before(op);
     pl_build_clone(&builder, empty, &mapping);
     pl_op_set_operand(op, operand, pl_op_result(pl_build_clone(&builder, fill, &mapping), 0));
-    if (pl_op_is_unused(fill))
-        pl_op_erase(fill);
+    drop_if_unused(fill);
     return true;
 }
 

@@ -12,7 +12,8 @@
 #turned = affine_map<(i, j) -> (j, i)>
 
 // CHECK-LABEL: @chain(
-// CHECK:         linalg.generic {{.*}} ins(%arg0, %arg1, %arg2 :
+// CHECK-NEXT:    tensor.empty
+// CHECK-NEXT:    linalg.generic {{.*}} ins(%arg2, %arg0, %arg1 :
 // CHECK:           arith.constant 7
 // CHECK-NEXT:      arith.muli
 // CHECK-NEXT:      arith.subi
@@ -69,7 +70,8 @@ func.func @dynamic(%a: !any, %b: !any, %x: i32) -> !any {
 }
 
 // CHECK-LABEL: @shared_fill(
-// CHECK:         linalg.fill
+// CHECK-NEXT:    tensor.empty
+// CHECK-NEXT:    linalg.fill
 // CHECK-NEXT:    linalg.matmul
 // CHECK-NEXT:    tensor.empty
 // CHECK-NEXT:    linalg.fill
