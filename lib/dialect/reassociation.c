@@ -54,8 +54,11 @@ PlStatus pl_verify_reassociation(const PlOp *op, PlAttr *reassociation, PlInts c
         return pl_op_error(op, "needs %u reassociation groups, one per collapsed dimension, has %u",
                            collapsed.len, reassociation->items.len);
     PL_TRY(verify_dimension_order(op, reassociation->items, expanded.len));
-    if (!collapsed.len && pl_shape_count(expanded) != 1)
-        return pl_op_error(op, "only dimensions of size 1 can stand for a shape of rank 0");
+    /* A tensor may leave it to run time. */
+    bool may_be_dynamic = pl_op_dialect(op) == PL_DIALECT_TENSOR;
+    for (uint32_t i = 0; i < expanded.len && !collapsed.len; i++)
+        if (expanded.data[i] != 1 && !(may_be_dynamic && expanded.data[i] == PL_DYNAMIC))
+            return pl_op_error(op, "only dimensions of size 1 can stand for a shape of rank 0");
 
     PlGroups groups = pl_reassociation_groups(reassociation);
     PL_EACH (i, groups) {

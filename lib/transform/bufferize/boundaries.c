@@ -92,36 +92,59 @@ static bool rewrite_to_tensor(PlBufferizer *b, PlOp *op)
     return true;
 }
 
-/* The last op in the block of `memref` that uses it or a view of it. NULL if it leaves the block,
- * is stored or is freed: then it is the program's to free. */
-static PlOp *last_local_use(PlValue *memref)
+/* What the program does with a memref and its views. */
+typedef struct Fate {
+    /* The last op in its block that uses it. */
+    PlOp *last;
+    /* It is used in another block; it is passed on or stored; it is freed. */
+    bool is_used_elsewhere, escapes, is_freed;
+} Fate;
+
+static void note_use(Fate *fate, const PlUse *use)
 {
-    PlOp *last = pl_value_def(memref);
+    PlOp *user = use->op, *outer = pl_op_ancestor_in(user, fate->last->block->region);
+    bool is_stored = pl_use_index(use) == 0 && user->num_operands > 1 &&
+                     pl_op_operand_type(user, 1)->element == use->value->type;
+    fate->escapes |= is_stored || pl_op_has(user, PL_TERMINATOR);
+    fate->is_freed |= (user->info->effects & PL_FREES) != 0;
+    if (!outer || outer->block != fate->last->block || pl_op_has(outer, PL_TERMINATOR))
+        fate->is_used_elsewhere = true;
+    else if (pl_op_is_before(fate->last, outer))
+        fate->last = outer;
+    /* A tensor made from it may outlive it, and so must be a copy. */
+    if (user->kind == PL_BUFFERIZATION_TO_TENSOR)
+        pl_op_set_attr(user, "restrict", NULL);
+}
+
+static Fate fate_of(PlValue *memref)
+{
+    Fate fate = {pl_value_def(memref)};
     PL_AUTO_MAP PlMap seen = {0};
     PlValues work = PL_VALUES(memref);
     for (uint32_t at = 0; at < work.len; at++)
         PL_EACH_USE (use, work.data[at]) {
-            PlOp *user = use->op, *outer = pl_op_ancestor_in(user, last->block->region);
-            bool is_stored = pl_use_index(use) == 0 && user->num_operands > 1 &&
-                             pl_op_operand_type(user, 1)->element == use->value->type;
-            if (!outer || outer->block != last->block || is_stored ||
-                pl_op_has(outer, PL_TERMINATOR) || pl_op_has(user, PL_TERMINATOR) ||
-                (user->info->effects & PL_FREES))
-                return NULL;
-            if (pl_op_is_before(last, outer))
-                last = outer;
-            /* A tensor made from it may outlive it, and so must be a copy. */
-            if (user->kind == PL_BUFFERIZATION_TO_TENSOR)
-                pl_op_set_attr(user, "restrict", NULL);
-            if (pl_map_get(&seen, user))
+            const PlOp *user = use->op;
+            note_use(&fate, use);
+            if (pl_map_get(&seen, user) || (user->info->effects & PL_ALLOCATES))
                 continue;
             pl_map_set(&seen, user, user);
-            for (uint32_t i = 0; i < user->num_results && !(user->info->effects & PL_ALLOCATES);
-                 i++)
+            for (uint32_t i = 0; i < user->num_results; i++)
                 if (pl_type_is_memref(pl_op_result_type(user, i)))
                     PL_PUSH(work, pl_op_result(user, i));
         }
-    return last;
+    return fate;
+}
+
+/* Frees `buffer` once the program is done with `memref`, unless it is the program's to free. */
+static void free_later(PlBufferizer *b, const PlValue *memref, PlValue *buffer, Fate fate)
+{
+    if (fate.escapes || fate.is_freed)
+        return;
+    if (fate.is_used_elsewhere)
+        pl_report(b->builder.ctx, PL_WARNING, pl_value_loc(memref),
+                  "this buffer is used beyond its block, so it is the program's to free");
+    else
+        PL_VEC_PUSH(b->late_frees, (PlLateFree){fate.last, buffer});
 }
 
 static bool fits(PlType *buffer, PlType *asked)
@@ -141,9 +164,9 @@ static bool rewrite_to_buffer(PlBufferizer *b, PlOp *op)
 {
     PlTensor *tensor = pl_operand_tensor(b, op, 0);
     PlValue *result = pl_op_result(op, 0), *buffer = NULL;
-    PlOp *last = last_local_use(result);
+    Fate fate = fate_of(result);
     bool is_lasting = !tensor->storage && !pl_is_undefined(tensor);
-    if (is_lasting && last && pl_op_attr(op, "read_only"))
+    if (is_lasting && !fate.is_freed && !fate.escapes && pl_op_attr(op, "read_only"))
         buffer = pl_readable(b, tensor)->buffer;
     if (!buffer || !fits(buffer->type, result->type)) {
         if (fits(pl_bufferized_type(tensor->type), result->type)) {
@@ -153,10 +176,17 @@ static bool rewrite_to_buffer(PlBufferizer *b, PlOp *op)
                                      b->options->alignment);
             pl_copy_into(b, tensor, buffer);
         }
-        if (last)
-            PL_VEC_PUSH(b->late_frees, (PlLateFree){last, buffer});
+        free_later(b, result, buffer, fate);
     }
-    pl_value_replace_uses(result, pl_build_memref_cast(&b->builder, buffer, result->type));
+    /* Its users are still to be walked, and must not take a retyped tensor for a tensor. This is
+     * the one cast that may change nothing even without a rank. */
+    if (pl_tensor_of(b, buffer))
+        buffer = PL_BUILD_VALUE(&b->builder, PL_MEMREF_MEMORY_SPACE_CAST,
+                                .operands = PL_VALUES(buffer), .results = PL_TYPES(buffer->type));
+    if (buffer->type != result->type)
+        buffer = PL_BUILD_VALUE(&b->builder, PL_MEMREF_CAST, .operands = PL_VALUES(buffer),
+                                .results = PL_TYPES(result->type));
+    pl_value_replace_uses(result, buffer);
     return true;
 }
 

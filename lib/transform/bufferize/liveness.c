@@ -154,14 +154,14 @@ static void note_use(Liveness *l, const PlOp *op, const PlUse *use)
 static bool is_inserted_back(PlBufferizer *b, const PlOp *extract)
 {
     const PlUse *use = pl_operand_tensor(b, extract, 0)->only_use;
-    if (!use || pl_use_index(use) != 1 || pl_row_of(b, use->op) == &pl_kept_row)
+    if (!use || pl_use_index(use) != 1)
         return false;
     const PlOp *insert = use->op;
     if (insert->kind == PL_TENSOR_PARALLEL_INSERT_SLICE)
         insert = pl_op_parent(insert);
     else if (insert->kind != PL_TENSOR_INSERT_SLICE)
         return false;
-    return insert->block == extract->block &&
+    return insert->block == extract->block && pl_row_of(b, insert) != &pl_kept_row &&
            pl_slices_equal(pl_op_slice(extract), pl_op_slice(use->op));
 }
 

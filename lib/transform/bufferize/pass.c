@@ -241,6 +241,8 @@ static PlStatus check_module(PlBufferizer *b, const PlOp *module, Functions *fun
         PL_SCRATCH_SCOPE;
         if (op->kind == module->kind)
             PL_TRY(check_module(b, op, functions));
+        if (pl_op_has(op, PL_CALL) && has_tensors(b, op) && !b->options->keeps_signatures)
+            return pl_op_error(op, "has tensors outside a function, and cannot be bufferized");
         if (op->kind != PL_FUNC_FUNC)
             continue;
         bool is_found = false;

@@ -193,7 +193,7 @@ static bool rewrite_expansion(PlBufferizer *b, PlOp *op)
     /* Unlike this op, its twin needs the same sizes to be static in its type and its list. */
     PlIndexMath math = pl_arith_index_math(&b->builder);
     PL_EACH (i, sizes) {
-        int64_t stated = result->type->shape.data[i];
+        int64_t stated = source->type->shape.len ? result->type->shape.data[i] : 1;
         sizes.data[i] = stated == PL_DYNAMIC ? pl_mixed_opaque(pl_mixed_value(&math, sizes.data[i]))
                                              : pl_mixed_int(stated);
     }
@@ -239,7 +239,14 @@ static bool rewrite_collapse(PlBufferizer *b, PlOp *op)
     source = pl_readable(b, source);
     if (!source->is_dense && !can_collapse(source->buffer->type, groups))
         source = pl_copied(b, source);
-    PlValue *view = pl_build_collapse(&b->builder, &pl_memref_family, source->buffer, groups);
+    PlValue *view = source->buffer;
+    if (!groups.len) {
+        PlInts ones = PL_ZEROS(PlInts, view->type->shape.len);
+        PL_EACH (i, ones)
+            ones.data[i] = 1;
+        view = pl_build_memref_cast(&b->builder, view, pl_type_with_shape(view->type, ones));
+    }
+    view = pl_build_collapse(&b->builder, &pl_memref_family, view, groups);
     return define_reshaped(b, op, view, source);
 }
 
