@@ -6,6 +6,9 @@
  * writes, and the bulk is set apart within each tile. */
 #include "transform/optimise/steps.h"
 
+/* Most tiles' heights and widths divide it. */
+enum { STRIP_ROWS = 288 };
+
 typedef PL_LIST(PlKernel) Kernels;
 
 /* The heaviest comes first. Those of two dimensions come before those of one. */
@@ -102,8 +105,8 @@ static PlNode *cut_out_bulk(const PlKernel *k, PlNodes *nodes)
     PlNodes loops = find_statement(*nodes, k->statement).loops;
     PlNode *whole = k->statement;
     for (uint32_t i = loops.len;
-         i-- && loops.data[i]->body.len == 1 && whole->var != k->sums.data[0];)
-        whole = loops.data[i];
+         i && loops.data[i - 1]->body.len == 1 && whole->var != k->sums.data[0]; i--)
+        whole = loops.data[i - 1];
     PlNodes tiled = pl_nodes_restrict(PL_NODES(whole), windows_for(k, cuts));
     PlNodes bulk = pl_nodes_restrict(tiled, cuts), pieces = bulk;
     if (!bulk.len)
@@ -349,19 +352,58 @@ static PlNodes block_part(void *data, PlNode *part, PlVars outer)
     return result.len ? result : block_inside(data, part, outer);
 }
 
+/* Whether distributing the loop could leave an expanded temporary that outgrows the caches, and
+ * perhaps the memory: a matrix whose rows are the loop's turns. */
+static bool has_large_temporary(const PlNest *nest, const PlNode *loop, PlVars outer)
+{
+    PlPlacedList all = pl_statements(loop->body);
+    PL_EACH (i, all) {
+        const PlNode *statement = all.data[i].node;
+        PlRef target = statement->target;
+        if (target.buffer->memref || !pl_forms_use(target.subscripts, loop->var) ||
+            !all.data[i].loops.len)
+            continue;
+        double bytes = target.buffer->element->width / 8.0;
+        PL_EACH (d, target.subscripts)
+            bytes *= pl_estimate_range(statement->domain, target.subscripts.data[d], outer);
+        if (nest->parameters.len || bytes > 4.0 * (double)nest->tuning->l2_bytes)
+            return true;
+    }
+    return false;
+}
+
+static PlNodes block_in_strips(PlNest *nest, PlNode *loop, PlVars outer)
+{
+    PlVar *strip = pl_var_create(&nest->pool, false);
+    PlForms window = pl_forms_window(pl_form_of(loop->var),
+                                     pl_form_scale(pl_form_of(strip), STRIP_ROWS), STRIP_ROWS);
+    PlNode *part = pl_nodes_restrict(PL_NODES(loop), window).data[0];
+    return pl_nodes_wrap(
+        PL_VARS(strip), pl_change_parts(part, pl_vars_with(outer, strip), false, block_part, nest));
+}
+
+/* No nodes if it stays as it is. */
+static PlNodes block_loop(PlNest *nest, PlNode *loop, PlVars outer)
+{
+    Kernels kernels = find_kernels(nest, loop, outer);
+    if (!kernels.len)
+        return (PlNodes){0};
+    const PlKernel *k = &kernels.data[0];
+    /* A loop over separate problems keeps each one's data together. */
+    if (pl_vars_have(k->others, loop->var) && pl_statements(loop->body).len > 1)
+        return block_inside(nest, loop, outer);
+    if (!has_large_temporary(nest, loop, outer))
+        return pl_change_parts(loop, outer, false, block_part, nest);
+    return loop->var == k->down || loop->var == k->across ? block_in_strips(nest, loop, outer)
+                                                          : block_inside(nest, loop, outer);
+}
+
 static PlNodes block_nodes(PlNest *nest, PlNodes nodes, PlVars outer)
 {
     PlNodes result = {0};
     PL_EACH (i, nodes) {
         PlNode *node = nodes.data[i];
-        Kernels kernels = node->var ? find_kernels(nest, node, outer) : (Kernels){0};
-        PlNodes blocked = {0};
-        /* A loop over separate problems keeps each one's data together. */
-        if (kernels.len && pl_vars_have(kernels.data[0].others, node->var) &&
-            pl_statements(node->body).len > 1)
-            blocked = block_inside(nest, node, outer);
-        else if (kernels.len)
-            blocked = pl_change_parts(node, outer, false, block_part, nest);
+        PlNodes blocked = node->var ? block_loop(nest, node, outer) : (PlNodes){0};
         PL_EXTEND(result, blocked.len ? blocked : PL_SLICE(nodes, i, 1));
     }
     return result;

@@ -75,7 +75,7 @@ static bool is_on_stack(const PlBuffer *buffer)
     return bytes != PL_DYNAMIC && bytes <= MAX_STACK_BYTES;
 }
 
-static void allocate(PlEmitter *e, const PlNode *home)
+static void allocate(PlEmitter *e, const PlVar *home)
 {
     PL_EACH (i, e->nest->buffers) {
         PlBuffer *buffer = e->nest->buffers.data[i];
@@ -100,7 +100,7 @@ static void allocate(PlEmitter *e, const PlNode *home)
     }
 }
 
-static void release(PlEmitter *e, const PlNode *home)
+static void release(PlEmitter *e, const PlVar *home)
 {
     PL_EACH (i, e->nest->buffers) {
         const PlBuffer *buffer = e->nest->buffers.data[i];
@@ -320,10 +320,12 @@ static void emit_turns(PlEmitter *e, const PlNode *loop, PlForms bounds, Turns t
     inside.is_settled |= loop->is_settled;
     if (is_parallel)
         inside.threaded = pl_statements(loop->body);
-    allocate(&inside, loop);
+    if (loop->is_parallel)
+        allocate(&inside, loop->var);
     pl_emit_prefetches(&inside, loop->prefetches);
     emit_nodes(&inside, loop->body);
-    release(&inside, loop);
+    if (loop->is_parallel)
+        release(&inside, loop->var);
     if (is_parallel) {
         pl_build_scf_reduce(&inside.b, (PlValues){0});
         e->recent = (PlCells){0};
@@ -358,8 +360,8 @@ static PlValue *emit_head(PlEmitter *e, const PlNode *loop, PlForms bounds, PlVa
                           PlValue *upper)
 {
     PlRef target = loop->body.data[loop->body.len - 1]->target;
-    if (!loop->lockstep.aligns || !can_mask(e, loop) || target.buffer->memref->type->layout ||
-        target.buffer->origin.len)
+    if (!loop->lockstep.aligns || !can_mask(e, loop) || target.buffer->is_temporary ||
+        target.buffer->memref->type->layout)
         return lower;
     PlValue *position = PL_BUILD_VALUE(&e->b, PL_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
                                        .operands = PL_VALUES(target.buffer->memref));
@@ -524,6 +526,29 @@ static void erase_back(PlOp *last, const PlOp *before)
     }
 }
 
+/* Whether to run the new code, or NULL for always. Some size must not be small, and no parameter
+ * may be so large that the arithmetic on bounds could overflow. */
+static PlValue *emit_suitability(PlEmitter *e)
+{
+    const int64_t reach = (int64_t)1 << 40;
+    PlValue *largest = NULL, *suits = NULL;
+    PL_EACH (i, e->nest->parameters) {
+        PlVar *var = e->nest->parameters.data[i];
+        PlValue *value = pl_emit_form(e, pl_form_of(var));
+        largest = e->nest->may_be_small ? combine(e, PL_ARITH_MAXSI, largest, value) : NULL;
+        if (var->memref)
+            continue;
+        PlValue *shifted = combine(e, PL_ARITH_ADDI, value, pl_build_index(&e->b, reach));
+        suits =
+            combine(e, PL_ARITH_ANDI, suits,
+                    pl_build_cmpi(&e->b, PL_CMPI_ULT, shifted, pl_build_index(&e->b, 2 * reach)));
+    }
+    if (!largest)
+        return suits;
+    PlValue *small = pl_build_index(&e->b, e->nest->tuning->small_size);
+    return combine(e, PL_ARITH_ANDI, suits, pl_build_cmpi(&e->b, PL_CMPI_SGT, largest, small));
+}
+
 /* Moves the original ops into the other branch of `choice`, whose results stand for theirs. */
 static void keep_original(PlNest *nest, PlOp *choice)
 {
@@ -548,14 +573,9 @@ bool pl_emit_nest(PlNest *nest)
     PlOp *after = nest->last->next, *choice = NULL;
     PlEmitter e = {.nest = nest, .b = pl_builder_before(after), .lanes = 1};
     e.lane = pl_var_create(&nest->pool, false);
-    PlValue *largest = NULL;
-    PL_EACH (i, nest->sizes)
-        largest =
-            combine(&e, PL_ARITH_MAXSI, largest, pl_emit_form(&e, pl_form_of(nest->sizes.data[i])));
-    if (largest) {
-        PlValue *is_large = pl_build_cmpi(&e.b, PL_CMPI_SGT, largest,
-                                          pl_build_index(&e.b, nest->tuning->small_size));
-        choice = pl_build_scf_if(&e.b, is_large, pl_value_types(nest->results), true);
+    PlValue *is_suitable = emit_suitability(&e);
+    if (is_suitable) {
+        choice = pl_build_scf_if(&e.b, is_suitable, pl_value_types(nest->results), true);
         e.b = pl_builder_inside(&e.b, choice, 0);
     }
     allocate(&e, NULL);

@@ -7,6 +7,9 @@
 
 #include <stdlib.h>
 
+/* LLVM will spend far longer on each op than it takes to build. */
+enum { FUEL_PER_OP = 500 };
+
 static PlValue *build_no_wrap(PlBuilder *b, PlOpKind kind, PlValue *lhs, PlValue *rhs)
 {
     return PL_BUILD_FOLDED(b, kind, .operands = PL_VALUES(lhs, rhs),
@@ -544,8 +547,11 @@ void pl_emit_assignment(PlEmitter *e, const PlNode *statement, PlForms guard)
 {
     if (!guard.len)
         load_anchors(e, statement);
-    for (int64_t copy = 0; copy < pl_count_copies(e); copy++) {
+    for (int64_t copy = 0; copy < pl_count_copies(e) && e->nest->pool.fuel >= 0; copy++) {
+        uint32_t first = pl_store_limits(e->b.block->store).ops;
         PlValue *value = emit_calc(e, statement->value, guard, copy);
+        e->nest->pool.fuel -=
+            (int64_t)(pl_store_limits(e->b.block->store).ops - first) * FUEL_PER_OP;
         PlRef place = place_of(e, statement->target, copy);
         if (pl_forms_use(place.subscripts, e->lane))
             value = spread(e, value);

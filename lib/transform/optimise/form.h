@@ -105,9 +105,9 @@ bool pl_forms_equal(PlForms a, PlForms b);
 /* The constraints start <= form < start + size. */
 PlForms pl_forms_window(PlForm form, PlForm start, int64_t size);
 
-bool pl_forms_are_empty(PlForms system);
+bool pl_forms_are_empty(PlForms forms);
 bool pl_forms_imply(PlForms system, PlForm constraint);
-/* What follows from `system` for the parameters and `kept` alone. */
-PlForms pl_forms_project(PlForms system, PlVars kept);
+/* What follows from `forms` for the parameters and `kept` alone. */
+PlForms pl_forms_project(PlForms forms, PlVars kept);
 /* Drops the constraints that follow from the others and from `known`. */
 PlForms pl_forms_beyond(PlForms system, PlForms known);

@@ -35,19 +35,19 @@ static double count_terms(const PlNode *statement, PlVars sums, PlVars fixed)
     return terms;
 }
 
-/* Whether `var` is in one subscript, with a factor of 1 or -1 and with no other of `loops`. */
-static bool is_axis(PlRef ref, const PlVar *var, PlVars loops)
+/* The factor of `var`, if it is in one subscript and no other of `loops` is there; otherwise 0. */
+static int64_t factor_alone(PlRef ref, const PlVar *var, PlVars loops)
 {
-    uint32_t count = 0;
+    int64_t found = 0;
     PL_EACH (d, ref.subscripts) {
         PlForm subscript = ref.subscripts.data[d];
         int64_t factor = pl_form_factor(subscript, var);
-        count += factor != 0;
-        if (factor && (llabs(factor) > 1 ||
-                       pl_form_uses(pl_form_replace(subscript, var, pl_form_int(0)), loops)))
-            return false;
+        if (factor &&
+            (found || pl_form_uses(pl_form_replace(subscript, var, pl_form_int(0)), loops)))
+            return 0;
+        found += factor;
     }
-    return count == 1;
+    return found;
 }
 
 /* Whether some term's load varies with `with` and not with `without`. */
@@ -78,10 +78,13 @@ bool pl_kernel_match(const PlNest *nest, PlPlaced statement, PlVars outer, PlKer
         count_terms(node, k->sums, outer) < MIN_TERMS)
         return false;
     PlForms subscripts = node->target.subscripts;
-    PL_EACH (i, outputs)
-        if (pl_ref_stride(node->target, outputs.data[i]) == PL_CONTIGUOUS &&
-            is_axis(node->target, outputs.data[i], loops))
+    PL_EACH (i, outputs) {
+        /* Otherwise an element gets terms from more loops than its sums. */
+        if (!factor_alone(node->target, outputs.data[i], loops))
+            return false;
+        if (pl_ref_stride(node->target, outputs.data[i]) == PL_CONTIGUOUS)
             k->across = outputs.data[i];
+    }
     if (k->across && outputs.len == 1) {
         k->down = k->across;
         k->across = NULL;
@@ -94,7 +97,7 @@ bool pl_kernel_match(const PlNest *nest, PlPlaced statement, PlVars outer, PlKer
         PlVar *var = outputs.data[i];
         double range = PL_MIN(range_of(node, var, outer), 64);
         if (var != k->across && range >= longest && range > 1 &&
-            is_axis(node->target, var, loops) && has_operand(k, k->across, var)) {
+            llabs(factor_alone(node->target, var, loops)) == 1 && has_operand(k, k->across, var)) {
             k->down = var;
             longest = range;
         }

@@ -526,26 +526,24 @@ static double guess_size(const PlNest *nest)
     return by_rank[PL_MIN(rank, PL_COUNT(by_rank) - 1)];
 }
 
-/* The parameters in its bounds, unless it has a long loop even when they are small. */
-static PlVars find_sizes(PlNest *nest)
+static void find_parameters(PlNest *nest)
 {
     PlPlacedList all = pl_statements(nest->body);
-    PlVars sizes = {0};
     nest->pool.typical_size = 1;
+    nest->may_be_small = true;
     PL_EACH (i, all) {
         PlForms domain = all.data[i].node->domain;
         PL_EACH (j, all.data[i].loops)
-            if (pl_estimate_range(domain, pl_form_of(all.data[i].loops.data[j]->var), (PlVars){0}) >
-                (double)nest->tuning->small_size)
-                return (PlVars){0};
+            nest->may_be_small &=
+                pl_estimate_range(domain, pl_form_of(all.data[i].loops.data[j]->var),
+                                  (PlVars){0}) <= (double)nest->tuning->small_size;
         PL_EACH (j, domain)
             PL_EACH (k, domain.data[j]) {
                 PlVar *var = domain.data[j].data[k].var;
-                if (var->is_parameter && !pl_vars_have(sizes, var))
-                    PL_PUSH(sizes, var);
+                if (var->is_parameter && !pl_vars_have(nest->parameters, var))
+                    PL_PUSH(nest->parameters, var);
             }
     }
-    return sizes;
 }
 
 const char *pl_lift(PlNest *nest, PlAliases *aliases)
@@ -555,7 +553,7 @@ const char *pl_lift(PlNest *nest, PlAliases *aliases)
     if (!l.obstacle) {
         find_results(&l);
         check_aliases(&l);
-        nest->sizes = find_sizes(nest);
+        find_parameters(nest);
         nest->pool.typical_size = guess_size(nest);
         nest->body = pl_nodes_restrict(nest->body, (PlForms){0});
     }

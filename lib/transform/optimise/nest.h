@@ -42,10 +42,11 @@ typedef struct PlBuffer {
      * its sizes that are not 0 are set from the start. */
     bool is_padded;
     /* For a temporary: the subscripts of its first element; 0, or the power of two modulo which
-     * the first subscript is taken; and the parallel loop whose turns each have their own. */
+     * the first subscript is taken; and the variable of the parallel loop whose turns each have
+     * their own. */
     PlForms origin;
     int64_t period;
-    const PlNode *home;
+    const PlVar *home;
 } PlBuffer;
 
 typedef PL_LIST(PlBuffer *) PlBuffers;
@@ -123,8 +124,9 @@ typedef struct PlNest {
     PlValues results;
     PlBuffers result_scalars;
     bool needs_arguments_apart;
-    /* If there are any, the original ops run while all of these parameters are small. */
-    PlVars sizes;
+    /* Those in its bounds, and whether it has no long loop while they are small. */
+    PlVars parameters;
+    bool may_be_small;
     /* What was done, to be reported if the plan is carried out. */
     PL_LIST(struct PlNote {
         PlLoc at;

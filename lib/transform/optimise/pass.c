@@ -4,7 +4,7 @@
 #include "transform/optimise/steps.h"
 
 /* A nest's budget: about a second. Longer runs of loops are cut, so that the time stays linear. */
-enum { FUEL = 100 * 1000 * 1000, MAX_OPS = 600 };
+enum { FUEL = 40 * 1000 * 1000, MAX_OPS = 600 };
 
 static const struct {
     const char *name;

@@ -393,7 +393,7 @@ static const PlNode *find_lifetime(Lifetime *life)
         if (pl_loop_carries(loop, outer, life->buffer))
             return loop->lockstep.lanes ? NULL : loop;
         if (loop->is_parallel)
-            life->buffer->home = loop;
+            life->buffer->home = loop->var;
         if (loop->lockstep.lanes)
             PL_EXTEND(life->known, pl_lockstep_window(loop));
         else

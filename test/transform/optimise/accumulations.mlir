@@ -92,3 +92,50 @@ func.func @padded(%x: memref<9x37xf32>, %w: memref<13x9x3xf32>, %y: memref<13x19
   }
   return
 }
+
+// An element gets terms from several rows, whose order against the sum must stay.
+// CHECK-LABEL: func.func @overlapping_rows(
+// CHECK-NOT:     vector
+func.func @overlapping_rows(%x: memref<7x9x24xf32>, %w: memref<7x3x5xf32>, %y: memref<5x11x24xf32>) {
+  affine.for %c = 0 to 7 {
+    affine.for %f = 0 to 5 {
+      affine.for %i = 0 to 9 {
+        affine.for %p = 0 to 3 {
+          affine.for %j = 0 to 24 {
+            %in = affine.load %x[%c, %i, %j] : memref<7x9x24xf32>
+            %weight = affine.load %w[%c, %p, %f] : memref<7x3x5xf32>
+            %old = affine.load %y[%f, %i + %p, %j] : memref<5x11x24xf32>
+            %term = arith.mulf %in, %weight : f32
+            %new = arith.addf %old, %term : f32
+            affine.store %new, %y[%f, %i + %p, %j] : memref<5x11x24xf32>
+          }
+        }
+      }
+    }
+  }
+  return
+}
+
+// The scalar would be a matrix of all pairs, which may not fit in memory. A strip of it is kept.
+// CHECK-LABEL: func.func @nearest(
+// CHECK:         memref.alloc({{.*}}) {{.*}} : memref<288x?xi32>
+func.func @nearest(%x: memref<?x5xi32>, %best: memref<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0 : i32
+  %n = memref.dim %x, %c0 : memref<?x5xi32>
+  affine.for %i = 0 to %n {
+    affine.for %j = 0 to %n {
+      %dot = affine.for %k = 0 to 5 iter_args(%sum = %zero) -> i32 {
+        %a = affine.load %x[%i, %k] : memref<?x5xi32>
+        %b = affine.load %x[%j, %k] : memref<?x5xi32>
+        %term = arith.muli %a, %b : i32
+        %next = arith.addi %sum, %term : i32
+        affine.yield %next : i32
+      }
+      %old = affine.load %best[%i] : memref<?xi32>
+      %new = arith.minsi %old, %dot : i32
+      affine.store %new, %best[%i] : memref<?xi32>
+    }
+  }
+  return
+}

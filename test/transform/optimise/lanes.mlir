@@ -93,3 +93,17 @@ func.func @too_close(%x: memref<99xf32>) {
   }
   return
 }
+
+// RUN: plumb check -O0 --effort 0.1 %s --optimise-loops="min-work=0 vector-bytes=16 parallel"
+// On threads, the aligning turns need their own copy of the scalar too.
+func.func @with_scalar(%x: memref<99xf32>, %y: memref<99xf32>) {
+  affine.for %i = 0 to 99 {
+    %a = affine.load %x[%i] : memref<99xf32>
+    %b = affine.load %y[%i] : memref<99xf32>
+    affine.store %b, %x[%i] : memref<99xf32>
+    %old = affine.load %y[%i] : memref<99xf32>
+    %new = arith.subf %old, %a : f32
+    affine.store %new, %y[%i] : memref<99xf32>
+  }
+  return
+}

@@ -41,12 +41,14 @@ def mutate_line(lines: list[str], at: int, draw: random.Random) -> str:
     if (access := ACCESS.search(lines[at])) and around:
         op, array, subscripts, shape = access.groups()
         parts = subscripts.split(", ")
-        which, choice = draw.randrange(len(parts)), draw.randrange(4)
+        which, choice = draw.randrange(len(parts)), draw.randrange(5)
         if choice == 0:
             parts[which] += f" + {draw.choice([1, 1, 2, 9])}"
         elif choice == 1:
             parts[which] = draw.choice(around)
         elif choice == 2:
+            parts[which] += f" + {draw.choice(around)}"
+        elif choice == 3:
             draw.shuffle(parts)
         else:
             array = draw.choice(re.findall(rf"(%\w+): {shape}", "".join(lines)) or [array])
@@ -61,11 +63,17 @@ def mutate_line(lines: list[str], at: int, draw: random.Random) -> str:
 
 
 def mutate(text: str, draw: random.Random) -> str:
-    padded = max(map(int, re.findall(r"(\d+)x", text))) + 12
+    padded = max(map(int, re.findall(r"(\d+)x", text))) * 2
     lines = re.sub(r"(?<=[<x])\d+x", f"{padded}x", text).splitlines()
     places = [at for at, line in enumerate(lines) if ACCESS.search(line) or LOOP.search(line)]
     for at in draw.choices(places, k=draw.randint(1, 3)):
-        lines[at] = mutate_line(lines, at, draw)
+        before, lines[at] = ACCESS.search(lines[at]), mutate_line(lines, at, draw)
+        # An accumulator stays one if its load and its store change alike.
+        if before and (after := ACCESS.search(lines[at])) and draw.random() < 0.5:
+            old, new = (f"{found[2]}[{found[3]}]" for found in (before, after))
+            for near in range(max(at - 8, 0), min(at + 9, len(lines))):
+                if loops_around(lines, near) == loops_around(lines, at):
+                    lines[near] = lines[near].replace(old, new)
     return "\n".join(lines)
 
 
