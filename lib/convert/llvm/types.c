@@ -27,11 +27,9 @@ static PlType *convert_vector(PlConverter *cv, PlType *vector)
     uint32_t last = shape.len - 1;
     /* An array has a fixed length, so only the lanes can scale. */
     bool is_scalable = last < 64 && vector->scalable == UINT64_C(1) << last;
-    if (!element || (vector->scalable && !is_scalable) || shape.data[last] > UINT32_MAX)
+    if (!element || (vector->scalable && !is_scalable) || shape.data[last] > PL_LLVM_MAX_LANES)
         return NULL;
     PlType *type = pl_scalable_vector_type(PL_INTS(shape.data[last]), is_scalable, element);
-    if (last >= PL_MAX_NESTING)
-        return NULL;
     for (uint32_t dim = last; dim-- > 0;)
         type = pl_llvm_array_type(type, shape.data[dim]);
     return type;

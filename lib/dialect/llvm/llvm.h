@@ -130,6 +130,9 @@ static inline bool pl_llvm_is_aggregate(PlType *type)
     return type->def == &pl_llvm_struct_def || type->def == &pl_llvm_array_def;
 }
 
+/* Lowerings and the sanitizer make lists of the lanes of a vector. */
+enum { PL_LLVM_MAX_LANES = 1 << 18 };
+
 /* Whether LLVM has values of this type. */
 bool pl_llvm_is_value_type(PlType *type);
 /* The lanes of a vector, or 1 for any other type. */

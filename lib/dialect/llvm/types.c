@@ -97,7 +97,8 @@ static bool is_scalar(PlType *type)
 
 static bool is_vector(PlType *type)
 {
-    return type->kind == PL_TYPE_VECTOR && type->shape.len == 1 && is_scalar(type->element);
+    return type->kind == PL_TYPE_VECTOR && type->shape.len == 1 &&
+           type->shape.data[0] <= PL_LLVM_MAX_LANES && is_scalar(type->element);
 }
 
 static PlType *lane_of(PlType *type)

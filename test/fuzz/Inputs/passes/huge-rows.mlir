@@ -1,0 +1,5 @@
+// passes: builtin.module(sanitize)
+func.func @f(%m: memref<vector<2000000000x2xi8>>) -> vector<2000000000x2xi8> {
+  %x = memref.load %m[] : memref<vector<2000000000x2xi8>>
+  return %x : vector<2000000000x2xi8>
+}
