@@ -1,14 +1,11 @@
 """Blocks of neural networks on tensors at -O3, beside MLIR's bufferization and loops followed by
-LLVM at -O3. The tuned route also fuses elementwise ops and frees buffers early. Memory is how far
-one call raises the resident set. Then linalg.matmul beside the same product in affine loops.
+LLVM at -O3. The tuned route also fuses elementwise ops and frees buffers early. Memory is the most
+heap that a call holds. Then linalg.matmul beside the same product in affine loops.
 """
 
 import ctypes
-import multiprocessing
-import re
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -40,60 +37,44 @@ PRODUCTS = {
 }
 
 
-def bind_model(library: Path, text: str, inputs: list[Array]) -> Callable[[], Array]:
-    """A call that returns a copy of the model's one f32 result, and frees the original."""
+def measure(bench: Bench, name: str, text: str) -> tuple[float, float, Array]:
+    """Links NAME.o. Returns the quickest call, the most megabytes of heap, and the f32 result."""
+    bench.run(
+        f"clang -O2 -fPIC -shared {name}.o {HERE}/heap.c -o {name}.so -lm"
+        " -Wl,-Bsymbolic,--wrap=malloc,--wrap=aligned_alloc,--wrap=free"
+        f" -L{llvm_prefix()}/lib -Wl,-rpath,{llvm_prefix()}/lib -lmlir_c_runner_utils"
+    )
+    symbols = ctypes.CDLL(str(bench.work / f"{name}.so"))
     spelling = SHAPED.findall(text.split("@kernel(")[1].split("->")[1])[0]
-    shape = tuple(map(int, spelling.split("x")[:-1]))
-    result = (ctypes.c_int64 * (3 + 2 * len(shape)))()
-    call = bind(library, inputs, result)
-    free = ctypes.CDLL(None).free
-    copy = np.ones(shape, np.float32)
-
-    def infer() -> Array:
-        call()
-        ctypes.memmove(copy.ctypes.data, result[1] + result[2] * copy.itemsize, copy.nbytes)
-        free(ctypes.c_void_p(result[0]))
-        return copy
-
-    return infer
-
-
-def peak_megabytes() -> float:
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
-
-
-def measure(library: Path, text: str) -> tuple[float, float, Array]:
-    """The quickest call, the memory of the first, and the result. It needs a fresh process."""
+    output = np.empty(tuple(map(int, spelling.split("x")[:-1])), np.float32)
+    result = (ctypes.c_int64 * (3 + 2 * output.ndim))()
     inputs = [aligned_copy(array) for array in inputs_of(text)]
-    infer = bind_model(library, text, inputs)
-    ctypes.CDLL(None).malloc_trim(0)
-    Path("/proc/self/clear_refs").write_text("5")
-    before = peak_megabytes()
-    result = infer()
-    megabytes = peak_megabytes() - before
+    call = bind(bench.work / f"{name}.so", inputs, result)
     best, deadline = float("inf"), time.perf_counter() + 1
     while (start := time.perf_counter()) < deadline:
-        infer()
+        call()
         best = min(best, time.perf_counter() - start)
-    return best, megabytes, result
+        allocated, aligned, offset = result[:3]
+        ctypes.memmove(output.ctypes.data, aligned + offset * output.itemsize, output.nbytes)
+        symbols["__wrap_free"](ctypes.c_void_p(allocated))
+    return best, ctypes.c_size_t.in_dll(symbols, "peak_bytes").value / 2**20, output
 
 
 def run_model(bench: Bench, source: Path) -> None:
-    bench.run(f"plumb build -O3 {source} -o plumb.so")
+    bench.run(f"plumb build -O3 {source} -o {source.stem}-plumb.o")
     for route, flags in ROUTES.items():
         bench.run(
             f"mlir-opt {source} {flags} --convert-linalg-to-loops --expand-strided-metadata"
             f" {MLIR_LOWERING} | mlir-translate --mlir-to-llvmir"
-            f" | clang -w -O3 -march=native -fPIC -x ir - -shared -o {route}.so -lm"
-            f" -L{llvm_prefix()}/lib -Wl,-rpath,{llvm_prefix()}/lib -lmlir_c_runner_utils"
+            f" | clang -w -O3 -march=native -fPIC -x ir - -c -o {source.stem}-{route}.o"
         )
-    jobs = [(bench.work / f"{name}.so", source.read_text()) for name in ("plumb", *ROUTES)]
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        times, megabytes, results = zip(*pool.starmap(measure, jobs, chunksize=1), strict=True)
+    names = [f"{source.stem}-{route}" for route in ("plumb", *ROUTES)]
+    measures = [measure(bench, name, source.read_text()) for name in names]
+    times, megabytes, results = zip(*measures, strict=True)
     if not agree([results[0]] * len(ROUTES), results[1:]):
         sys.exit(f"{source.stem}: the results differ")
     faster = ratio(min(times[1:]) / times[0])
-    row(source.stem, *map(milliseconds, times), faster, *(f"{size:.1f}" for size in megabytes))
+    row(source.stem, *map(milliseconds, times), faster, *(f"{size:.2f}" for size in megabytes))
 
 
 def time_product(bench: Bench, name: str) -> tuple[float, list[Array]]:
@@ -108,13 +89,14 @@ def time_product(bench: Bench, name: str) -> tuple[float, list[Array]]:
 
 
 def run(bench: Bench) -> None:
-    header("Model", "Run, ms", "MLIR's", "Tuned", "Faster", "Memory, MB", "MLIR's", "Tuned")
+    header("Model", "Run, ms", "MLIR's", "Tuned", "Faster", "Heap, MB", "MLIR's", "Tuned")
     for source in sorted((HERE / "models").glob("*.mlir")):
         if bench.wants(source.stem):
             run_model(bench, source)
     if bench.wants("matmul"):
-        (named, actual), (loops, expected) = (time_product(bench, name) for name in PRODUCTS)
-        if not agree(actual, expected):
+        turns = [[time_product(bench, name) for name in PRODUCTS] for _ in range(3)]
+        named, loops = (min(turn[side][0] for turn in turns) for side in (0, 1))
+        if not agree(turns[0][0][1], turns[0][1][1]):
             sys.exit("matmul: the results differ")
         print()
         header("1024x1024 f32", "linalg.matmul, ms", "Affine loops")
