@@ -8,7 +8,7 @@ endfunction()
 find_package(Threads REQUIRED)
 
 # Everything that works without LLVM.
-plumb_sources_in(core_sources support ir text rewrite dialect analysis transform convert driver)
+plumb_sources_in(core_sources support ir text rewrite dialect analysis transform convert tvmscript driver)
 add_custom_command(
   OUTPUT registry.stamp
   BYPRODUCTS registry.def

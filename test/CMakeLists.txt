@@ -27,6 +27,14 @@ add_test(NAME lit
                  --param build=${PROJECT_BINARY_DIR} --param llvm=${llvm_prefix}
                  ${CMAKE_CURRENT_SOURCE_DIR})
 
+# TVM itself is the oracle for the TVMScript reader. It is slow, so it runs without sanitizers only.
+set(PLUMB_TVM_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python
+    CACHE FILEPATH "A Python that has apache-tvm")
+if(NOT PLUMB_SANITIZE)
+  add_test(NAME tvm COMMAND ${PLUMB_TVM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/tvmscript/oracle.py
+                            $<TARGET_FILE:plumb> tvm)
+endif()
+
 # These build other projects against Plumb, which sanitizers would only slow down.
 if(PLUMB_INSTALL AND NOT PLUMB_SANITIZE)
   set(folder ${CMAKE_CURRENT_SOURCE_DIR}/package)

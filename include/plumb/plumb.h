@@ -38,5 +38,6 @@
 #include "plumb/sanitize.h"
 #include "plumb/symbol.h"
 #include "plumb/text.h"
+#include "plumb/tvmscript.h"
 #include "plumb/type.h"
 #include "plumb/visit.h"

@@ -5,7 +5,8 @@
 
 PL_BEGIN_API
 
-/** Parses and verifies `text`; `name` labels it in diagnostics.
+/** Parses and verifies `text`; `name` labels it in diagnostics. If that ends in `.py`, the text
+ * is TVMScript: see plumb/tvmscript.h.
  *
  * Both strings are borrowed for this call and need no terminating NUL. Release the result with
  * pl_module_destroy() before destroying `ctx`. Invalid input returns NULL after at least one error

@@ -7,6 +7,7 @@
 extern const PlConvertSet pl_lower_affine_patterns;
 extern const PlConvertSet pl_linalg_to_loops_patterns;
 extern const PlConvertSet pl_scf_to_cf_patterns;
+extern const PlConvertSet pl_tir_expansions;
 extern const PlConvertSet pl_bufferization_to_memref_patterns;
 /* Leaves the core of the vector dialect, which docs/vectors.md lists. */
 extern const PlConvertSet pl_vector_expansions;

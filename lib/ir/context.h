@@ -35,6 +35,8 @@ struct PlContext {
     PlTable op_names;
 
     PL_VEC(const struct PlPassDef *) passes;
+    /* The reader of `.py` files, which lies above that of MLIR text. */
+    PlModule *(*read_python)(PlContext *ctx, const PlSource *source);
 };
 
 /* A context with no dialects and no passes. */

@@ -1,4 +1,5 @@
 /* The top level of a file, and the entry points of the reader. */
+#include "ir/context.h"
 #include "plumb/text.h"
 #include "text/parse.h"
 
@@ -123,6 +124,9 @@ static PlModule *try_in_parallel(PlContext *ctx, const PlSource *source)
 
 PlModule *pl_module_parse_source(PlContext *ctx, const PlSource *source)
 {
+    PlStr name = source->name;
+    if (name.len > 3 && pl_str_is(pl_str_drop(name, name.len - 3), ".py"))
+        return ctx->read_python(ctx, source);
     PlModule *module = try_in_parallel(ctx, source) ?: read_module(ctx, source, false);
     if (module && pl_verify(pl_module_op(module)) != PL_OK) {
         pl_module_destroy(module);

@@ -8,7 +8,7 @@ static const PlConvertSet all_patterns = {
                 &pl_cf_to_llvm_patterns, &pl_func_to_llvm_patterns, &pl_index_to_llvm_patterns,
                 &pl_math_to_llvm_patterns, &pl_math_to_libm_patterns, &pl_memref_to_llvm_patterns,
                 &pl_ub_to_llvm_patterns, &pl_vector_to_llvm_patterns, &pl_linalg_to_loops_patterns,
-                &pl_bufferization_to_memref_patterns)};
+                &pl_bufferization_to_memref_patterns, &pl_tir_expansions)};
 
 static bool is_lowered(PlConverter *cv, const PlOp *op)
 {

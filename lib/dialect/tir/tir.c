@@ -91,5 +91,6 @@ const PlDialectDef pl_tir_dialect = {
     .ops = ops,
     .num_ops = PL_COUNT(ops),
     .build_constant = pl_arith_build_constant,
+    .lowering_pass = "convert-tir",
     .verify_attr = verify_attr,
 };

@@ -51,6 +51,8 @@ typedef struct Run {
     PlArray **arguments, **originals;
     PlCall *call;
     PlType *global_type;
+    /* The entry's `res_attrs` and `arg_attrs`, or NULL. */
+    PlAttr *value_attrs[2];
     /* The child's verdict on its own work, once the kernel has returned. */
     PlStatus status;
 } Run;
@@ -98,16 +100,32 @@ static void print_runner_float(PlBuf *out, const PlArray *result)
         pl_buf_printf(out, isinf(value) ? "%E" : "%e", value);
 }
 
+/* A view with the unsigned elements that a TVM function declares, if it does. */
+static PlArray as_declared(const Run *run, Product product)
+{
+    PlArray view = *product.array;
+    PlAttr *list = run->value_attrs[product.is_argument];
+    bool is_listed = list && product.index < list->items.len;
+    PlAttr *dtype =
+        is_listed ? pl_dict_find(list->items.data[product.index], pl_str("tir.dtype")) : NULL;
+    PlType *number = pl_type_scalar(view.element);
+    if (pl_attr_is(dtype, PL_ATTR_TYPE) && dtype->type->kind == PL_TYPE_INT &&
+        pl_type_is_int(number, dtype->type->width))
+        view.element = pl_type_with_element(view.element, dtype->type);
+    return view;
+}
+
 static void print_product(const Run *run, PlChild *child, Product product)
 {
     PlType *shared = runner_result(run->kernel);
     PL_AUTO_BUF PlBuf text = {0};
+    PlArray view = as_declared(run, product);
     if (product.is_argument)
         pl_buf_printf(&text, "%%arg%u = ", product.index);
     if (shared && shared->kind == PL_TYPE_FLOAT)
         print_runner_float(&text, product.array);
     else
-        pl_array_print(&text, product.array, run->prints_all ? INT64_MAX : NUMBERS_PRINTED);
+        pl_array_print(&text, &view, run->prints_all ? INT64_MAX : NUMBERS_PRINTED);
     pl_buf_char(&text, '\n');
     if (shared)
         pl_child_print_ahead(child, pl_buf_str(&text));
@@ -131,7 +149,8 @@ static PlStatus save_arrays(const Run *run, Products products, bool is_folder)
     PlBuf *contents = PL_SCRATCH(PlBuf, products.len);
     PL_EACH (i, products) {
         Product product = products.data[i];
-        pl_npy_encode(&contents[i], product.array);
+        PlArray view = as_declared(run, product);
+        pl_npy_encode(&contents[i], &view);
         files[i] = (PlFileText){run->output, pl_buf_str(&contents[i])};
         if (is_folder)
             files[i].path = pl_scratch_format(
@@ -295,6 +314,16 @@ static PlStatus choose_entry(const Run *run, const PlModule *module, PlStr *name
                          candidates.len, PL_FMT(*name));
 }
 
+static void note_value_attrs(Run *run, const PlModule *module, PlStr entry)
+{
+    PL_EACH_OP (op, pl_module_body(module)) {
+        if (pl_op_has(op, PL_FUNCTION) && pl_str_eq(pl_symbol_name(op), entry)) {
+            run->value_attrs[false] = pl_op_attr(op, "res_attrs");
+            run->value_attrs[true] = pl_op_attr(op, "arg_attrs");
+        }
+    }
+}
+
 static PlStatus choose_global(Run *run, const PlModule *module, PlJitOptions *options)
 {
     if (!run->global)
@@ -318,8 +347,10 @@ static PlStatus compile(Run *run, PlJitOptions *options)
     PlModule *module =
         pl_module_read(command->ctx, command->words.len ? command->words.data[0].data : "-");
     if (module && choose_entry(run, module, &entry.name) == PL_OK &&
-        choose_global(run, module, options) == PL_OK)
+        choose_global(run, module, options) == PL_OK) {
+        note_value_attrs(run, module, entry.name);
         run->jit = pl_jit_create(module, &entry, 1, options);
+    }
     pl_module_destroy(module);
     if (!run->jit)
         return PL_FAILED;
