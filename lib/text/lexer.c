@@ -12,17 +12,13 @@ enum {
     IN_NAME = 1 << 5,
     /* Always a token by itself. */
     PUNCTUATION = 1 << 6,
-    /* Needs a closer look inside a string. */
-    STRING_STOP = 1 << 7,
 };
 
 #define WORD (IN_WORD | IN_NAME)
 
 // clang-format off
 static const uint8_t classes[256] = {
-    [' '] = BLANK, ['\t'] = BLANK, ['\r'] = BLANK, ['\n'] = BLANK | STRING_STOP,
-    ['\0'] = STRING_STOP, ['\v'] = STRING_STOP, ['\f'] = STRING_STOP, ['"'] = STRING_STOP,
-    ['\\'] = STRING_STOP,
+    [' '] = BLANK, ['\t'] = BLANK, ['\r'] = BLANK, ['\n'] = BLANK,
     ['0' ... '9'] = DIGIT | HEX | WORD,
     ['a' ... 'f'] = LETTER | HEX | WORD, ['g' ... 'z'] = LETTER | WORD,
     ['A' ... 'F'] = LETTER | HEX | WORD, ['G' ... 'Z'] = LETTER | WORD,
@@ -48,7 +44,7 @@ static inline const char *skip(const char *at, unsigned class)
 
 static unsigned digit_value(char c)
 {
-    return c <= '9' ? c - '0' : (c | 0x20) - 'a' + 10;
+    return (c & 15) + (c > '9' ? 9 : 0);
 }
 
 static inline void yield(PlLexer *lexer, int kind, const char *end)
@@ -60,7 +56,8 @@ static inline void yield(PlLexer *lexer, int kind, const char *end)
 const char *pl_lex_string(const char *at, const char *limit)
 {
     for (at++;; at++) {
-        if (!is(*at, STRING_STOP) || (*at == '\0' && at != limit))
+        at += strcspn(at, "\"\\\n\v\f");
+        if (*at == '\0' && at != limit)
             continue;
         if (*at != '\\')
             return at;
@@ -214,17 +211,26 @@ PlStr pl_string_contents(PlStr token)
     return pl_str_of(text, len);
 }
 
+static uint8_t is_no_hex_digit(char c)
+{
+    return ((uint8_t)(c - '0') > 9) & ((uint8_t)((c | 0x20) - 'a') > 5);
+}
+
 bool pl_string_hex_bytes(PlStr token, PlStr *bytes)
 {
     if (!pl_str_starts_with(token, "\"0x") || token.len % 2 != 0)
         return false;
     const char *digits = token.data + 3;
     size_t count = (token.len - 4) / 2;
-    if (skip(digits, HEX) != digits + 2 * count)
-        return false;
     char *data = pl_arena_alloc(pl_scratch(), count + 1);
-    for (size_t i = 0; i < count; i++)
+    /* With no table and no early exit, this loop is vectorised. */
+    uint8_t has_others = 0;
+    for (size_t i = 0; i < count; i++) {
+        has_others |= is_no_hex_digit(digits[2 * i]) | is_no_hex_digit(digits[2 * i + 1]);
         data[i] = hex_byte(digits + 2 * i);
+    }
+    if (has_others)
+        return false;
     *bytes = pl_str_of(data, count);
     return true;
 }

@@ -6,15 +6,27 @@
 /* Dense elements beyond this many are printed as their bytes. */
 enum { MAX_LISTED_ELEMENTS = 100 };
 
+/* Arithmetic, unlike a table, can be vectorised. */
+static char hex_digit(uint8_t value)
+{
+    return (char)(value + (value < 10 ? '0' : 'A' - 10));
+}
+
 void pl_print_hex(PlPrinter *printer, PlStr bytes)
 {
-    static const char digits[] = "0123456789ABCDEF";
-    char *at = pl_printer_room(printer, 2 * bytes.len);
-    for (size_t i = 0; i < bytes.len; i++) {
-        *at++ = digits[(unsigned char)bytes.data[i] >> 4];
-        *at++ = digits[bytes.data[i] & 15];
+    enum { BYTES_AT_ONCE = 1 << 15 };
+    while (bytes.len) {
+        size_t count = PL_MIN(bytes.len, BYTES_AT_ONCE);
+        char *at = pl_printer_room(printer, 2 * count);
+        for (size_t i = 0; i < count; i++) {
+            at[2 * i] = hex_digit((uint8_t)bytes.data[i] >> 4);
+            at[2 * i + 1] = hex_digit(bytes.data[i] & 15);
+        }
+        printer->buf.len += 2 * count;
+        bytes = pl_str_drop(bytes, count);
+        if (bytes.len)
+            pl_printer_drain(printer);
     }
-    printer->buf.len += 2 * bytes.len;
 }
 
 static void print_scalar(PlPrinter *printer, PlType *type, PlWide bits)

@@ -109,10 +109,10 @@ void pl_print_type(PlPrinter *printer, PlType *type)
         printer->buf.len += cached->len;
         return;
     }
-    size_t start = printer->buf.len;
+    size_t start = printer->buf.len, flushed = printer->flushed;
     if (!pl_print_type_alias(printer, type))
         pl_print_type_in_full(printer, type);
-    size_t len = printer->buf.len - start;
+    size_t len = printer->flushed - flushed + printer->buf.len - start;
     if (cached && len <= sizeof cached->text) {
         cached->type = type;
         cached->len = (uint8_t)len;

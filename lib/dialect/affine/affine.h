@@ -61,9 +61,11 @@ PlBounds pl_affine_value_bounds(const PlValue *value);
  * dimensions into symbols where they may be, and simplifies with what is known of the induction
  * variables. */
 PlApplied pl_affine_canonicalize(PlApplied applied);
-/* The same, after substituting every affine.apply that feeds the operands, however indirectly. It
- * stops short only of expressions with over a thousand nodes. */
+/* The same, after substituting every affine.apply that feeds the operands, through up to 32 in a
+ * row. It stops short of expressions with over a thousand nodes. */
 PlApplied pl_affine_compose(PlApplied applied);
+/* The same through up to `depth` in a row. */
+PlApplied pl_affine_compose_to_depth(PlApplied applied, uint32_t depth);
 /* A composed map with one result for each of `values`. */
 PlApplied pl_affine_compose_values(PlContext *ctx, PlValues values);
 /* For each of `values` that an affine.apply yields, its composed map; for the others, no map. Each

@@ -5,6 +5,8 @@
 
 /* Shared applies make an expression grow exponentially. This also keeps within PL_MAX_NESTING. */
 enum { MAX_COMPOSED_SIZE = 1000 };
+/* Passes compose at every access, so going all the way up a chain would be quadratic. */
+enum { USUAL_DEPTH = 32 };
 
 /* The operands of a map that is being built, each once. */
 typedef struct Inputs {
@@ -272,13 +274,13 @@ static bool is_plain(PlApplied applied)
     return true;
 }
 
-PlApplied pl_affine_compose(PlApplied applied)
+PlApplied pl_affine_compose_to_depth(PlApplied applied, uint32_t depth)
 {
     if (is_plain(applied))
         return applied;
     PlApplied current = applied, next;
     uint32_t rounds = 0;
-    for (; substitute(current, definition_by_apply, NULL, &next); rounds++) {
+    for (; rounds < depth && substitute(current, definition_by_apply, NULL, &next); rounds++) {
         /* Only a cycle, which a graph region allows, is longer than there are ops. */
         if (next.operands.len &&
             rounds > pl_store_limits(pl_value_block(next.operands.data[0])->store).ops)
@@ -290,6 +292,11 @@ PlApplied pl_affine_compose(PlApplied applied)
     bool rejoins_digits = substitute(current, definition_of_last_digit, NULL, &next) &&
                           next.operands.len < current.operands.len;
     return rejoins_digits ? next : current;
+}
+
+PlApplied pl_affine_compose(PlApplied applied)
+{
+    return pl_affine_compose_to_depth(applied, USUAL_DEPTH);
 }
 
 PlApplied pl_affine_compose_values(PlContext *ctx, PlValues values)

@@ -133,6 +133,8 @@ static PlAttr *sort_results(PlAttr *map)
 /* Composes an apply, a minimum or a maximum, which becomes an apply if one result remains. */
 static bool compose_arithmetic(PlRewriter *rw, PlOp *op)
 {
+    if (waits_for_applies(rw, op))
+        return false;
     PlApplied before = pl_affine_applied(op, 0);
     PlApplied after = op->kind == PL_AFFINE_APPLY ? before : merge_nested(op->kind, before);
     after = pl_affine_prune(pl_affine_compose(after), op->kind == PL_AFFINE_MAX);

@@ -15,7 +15,7 @@ PlStatus pl_compose_system(PlAttr **system, PlValues *operands)
     PL_EACH (i, *operands)
         if (!operands->data[i] || operands->data[i]->type->kind != PL_TYPE_INDEX)
             return pl_error(attr->ctx, (PlLoc){0}, "operand %u to compose is not an index", i);
-    PlApplied composed = pl_affine_compose((PlApplied){attr, *operands});
+    PlApplied composed = pl_affine_compose_to_depth((PlApplied){attr, *operands}, UINT32_MAX);
     *system = composed.map;
     *operands = composed.operands;
     return PL_OK;
