@@ -234,26 +234,6 @@ static PlValue *load_scalar(PlEmitter *e, PlRef place, PlForms needed, uint32_t 
     return pl_op_result(choice, 0);
 }
 
-/* Picks every few elements out of whole vectors, the last of which ends on the last lane. */
-static PlValue *load_spaced(PlEmitter *e, PlRef place)
-{
-    int64_t step = lane_step(e, place), lanes = e->lanes;
-    PlValue *result = NULL;
-    for (int64_t part = 0; part < step; part++) {
-        int64_t start = PL_MIN(part * lanes, (step - 1) * (lanes - 1));
-        PlRef whole = place_at_lane(e, place, pl_form_int(0));
-        PlForm *last = &whole.subscripts.data[whole.subscripts.len - 1];
-        *last = pl_form_offset(pl_form_add(*last, 1, pl_form_of(e->lane)), start);
-        PlValue *vector = load_vector(e, whole, (PlForms){0}, 0);
-        PlInts picks = pl_iota(0, lanes);
-        for (int64_t i = 0; i < lanes; i++)
-            if (i * step >= start && i * step < start + lanes)
-                picks.data[i] = lanes + i * step - start;
-        result = pl_build_vector_shuffle(&e->b, result ? result : vector, vector, picks);
-    }
-    return result;
-}
-
 static PlValue *load_lanes(PlEmitter *e, PlRef place, PlForms needed, uint32_t risky)
 {
     PlValue *vector = pl_build_constant(&e->b, pl_zero_attr(vector_of(e, place.buffer->element)));
@@ -361,6 +341,37 @@ static PlCell *find_cell(PlCells cells, PlRef place, const PlForms *needed)
             return cell;
     }
     return NULL;
+}
+
+/* Picks every few elements out of whole vectors. These start at a multiple of the step, so that
+ * neighbouring places share them, if that is in bounds; otherwise they span the lanes exactly. */
+static PlValue *load_spaced(PlEmitter *e, PlRef place)
+{
+    int64_t step = lane_step(e, place), lanes = e->lanes;
+    uint32_t last = place.subscripts.len - 1;
+    PlRef first = place_at_lane(e, place, pl_form_int(0));
+    int64_t phase = (stored_subscript(first, last).constant % step + step) % step;
+    PlForm base = pl_form_offset(stored_subscript(first, last), -phase);
+    bool is_shareable = pl_forms_imply(e->known, base) &&
+                        pl_forms_imply(e->known, pl_form_sub(place.buffer->sizes.data[last],
+                                                             pl_form_offset(base, step * lanes)));
+    first.subscripts.data[last] = pl_form_add(first.subscripts.data[last], 1, pl_form_of(e->lane));
+    PlValue *result = NULL;
+    for (int64_t part = 0; part < step; part++) {
+        int64_t start =
+            is_shareable ? part * lanes - phase : PL_MIN(part * lanes, (step - 1) * (lanes - 1));
+        PlRef whole = pl_ref_advanced(first, e->lane, start);
+        const PlCell *cell = find_cell(e->recent, whole, &(PlForms){0});
+        PlValue *vector = cell ? cell->value : load_vector(e, whole, (PlForms){0}, 0);
+        if (!cell)
+            PL_PUSH(e->recent, (PlCell){.ref = whole, .value = vector});
+        PlInts picks = pl_iota(0, lanes);
+        for (int64_t i = 0; i < lanes; i++)
+            if (i * step >= start && i * step < start + lanes)
+                picks.data[i] = lanes + i * step - start;
+        result = pl_build_vector_shuffle(&e->b, result ? result : vector, vector, picks);
+    }
+    return result;
 }
 
 /* A vector that straddles two in registers is cheaper to cut from them than to load. */

@@ -350,9 +350,9 @@ static double bytes_of(Calcs operands)
 
 /* Threads take whole blocks, so they get a number that shares out evenly. */
 static double tiles_per_block(const PlNest *nest, const PlNode *part, const PlKernel *k,
-                              PlVars outer, double tile_bytes)
+                              PlVars outer, double fitting)
 {
-    double limit = PL_MAX(floor((double)nest->tuning->l2_bytes / 2 / tile_bytes), 1);
+    double limit = PL_MAX(floor(fitting), 1);
     double tiles = range_of(part, k->column_tile, outer);
     if (!nest->tuning->uses_threads || tiles < MIN_REUSE * SHARES)
         return limit;
@@ -377,12 +377,18 @@ PlNodes pl_kernel_block(PlNest *nest, const PlKernel *k, PlNode *part, PlVars ou
     sharing = pl_vars_with(sharing, k->row_tile);
     double reuse = count_terms(part, sharing, blocks);
     double inner = count_terms(part, PL_SLICE(k->sums, 1, k->sums.len - 1), blocks);
+    /* Small operands are near anyway, and do as well with a small block. */
+    double cache = (double)nest->tuning->l2_bytes;
+    double room =
+        count_terms(part, pl_vars_with(k->sums, k->across), blocks) * bytes_of(columns) / 16;
+    room = PL_MIN(PL_MAX(room, cache / 8), cache / 2);
     double depth =
         (double)nest->tuning->l1_bytes / 2 / ((double)PL_MAX(k->rows, 8) * bytes_of(rows));
+    depth = PL_MIN(depth, room / SHARES / ((double)(k->vectors * k->lanes) * bytes_of(columns)));
     depth = PL_MIN(depth, count_terms(part, k->sums, blocks));
     double tile_bytes = depth * (double)(k->vectors * k->lanes) * bytes_of(columns);
     add_block(nest, part, k->column_tile, &blocks,
-              tiles_per_block(nest, part, k, blocks, tile_bytes), 1);
+              tiles_per_block(nest, part, k, blocks, room / tile_bytes), 1);
     add_block(nest, part, k->sums.data[0], &blocks, depth / inner, k->sums.len == 1 ? k->lanes : 1);
     PlNodes body = {0}, row_body = {0};
     PL_EACH (i, columns)

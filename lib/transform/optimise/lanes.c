@@ -146,10 +146,11 @@ static PlNode *vector_loop(const PlNest *nest, const PlNode *loop, PlVars outer,
     if (copies > 1 && !pl_keeps_order(PL_NODES(vector), outer))
         vector->lockstep.copies = 1;
     const PlNode *last = loop->body.data[loop->body.len - 1];
-    vector->lockstep.aligns =
-        !pl_holds_loop(loop) && range >= (double)(MIN_ALIGNED_VECTORS * lanes) &&
-        pl_ref_stride(last->target, loop->var) == PL_CONTIGUOUS &&
-        (reads_beside(loop) || pl_statement_accumulates(last)) && cost_of(loop) <= MAX_JAMMED_COST;
+    vector->lockstep.aligns = !pl_holds_loop(loop) && worst_stride(loop, NULL) <= PL_CONTIGUOUS &&
+                              range >= (double)(MIN_ALIGNED_VECTORS * lanes) &&
+                              pl_ref_stride(last->target, loop->var) == PL_CONTIGUOUS &&
+                              (reads_beside(loop) || pl_statement_accumulates(last)) &&
+                              cost_of(loop) <= MAX_JAMMED_COST;
     return vector;
 }
 
@@ -435,15 +436,40 @@ static PlNodes skew_rows(PlNest *nest, PlNode *loop, PlVars outer)
     return none;
 }
 
+/* Replaces the loops that have a few known turns by copies of their bodies. */
+static PlNodes unroll(PlNodes nodes)
+{
+    PlNodes result = {0};
+    PL_EACH (i, nodes) {
+        PlNode *node = nodes.data[i];
+        PlForms hull = node->var ? pl_nodes_hull(node->body, (PlForms){0}, PL_VARS(node->var), NULL)
+                                 : (PlForms){0};
+        PlForm least, greatest;
+        if (!pl_find_bound(hull, node->var, (PlVars){0}, false, &least) ||
+            !pl_find_bound(hull, node->var, (PlVars){0}, true, &greatest) || least.len ||
+            greatest.len || greatest.constant - least.constant >= MAX_UNROLLED_WORK) {
+            PL_PUSH(result, node);
+            continue;
+        }
+        for (; least.constant <= greatest.constant; least.constant++)
+            PL_EXTEND(result,
+                      unroll(pl_nodes_restrict(pl_nodes_substitute(node->body, node->var, least),
+                                               (PlForms){0})));
+    }
+    return result;
+}
+
 static PlNodes assign_loop(PlNest *nest, PlNode *loop, PlVars outer, bool may_strip)
 {
     if (!pl_holds_loop(loop))
         return vectorise(nest, loop, outer);
     if (pl_suits_outer_lanes(nest, loop, outer)) {
-        /* LLVM unrolls the shortest, and then sees which spaced loads share a vector. */
         double work = pl_estimate_work(loop->body, pl_vars_with(outer, loop->var));
-        if (work <= MAX_UNROLLED_WORK && worst_stride(loop, NULL) == PL_SPACED)
-            return pl_nodes_of(loop);
+        /* Spaced loads share whole vectors once their offsets are constants. */
+        if (work <= MAX_UNROLLED_WORK && worst_stride(loop, NULL) == PL_SPACED) {
+            loop = pl_node_copy(loop);
+            loop->body = unroll(loop->body);
+        }
         pl_nest_note(nest, loop, "runs in vectors, with its sums inside it");
         /* Long, simple sums need more in flight to hide the wait for each term. */
         int64_t cost = cost_of(loop);

@@ -107,3 +107,23 @@ func.func @with_scalar(%x: memref<99xf32>, %y: memref<99xf32>) {
   }
   return
 }
+
+// A window with a stride: the two taps of a row come from the same two vectors.
+// CHECK-LABEL: func.func @pool(
+// CHECK:         vector.shuffle {{.*}} [0, 1, 4, 6]
+// CHECK:         arith.maxsi {{.*}} : vector<4xi32>
+// CHECK-NOT:     vector.load %arg0
+// CHECK:         vector.shuffle {{.*}} [0, 1, 5, 7]
+func.func @pool(%x: memref<5x14xi32>, %y: memref<5x7xi32>) {
+  affine.for %i = 0 to 5 {
+    affine.for %j = 0 to 7 {
+      affine.for %q = 0 to 2 {
+        %in = affine.load %x[%i, 2 * %j + %q] : memref<5x14xi32>
+        %old = affine.load %y[%i, %j] : memref<5x7xi32>
+        %new = arith.maxsi %old, %in : i32
+        affine.store %new, %y[%i, %j] : memref<5x7xi32>
+      }
+    }
+  }
+  return
+}
