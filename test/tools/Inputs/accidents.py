@@ -129,6 +129,7 @@ def fail_to_write():
         ["build", "k.mlir", "-o", "old.o", "--header", "old.h"],
         ["build", "k.mlir", "-o", "old.so"],
         ["run", "k.mlir", "1", "-o", "old"],
+        ["run", "k.mlir", "1", "-o", "new"],
     ]:
         expect(start(words, file_limit=200), "File too large")
 

@@ -172,9 +172,13 @@ static PlStatus save_products(const Run *run, Products products)
                              "'%s' can hold one array, but there are %u results and changed "
                              "arguments%s",
                              run->output, products.len, products.len ? "; name a folder" : "");
-    if (is_folder && mkdir(run->output, 0777) != 0 && errno != EEXIST)
+    bool is_new = is_folder && mkdir(run->output, 0777) == 0;
+    if (is_folder && !is_new && errno != EEXIST)
         return command_cannot_write(run->command, run->output);
-    return save_arrays(run, products, is_folder);
+    PlStatus status = save_arrays(run, products, is_folder);
+    if (status != PL_OK && is_new)
+        remove(run->output);
+    return status;
 }
 
 /* What the sanitizer found that stopped nothing */
