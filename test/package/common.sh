@@ -11,10 +11,10 @@ cp "$root/docs/examples/saxpy.mlir" user
 build_user_project() {
   cmake -S user -B build -G Ninja "$@"
   cmake --build build
-  [[ $(build/calls) == '12 24 36 1' ]]
+  [[ $(build/calls) == '12 28 48 1' ]]
   [[ $(build/embeds user/saxpy.mlir) == *_mlir_ciface_saxpy:* ]]
 
   sed -i s/cos/sin/ 'user/wave form.mlir'
   cmake --build build
-  [[ $(build/calls) == '12 24 36 0' ]]
+  [[ $(build/calls) == '12 28 48 0' ]]
 }

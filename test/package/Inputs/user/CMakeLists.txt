@@ -16,7 +16,7 @@ plumb_target_kernels(kernels saxpy.mlir OPTIONS -O3 --parallel)
 
 add_executable(calls calls.c)
 target_link_libraries(calls kernels)
-plumb_target_kernels(calls "wave form.mlir")
+plumb_target_kernels(calls "wave form.mlir" square.py)
 
 add_executable(embeds embeds.c)
 target_link_libraries(embeds PRIVATE Plumb::backend)
