@@ -48,7 +48,7 @@ const Array *pick_writable(Scope *scope)
 }
 
 /* Favours what was written last, which makes producers and consumers. */
-static const Array *pick_readable(Scope *scope)
+const Array *pick_readable(Scope *scope)
 {
     const Array *last = scope->program->last_written;
     if (chance(scope, 45))
@@ -129,11 +129,23 @@ void add_assignment(Scope *scope)
     assign_to(scope, NULL);
 }
 
+static const char *any_layout(Scope *scope, int rank)
+{
+    if (rank == 1)
+        return ONE_OF(scope, const char *, "affine_map<(i) -> (i floordiv 4, i mod 4)>",
+                      "affine_map<(i) -> (i mod 3, i floordiv 3)>", "strided<[2], offset: 3>");
+    return ONE_OF(scope, const char *, "affine_map<(i, j) -> (j, i)>",
+                  "affine_map<(i, j) -> (i, i + j)>",
+                  "affine_map<(i, j) -> (i floordiv 2, j floordiv 4, i mod 2, j mod 4)>");
+}
+
 void add_temporary(Scope *scope)
 {
     Array *array = any_array(scope, (int)between(scope, 0, scope->loops.len ? 1 : 2));
     if (!can_visit(scope, array))
         return;
+    if (array->rank && !scope->program->is_portable && chance(scope, 15))
+        set_memref_type(array, any_layout(scope, array->rank));
     Words sizes = {0};
     for (int i = 0; i < array->rank; i++)
         if (array->sizes[i].n)
@@ -150,6 +162,43 @@ void add_temporary(Scope *scope)
 static bool is_plain(const Array *array)
 {
     return array && array->rank && !array->has_layout && !strchr(array->type, '?');
+}
+
+static const Array *allocate_row(Scope *scope, Type element, int64_t length, const char *space)
+{
+    Array *row = any_array(scope, 0);
+    row->rank = 1;
+    row->element = element;
+    row->sizes[0].c = length;
+    set_memref_type(row, space);
+    emit(scope, "%s = memref.alloc() : %s", row->name, row->type);
+    PL_PUSH(scope->to_free, row);
+    return row;
+}
+
+Staging allocate_staging(Scope *scope, const Array *source)
+{
+    if (!is_plain(source) || scope->program->is_portable)
+        return (Staging){0};
+    int64_t length = between(scope, 1, PL_MIN(source->sizes[source->rank - 1].c, LANES));
+    const Array *buffer = allocate_row(scope, source->element, length, "1");
+    return (Staging){source, buffer, allocate_row(scope, I32, 1, NULL)};
+}
+
+void fill_staging(Scope *scope, Staging staging)
+{
+    Access from;
+    const Array *buffer = staging.buffer, *tag = staging.tag;
+    if (!buffer || !find_access(scope, staging.source, buffer->sizes[0].c, &from) ||
+        !are_affine(from.subscripts))
+        return;
+    const char *count = index_value(scope, fixed_index(buffer->sizes[0]));
+    emit(scope, "affine.dma_start %s[%s], %s[0], %s[0], %s : %s, %s, %s", from.array->name,
+         affine_subscripts(from.subscripts), buffer->name, tag->name, count, from.array->type,
+         buffer->type, tag->type);
+    emit(scope, "affine.dma_wait %s[0], %s : %s", tag->name, count, tag->type);
+    PL_PUSH(scope->arrays, buffer);
+    scope->program->last_written = buffer;
 }
 
 static const char *numbers_text(const int64_t *numbers, int count)

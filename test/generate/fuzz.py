@@ -6,6 +6,7 @@ Examples:
   fuzz.py --orders '.*' --options --count 5000   random sequences of them
   fuzz.py --level 3 --size 80                    -O3 against -O0
   fuzz.py --mlir                                 -O0 against mlir-runner
+  fuzz.py --mlir --quick -- --affine-scalrep     also run what the passes give with mlir-runner
 """
 
 import argparse
@@ -16,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 # These change the calling convention, or make a pass fail on purpose.
@@ -36,7 +38,6 @@ MLIR_LOWERING = [
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
 ]
-BREAKAGE = re.compile("produced this|Sanitizer|runtime error")
 TOP_LEVEL_SYMBOL = re.compile(r"^  (?=[a-z][^@\n]*@)", re.MULTILINE)
 
 
@@ -44,14 +45,12 @@ class Fault(Exception):
     """A command failed, or its output was wrong."""
 
 
-class Refusal(Exception):
-    """The passes reported an error."""
-
-
-def attempt(*command):
+def attempt(*command, given=""):
     command = [str(word) for word in command]
     try:
-        return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+        return subprocess.run(
+            command, input=given, capture_output=True, text=True, timeout=300, check=False
+        )
     except subprocess.TimeoutExpired as error:
         raise Fault(str(error)) from error
 
@@ -78,27 +77,29 @@ class Fuzzer:
         self.args = args
         self.plumb, self.generator = args.build / "bin/plumb", args.build / "bin/plumb-generate"
         self.before, self.after = folder / "before.mlir", folder / "after.mlir"
-        self.tried, self.fired, self.refused = Counter(), Counter(), Counter()
+        self.tried, self.fired = Counter(), Counter()
         self.num_faults = 0
+        self.each = self.pass_table(args.each) if args.each else {}
+        self.orders = self.pass_table(args.orders) if args.orders else {}
         self.outputs = {}  # What @main prints for each program at -O0.
 
     def generation(self, seeds, has_main):
         style = ["--style", self.args.style] if self.args.style else []
         size = ["--size", str(self.args.size)]
-        return [str(self.generator), *style, *size, *["--main"] * has_main, *map(str, seeds)]
+        flags = ["--portable"] * self.args.mlir + ["--main"] * has_main
+        return [str(self.generator), *style, *size, *flags, *map(str, seeds)]
 
     def generate(self, seeds, has_main):
         self.before.write_text(output_of(*self.generation(seeds, has_main)))
 
     def rewrite(self, passes):
-        """A pass that was not asked for by name may refuse a program, but not break it."""
-        done = attempt(self.plumb, "opt", self.before, "--mlir-print-local-scope", *passes)
-        if done.returncode == 1 and not (self.args.passes or BREAKAGE.search(done.stderr)):
-            raise Refusal(done.stderr)
-        if done.returncode:
-            raise Fault(f"plumb opt ended with {done.returncode}:\n{done.stderr[:1500]}")
-        self.after.write_text(done.stdout)
-        return programs_in(done.stdout)
+        text = output_of(self.plumb, "opt", self.before, "--mlir-print-local-scope", *passes)
+        self.after.write_text(text)
+        return programs_in(text)
+
+    def is_usable(self, flag):
+        """An error on an empty function is about the options. Any other error is a fault."""
+        return attempt(self.plumb, "opt", flag, given="func.func @f() { return }").returncode != 1
 
     def changed_by(self, passes, seeds):
         """The programs that any of the passes changes, counting those that each does."""
@@ -107,11 +108,7 @@ class Fuzzer:
         for count, flag in enumerate(passes, 1):
             name = flag.split("=")[0]
             self.tried[name] += len(seeds)
-            try:
-                current = self.rewrite(passes[:count])
-            except Refusal:
-                self.refused[name] += len(seeds)
-                raise
+            current = self.rewrite(passes[:count])
             fired = {seed for seed in seeds if current[seed] != previous[seed]}
             self.fired[name] += len(fired)
             previous, changed = current, changed | fired
@@ -132,7 +129,8 @@ class Fuzzer:
         self.generate(seeds, has_main=self.args.quick)
         self.rewrite(passes)
         if self.args.quick:
-            self.expect_output(seeds, self.run(self.after))
+            run = self.run_with_mlir if self.args.mlir else self.run
+            self.expect_output(seeds, run(self.after))
         else:
             output_of(self.plumb, "check", self.before, self.after)
 
@@ -140,14 +138,15 @@ class Fuzzer:
         self.generate(seeds, has_main=True)
         self.expect_output(seeds, self.run(self.before, level))
 
-    def try_mlir(self, seeds):
-        self.generate(seeds, has_main=True)
-        output_of("mlir-opt-22", self.before, *MLIR_LOWERING, "-o", self.after)
+    def run_with_mlir(self, file):
+        output_of("mlir-opt-22", file, *MLIR_LOWERING, "-o", self.after)
         libraries = Path(output_of("llvm-config-22", "--libdir").strip())
         support = f"--shared-libs={libraries / 'libmlir_c_runner_utils.so'}"
-        self.expect_output(
-            seeds, output_of("mlir-runner-22", self.after, support, "--entry-point-result=void")
-        )
+        return output_of("mlir-runner-22", self.after, support, "--entry-point-result=void")
+
+    def try_mlir(self, seeds):
+        self.generate(seeds, has_main=True)
+        self.expect_output(seeds, self.run_with_mlir(self.before))
 
     def isolate(self, trial, seeds, has_main, replay):
         """Runs `trial`, and reports the first program on which it fails."""
@@ -157,8 +156,6 @@ class Fuzzer:
                 trial(some)
             except Fault as fault:
                 return fault
-            except Refusal:
-                pass
             return None
 
         if not seeds or not (fault := fault_of(seeds)):
@@ -175,21 +172,18 @@ class Fuzzer:
         print(f"  {self.plumb} {replay}\n", flush=True)
 
     def test_passes(self, passes, seeds):
-        try:
+        with suppress(Fault):
             seeds = self.changed_by(passes, seeds)[: self.args.sample]
-        except Refusal:
-            return
-        except Fault:
-            pass
         replay = f"check failed.mlir {shlex.join(passes)}"
         self.isolate(lambda some: self.try_passes(passes, some), seeds, self.args.quick, replay)
 
     def pass_table(self, pattern):
+        """The options of each pass that matches and needs none."""
         rows = (line.split() for line in output_of(self.generator, "--passes").splitlines())
         table = {
             name: [option.split(":") for option in options]
             for name, *options in rows
-            if re.fullmatch(pattern, name)
+            if re.fullmatch(pattern, name) and self.is_usable(f"--{name}")
         }
         return table or sys.exit(f"no pass matches '{pattern}'")
 
@@ -219,10 +213,8 @@ class Fuzzer:
         for _ in range(8):
             flag = self.pass_flag(name, options, draw)
             try:
-                if self.rewrite([flag]) != original:
+                if self.is_usable(flag) and self.rewrite([flag]) != original:
                     return flag
-            except Refusal:
-                continue
             except Fault:
                 return flag
         return f"--{name}"
@@ -231,11 +223,11 @@ class Fuzzer:
         args = self.args
         if args.passes:
             self.test_passes(args.passes, seeds)
-        for name, options in self.pass_table(args.each).items() if args.each else []:
+        for name, options in self.each.items():
             draw = random.Random(f"{name} {seeds[0]}")
             self.test_passes([self.useful_flag(name, options, seeds, draw)], seeds)
         if args.orders:
-            draw, table = random.Random(seeds[0]), self.pass_table(args.orders)
+            draw, table = random.Random(seeds[0]), self.orders
             names = draw.choices(sorted(table), k=draw.randint(2, 6))
             flags = [self.useful_flag(name, table[name], seeds, draw) for name in names]
             self.test_passes(flags, seeds)
@@ -250,8 +242,7 @@ class Fuzzer:
     def summarise(self):
         for name, tried in sorted(self.tried.items()):
             fired = f", changed {self.fired[name]}" if name in self.fired else ""
-            refused = f", refused {self.refused[name]}" if self.refused[name] else ""
-            print(f"{name}: {tried} programs{fired}{refused}")
+            print(f"{name}: {tried} programs{fired}")
         print(f"{self.num_faults} faults")
 
 

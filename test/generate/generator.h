@@ -69,6 +69,11 @@ typedef struct Access {
     Indices subscripts;
 } Access;
 
+typedef struct Staging {
+    /* All are NULL if there is nothing to fetch. */
+    const Array *source, *buffer, *tag;
+} Staging;
+
 typedef PL_LIST(const char *) Words;
 
 /* One public function and its callees, which all take the same arguments. */
@@ -81,7 +86,7 @@ typedef struct Program {
     Type element;
     /* The usual length of a dimension, and the most that %n can be. */
     int64_t size;
-    bool is_dynamic, are_apart;
+    bool is_dynamic, are_apart, is_portable;
     Arrays arguments;
     /* NULL where there is none. */
     const char *callee, *pure_callee;
@@ -187,6 +192,11 @@ void store(Scope *scope, Access access, Value value);
 void assign_to(Scope *scope, const Array *array);
 void add_assignment(Scope *scope);
 void add_temporary(Scope *scope);
+/* A buffer in fast memory that a DMA can fill from `source`, which may be NULL. */
+Staging allocate_staging(Scope *scope, const Array *source);
+/* Does so, and makes the buffer usable. */
+void fill_staging(Scope *scope, Staging staging);
+const Array *pick_readable(Scope *scope);
 void add_view(Scope *scope);
 void add_copy(Scope *scope);
 void add_vectors(Scope *scope);
@@ -198,6 +208,7 @@ bool can_visit(const Scope *scope, const Array *array);
 void initialise(Scope *scope, const Array *array);
 void add_nest(Scope *scope);
 void add_loop(Scope *scope);
+void add_staged_loop(Scope *scope);
 void add_parallel(Scope *scope);
 
 /* statements.c */

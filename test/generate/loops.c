@@ -80,7 +80,7 @@ static Size any_size(Scope *scope)
     return scope->program->is_dynamic ? (Size){1, 0} : (Size){0, scope->program->size};
 }
 
-static const Variable *add_variable(Scope *body, Bounds bounds, bool is_affine)
+static Variable *add_variable(Scope *body, Bounds bounds, bool is_affine)
 {
     Range range = {index_range(bounds.lower.data[0]).least, index_range(bounds.upper.data[0]).most};
     range.most.c--;
@@ -89,7 +89,7 @@ static const Variable *add_variable(Scope *body, Bounds bounds, bool is_affine)
     else
         range.most.c = PL_MAX(range.most.c, range.least.c);
     body->turns *= greatest(body, (Size){range.most.n, range.most.c + 1});
-    const Variable *variable =
+    Variable *variable =
         KEEP(Variable, fresh_name(body, "%i"), range, is_affine ? DIMENSION : NOT_AFFINE);
     PL_PUSH(body->loops, variable);
     return variable;
@@ -127,17 +127,39 @@ static Header emit_header(Scope *scope, Bounds bounds)
     return header;
 }
 
+/* The bounds of a counter from which `*derived` gives the variable that `bounds` describes. */
+static Bounds derive_counter(Scope *scope, Bounds bounds, Index *derived)
+{
+    Index lower = bounds.lower.data[0], upper = bounds.upper.data[0];
+    bool is_scaled = !lower.terms[0].variable && !upper.terms[0].variable && !upper.offset.n;
+    int64_t factor = is_scaled ? bounds.step : 1;
+    int64_t shift = is_scaled ? lower.offset.c : between(scope, -3, 3);
+    *derived = (Index){{{KEEP(Variable, fresh_name(scope, "%i")), factor}}, {0, shift}};
+    lower.offset.c -= shift;
+    upper.offset.c = (upper.offset.c - shift + factor - 1) / factor;
+    Bounds counter = {.step = bounds.step / factor};
+    PL_PUSH(counter.lower, lower);
+    PL_PUSH(counter.upper, upper);
+    return counter;
+}
+
 static Loop *open_loop(Scope *outer, Bounds bounds, Values results)
 {
-    Header header = emit_header(outer, bounds);
+    Index derived = {0};
+    bool is_derived = bounds.lower.len + bounds.upper.len == 2 && !prefers_affine(outer) &&
+                      chance(outer, 20);
+    Header header = emit_header(outer, is_derived ? derive_counter(outer, bounds, &derived) : bounds);
     Values initial = pick_like(outer, results), carried = fresh_like(outer, results);
     Loop *loop = KEEP(Loop, outer, inner_scope(outer), header.is_affine, carried, results);
-    const Variable *variable = add_variable(&loop->body, bounds, header.is_affine);
+    Variable *variable = add_variable(&loop->body, bounds, header.is_affine && !is_derived);
+    const Variable *counter = is_derived ? derived.terms[0].variable : variable;
     const char *state =
         FORMAT(" iter_args(%s) -> (%s)", assignments_text(carried, initial), types_text(results));
     emit(outer, "%s%s.for %s = %s to %s step %s%s {", results_text(results),
-         header.is_affine ? "affine" : "scf", variable->name, header.lower, header.upper,
+         header.is_affine ? "affine" : "scf", counter->name, header.lower, header.upper,
          header.step, results.len ? state : "");
+    if (is_derived)
+        variable->name = index_value(&loop->body, derived);
     PL_EXTEND(loop->body.values, carried);
     return loop;
 }
@@ -218,6 +240,19 @@ void add_loop(Scope *scope)
     close_loop(loop);
 }
 
+/* A loop whose turns begin with a DMA, into a buffer from before the loop or of their own. */
+void add_staged_loop(Scope *scope)
+{
+    const Array *source = pick_readable(scope);
+    if (!source || !source->rank || !can_visit(scope, source))
+        return;
+    Staging staging = allocate_staging(scope, chance(scope, 60) ? source : NULL);
+    Loop *loop = open_loop(scope, any_bounds(scope, source->sizes[0]), (Values){0});
+    fill_staging(&loop->body, staging.buffer ? staging : allocate_staging(&loop->body, source));
+    add_statements(&loop->body, between(scope, 1, 3));
+    close_loop(loop);
+}
+
 /* Each turn writes one element of its own, and reads nothing else of that buffer. */
 static void add_parallel_body(Scope *body, const Access *owned)
 {
@@ -247,16 +282,13 @@ static void close_parallel(Scope *body, bool is_affine, Values sums)
     emit(body, "}");
 }
 
-static void add_parallel_over(Scope *scope, const Array *array, bool is_affine)
+static void add_parallel_over(Scope *scope, const Array *array, const Bounds *box, bool is_affine)
 {
     Scope body = inner_scope(scope);
     Access *owned = KEEP(Access, array);
     Words names = {0}, lowers = {0}, uppers = {0}, steps = {0};
     for (int i = 0; i < array->rank; i++) {
-        Bounds bounds = whole_bounds(array->sizes[i]);
-        if (chance(scope, 20))
-            bounds.lower.data[0].offset.c = 1;
-        bounds.step = chance(scope, 12) ? between(scope, 2, 3) : 1;
+        Bounds bounds = box[i];
         PL_PUSH(lowers,
                 is_affine ? affine_subscripts(bounds.lower) : index_values(scope, bounds.lower));
         PL_PUSH(uppers,
@@ -282,12 +314,23 @@ static void add_parallel_over(Scope *scope, const Array *array, bool is_affine)
     PL_EXTEND(scope->values, sums);
 }
 
+/* Loops in a row over arrays of one shape have the same bounds, and so may fuse. */
 void add_parallel(Scope *scope)
 {
+    const Array *last = NULL;
+    Bounds box[MAX_RANK];
     bool is_affine = prefers_affine(scope);
-    for (int64_t count = between(scope, 1, 2); count > 0; count--) {
+    for (int64_t count = between(scope, 1, 3); count > 0; count--) {
         const Array *array = pick_writable(scope);
-        if (array && array->rank && can_visit(scope, array))
-            add_parallel_over(scope, array, is_affine);
+        if (!array || !array->rank || !can_visit(scope, array))
+            continue;
+        bool is_like_last = last && last->rank == array->rank &&
+                            !memcmp(last->sizes, array->sizes, sizeof array->sizes);
+        for (int i = 0; i < array->rank && !is_like_last; i++) {
+            box[i] = whole_bounds(array->sizes[i]);
+            box[i].lower.data[0].offset.c = chance(scope, 20);
+            box[i].step = chance(scope, 12) ? between(scope, 2, 3) : 1;
+        }
+        add_parallel_over(scope, last = array, box, is_affine);
     }
 }

@@ -15,6 +15,7 @@ static const char help[] =
     "  --style NAME  affine, scf, control or mixed. By default each program picks one\n"
     "  --size N      The greatest usual length of a dimension. Default: 12\n"
     "  --main        Add a @main that calls each function and prints what comes of it\n"
+    "  --portable    Leave out DMAs and allocations with layouts, which MLIR cannot run\n"
     "  --passes      Instead, list each pass, and its options as NAME:KIND:CHOICES\n";
 
 static const char *const style_names[NUM_STYLES] = {"affine", "scf", "control", "mixed"};
@@ -23,7 +24,7 @@ typedef struct Options {
     /* NUM_STYLES for any. */
     Style style;
     int64_t size;
-    bool has_main;
+    bool has_main, is_portable;
 } Options;
 
 const char *signature_text(const Program *program)
@@ -116,6 +117,7 @@ static void emit_program(PlBuf *out, const Options *options, int64_t seed)
     PL_SCRATCH_SCOPE;
     Program program = {{seed}, out, FORMAT("f%" PRId64, seed)};
     Scope scope = {&program};
+    program.is_portable = options->is_portable;
     program.style =
         ONE_OF(&scope, Style, STYLE_AFFINE, STYLE_AFFINE, STYLE_SCF, STYLE_CONTROL, STYLE_MIXED);
     if (options->style != NUM_STYLES)
@@ -204,7 +206,7 @@ int main(int argc, char **argv)
     static const struct option flags[] = {
         {"style", required_argument, NULL, 's'}, {"size", required_argument, NULL, 'n'},
         {"main", no_argument, NULL, 'm'},        {"passes", no_argument, NULL, 'p'},
-        {"help", no_argument, NULL, 'h'},        {0},
+        {"help", no_argument, NULL, 'h'},        {"portable", no_argument, NULL, 'o'}, {0},
     };
     Options options = {NUM_STYLES, .size = 12};
     bool is_valid = true;
@@ -218,6 +220,8 @@ int main(int argc, char **argv)
         else if (flag == 'n')
             is_valid = pl_str_to_int(pl_str(optarg), &options.size) && options.size >= 1 &&
                        options.size <= 4096;
+        else if (flag == 'o')
+            options.is_portable = true;
         else
             is_valid = options.has_main = flag == 'm';
     }

@@ -206,6 +206,7 @@ static const struct {
     {add_temporary, true, {18, 12, 10, 12}, {5, 4, 5, 5}},
     {add_nest, true, {65, 45, 3, 35}, {5, 5, 1, 4}},
     {add_loop, true, {9, 12, 14, 10}, {14, 14, 8, 10}},
+    {add_staged_loop, true, {6, 0, 0, 4}, {1, 0, 0, 1}},
     {add_parallel, true, {3, 22, 1, 8}, {1, 2, 0, 1}},
     {add_if, true, {1, 1, 16, 3}, {14, 10, 18, 10}},
     {add_switch, true, {0, 0, 5, 1}, {0, 0, 3, 1}},
