@@ -130,6 +130,15 @@ void pl_loop_set_range(PlOp *loop, PlAffineRange range)
     pl_affine_for_set_step(loop, range.step);
 }
 
+bool pl_loop_bounds_may_trap(const PlOp *loop)
+{
+    for (uint32_t bound = PL_AFFINE_LOWER; bound <= PL_AFFINE_UPPER; bound++)
+        PL_EACH (i, pl_affine_map(loop, bound)->exprs)
+            if (pl_affine_map(loop, bound)->exprs.data[i]->may_trap)
+                return true;
+    return false;
+}
+
 PlApplied pl_loop_turns(const PlOp *loop)
 {
     return pl_range_turns(pl_loop_range(loop));

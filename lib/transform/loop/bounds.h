@@ -32,6 +32,9 @@ PlApplied pl_build_at_least(PlBuilder *builder, PlApplied upper, PlApplied floor
 /* The composed bounds and the step of an affine.for. */
 PlAffineRange pl_loop_range(const PlOp *loop);
 void pl_loop_set_range(PlOp *loop, PlAffineRange range);
+/* Whether a bound of an affine.for divides by a symbol. It must then stay inside the loops and
+ * conditions around it, which may be all that keeps the divisor positive. */
+bool pl_loop_bounds_may_trap(const PlOp *loop);
 /* Leaves the range one lower bound and a length that cannot wrap, with affine.max ops before `loop`
  * if need be. False, with
  * nothing built, if that would be no symbol. */

@@ -28,6 +28,8 @@ static const char *range_obstacle(const PlOp *loop, bool is_first)
     PlApplied lower = pl_affine_prune(range.lower, true);
     if (range.step < 1 || !pl_bound_is_index(lower, loop->block))
         return "a loop starts at a moving maximum";
+    if (!is_first && pl_loop_bounds_may_trap(loop))
+        return "an inner bound may divide by zero";
     if (!is_first && !pl_bound_is_symbolic(pl_range_turns(range), loop->block))
         return "the number of turns of an inner loop changes with a loop around it";
     return NULL;

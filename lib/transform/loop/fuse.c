@@ -115,6 +115,8 @@ static const char *line_up(Fusion *fusion, bool needs_shift)
     if (pl_bound_varies_in(own->lower, fusion->first) ||
         pl_bound_varies_in(own->upper, fusion->first))
         return "the producer would have to be transposed, and it is not rectangular";
+    if (fusion->depth && pl_loop_bounds_may_trap(fusion->band.data[fusion->depth]))
+        return "the producer would have to be transposed, and an inner bound may divide by zero";
     if (fusion->sign < 0)
         *own = mirrored(*own);
     if (!pl_bound_gap(own->lower, other->lower, &gap))
@@ -211,11 +213,7 @@ static PlApplied within(PlValue *variable, PlApplied lower, PlApplied upper)
 
 static bool may_run_unguarded(const PlOp *loop)
 {
-    for (uint32_t bound = PL_AFFINE_LOWER; bound <= PL_AFFINE_UPPER; bound++)
-        PL_EACH (i, pl_affine_map(loop, bound)->exprs)
-            if (pl_affine_map(loop, bound)->exprs.data[i]->may_trap)
-                return false;
-    return !loop->num_results;
+    return !loop->num_results && !pl_loop_bounds_may_trap(loop);
 }
 
 /* Puts the body of `loop` under a condition. That goes as deep as it can, so that the loops inside

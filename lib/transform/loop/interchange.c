@@ -165,6 +165,8 @@ bool pl_band_interchange(PlAliases *aliases, PlOps band, PlInts order)
     PL_EACH (k, band) {
         if (band.data[k]->num_results)
             return pl_refuse(band.data[k], ACTION, "a loop carries a value from turn to turn");
+        if (k && pl_loop_bounds_may_trap(band.data[k]))
+            return pl_refuse(band.data[k], ACTION, "an inner bound may divide by zero");
         PL_PUSH(ranges, pl_loop_range(band.data[k]));
     }
     PlAttr *schedule = pl_projection_map(pl_op_context(root), band.len, order);

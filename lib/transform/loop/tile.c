@@ -103,6 +103,9 @@ static bool plan(PlOps band, PlInts sizes, Levels levels)
         if (!over_tile(range.lower, PL_SLICE(levels, 0, k), false).map ||
             !over_tile(range.upper, PL_SLICE(levels, 0, k), true).map)
             return pl_refuse(level->loop, "tile", "a bound is not affine in the loops around it");
+        /* A tile of two loops or more may be empty. */
+        if (k > 1 && pl_loop_bounds_may_trap(level->loop))
+            return pl_refuse(level->loop, "tile", "an inner bound may divide by zero");
         if (level->start_varies && range.step > 1 && range.lower.map->exprs.len > 1)
             return pl_refuse(level->loop, "tile", "a strided loop starts at a moving maximum");
     }
