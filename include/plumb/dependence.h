@@ -48,6 +48,8 @@ typedef struct PlVerdict {
 /** Whether no exchanged pair touches one element with a write. It changes and reports nothing. */
 PlVerdict pl_check_reordering(PlAliases *aliases, const PlReordering *reordering);
 
+/** The same for one access of each side, which stand in for the sides' ops. */
+PlVerdict pl_check_access_pair(PlAliases *aliases, const PlReordering *reordering, const PlAccess *first, const PlAccess *second);
 /** The verdict on two reorderings together. A zeroed verdict is legal. */
 static inline PlVerdict pl_worse_verdict(PlVerdict a, PlVerdict b)
 {
@@ -111,6 +113,8 @@ PlOp *pl_loop_reduction(const PlOp *loop, uint32_t index, int64_t *kind);
 /** The same for a running value that passes through several ops of one kind, in inner loops too.
  * Empty if it is no reduction. */
 PlOps pl_loop_reduction_chain(const PlOp *loop, uint32_t index, int64_t *kind);
+/** Whether `combiner` is of such a kind, and if so its arith.atomic_rmw_kind. */
+bool pl_reduction_kind(const PlOp *combiner, int64_t *kind);
 /** Whether regrouping such an op keeps the result, or its `fastmath` flags allow that. */
 bool pl_reduction_may_regroup(const PlOp *combiner);
 

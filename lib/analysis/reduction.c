@@ -3,7 +3,7 @@
 #include "dialect/scf/scf.h"
 #include "plumb/dependence.h"
 
-static bool find_kind(const PlOp *combiner, int64_t *kind)
+bool pl_reduction_kind(const PlOp *combiner, int64_t *kind)
 {
     for (*kind = 0; *kind <= PL_RMW_XORI; ++*kind)
         if (*kind != PL_RMW_ASSIGN && pl_rmw_op_kind((PlRmwKind)*kind) == combiner->kind)
@@ -41,7 +41,7 @@ PlOps pl_loop_reduction_chain(const PlOp *loop, uint32_t index, int64_t *kind)
 {
     PlOps combiners = {0};
     if (!follow(loop, index, &combiners) || !combiners.len ||
-        !find_kind(combiners.data[0], kind ?: &(int64_t){0}))
+        !pl_reduction_kind(combiners.data[0], kind ?: &(int64_t){0}))
         return (PlOps){0};
     PL_EACH (i, combiners)
         if (combiners.data[i]->kind != combiners.data[0]->kind)

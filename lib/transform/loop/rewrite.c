@@ -148,8 +148,7 @@ bool pl_loop_may_regroup(const PlOp *loop, uint32_t index)
     return chain.len > 0;
 }
 
-/* A partial result may overflow where the whole did not, and an identity may be NaN or infinite. */
-static void drop_promises(PlOp *op)
+void pl_drop_promises(PlOp *op)
 {
     PlContext *ctx = pl_op_context(op);
     uint32_t kept = pl_op_fastmath(op) & ~(uint32_t)(PL_FAST_NNAN | PL_FAST_NINF);
@@ -165,7 +164,7 @@ PlOp *pl_loop_isolate_reduction(PlOp *loop, uint32_t index)
     int64_t kind;
     PlOps chain = pl_loop_reduction_chain(loop, index, &kind);
     PL_EACH (i, chain)
-        drop_promises(chain.data[i]);
+        pl_drop_promises(chain.data[i]);
     PlBlock *body = pl_op_body(loop, 0);
     PlValue *carried = pl_block_arg(body, index + 1);
     PlOp *first = carried->uses->op;

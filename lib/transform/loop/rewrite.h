@@ -50,3 +50,6 @@ PlOp *pl_loop_isolate_reduction(PlOp *loop, uint32_t index);
 bool pl_loop_split_groups(PlOp *loop, int64_t factor, const char *action, PlUnrolled *parts);
 /* Replaces each of the two that runs once by its body, and sets it to NULL. */
 void pl_promote_unrolled(PlUnrolled *parts);
+/* Clears the flags of a reduction's op that regrouping breaks: a partial result may overflow where
+ * the whole did not, and an identity may be NaN or infinite. */
+void pl_drop_promises(PlOp *combiner);

@@ -292,6 +292,49 @@ static PlOp *fold_view(PlOp *op)
     return (is_affine_op ? fold_affine(op, view) : fold_plain(use, view)) ? view : NULL;
 }
 
+/* The slice of the source of `view` that `op`, a subview of `view`, shows, and its type. */
+static PlType *compose_subviews(const PlIndexMath *math, const PlOp *view, const PlOp *op, PlSlice *slice)
+{
+    PlSlice inner = pl_op_slice(op);
+    PlInts through, kept;
+    *slice = pl_op_slice(view);
+    pl_subview_kept_dims(view, &through);
+    pl_subview_kept_dims(op, &kept);
+    PL_EACH (i, through) {
+        int64_t dim = through.data[i];
+        PlMixed *offset = &slice->offsets.data[dim], *stride = &slice->strides.data[dim];
+        *offset = pl_mixed_add(math, *offset, pl_mixed_mul(math, inner.offsets.data[i], *stride));
+        *stride = pl_mixed_mul(math, *stride, inner.strides.data[i]);
+        slice->sizes.data[dim] = inner.sizes.data[i];
+    }
+    PL_EACH (i, kept)
+        kept.data[i] = through.data[kept.data[i]];
+    return pl_memref_with_dims(pl_subview_type(pl_op_operand_type(view, 0), *slice), kept);
+}
+
+/* Gives the users of a subview of a subview one of that one's source. Returns whether it did. */
+static bool merge_subviews(PlOp *op)
+{
+    PlOp *view = op->kind == PL_MEMREF_SUBVIEW ? pl_value_def_if(pl_op_operand(op, 0), op->kind) : NULL;
+    if (!view || view == op)
+        return false;
+    PL_SCRATCH_SCOPE;
+    PlValue *source = pl_op_operand(view, 0), *result = pl_op_result(op, 0);
+    PlSlice slice;
+    PlType *type = compose_subviews(&(PlIndexMath){0}, view, op, &slice);
+    PL_EACH (i, slice.offsets)
+        if (pl_mixed_is_known(slice.offsets.data[i]) && slice.offsets.data[i].constant < 0)
+            return false;
+    if (pl_slice_overrun(slice, source->type->shape) >= 0 || !pl_memref_can_cast(type, result->type))
+        return false;
+    PlBuilder builder = pl_builder_before(op);
+    PlIndexMath math = pl_arith_index_math(&builder);
+    type = compose_subviews(&math, view, op, &slice);
+    PlValue *direct = pl_build_slice_op(&builder, op->kind, source, slice, type);
+    pl_value_replace_uses(result, pl_build_memref_cast(&builder, direct, result->type));
+    return true;
+}
+
 static PlPassResult fold_in(void *data, PlOp *root)
 {
     /* In a graph, views may form a cycle. */
@@ -304,7 +347,12 @@ static PlPassResult fold_in(void *data, PlOp *root)
             PL_PUSH(bypassed, view);
     }
     pl_prune(bypassed, pl_op_has_no_regions, NULL);
-    return bypassed.len ? PL_CHANGED : PL_UNCHANGED;
+    PlOps merged = {0};
+    PL_EACH_OWN_OP (op, root)
+        if (merge_subviews(op))
+            PL_PUSH(merged, op);
+    pl_prune(merged, pl_op_has_no_regions, NULL);
+    return bypassed.len || merged.len ? PL_CHANGED : PL_UNCHANGED;
 }
 
 static PlPassResult run_fold(const PlPassRun *run, PlOp *root)

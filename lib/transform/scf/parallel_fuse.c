@@ -1,8 +1,42 @@
 /* --scf-parallel-loop-fusion: merges parallel loops over one box. */
+#include "analysis/encode.h"
+#include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
 #include "transform/loop/adjacent.h"
 #include "transform/loop/rewrite.h"
+
+enum { MAX_BOUND_DEPTH = 4, MAX_BOUND_OPERANDS = 4 };
+
+/* A size that an allocation or a view states is that value. */
+static PlMixed bound_of(PlValue *value)
+{
+    const PlOp *dim = pl_value_def_if(value, PL_MEMREF_DIM);
+    int64_t position;
+    if (!dim || !pl_value_int(pl_op_operand(dim, 1), &position) ||
+        (uint64_t)position >= pl_op_operand_type(dim, 0)->shape.len)
+        return pl_mixed_of(value);
+    PlMixed size = pl_memref_stated_size(pl_op_operand(dim, 0), (uint32_t)position);
+    return size.value || pl_mixed_is_known(size) ? size : pl_mixed_of(value);
+}
+
+/* Whether two values are the same, or are computed alike by a few ops. */
+static bool are_equal(PlValue *a, PlValue *b, int depth)
+{
+    PlMixed left = bound_of(a), right = bound_of(b);
+    if (a == b || pl_mixed_equal(left, right))
+        return true;
+    if (!left.value || !right.value)
+        return false;
+    const PlOp *x = pl_value_def(left.value), *y = pl_value_def(right.value);
+    if (!depth || !x || !y || x->num_results != 1 || x->num_operands > MAX_BOUND_OPERANDS || !pl_op_is_formula(x) || pl_op_has(x, PL_BINDING) ||
+        !pl_ops_have_same_form(x, y))
+        return false;
+    for (uint32_t i = 0; i < x->num_operands; i++)
+        if (!are_equal(pl_op_operand(x, i), pl_op_operand(y, i), depth - 1))
+            return false;
+    return true;
+}
 
 static bool have_one_box(const PlOp *a, const PlOp *b)
 {
@@ -10,7 +44,7 @@ static bool have_one_box(const PlOp *a, const PlOp *b)
     if (rank != pl_op_body(b, 0)->args.len)
         return false;
     for (uint32_t i = 0; i < 3 * rank; i++)
-        if (!pl_mixed_equal(pl_mixed_of(pl_op_operand(a, i)), pl_mixed_of(pl_op_operand(b, i))))
+        if (!are_equal(pl_op_operand(a, i), pl_op_operand(b, i), MAX_BOUND_DEPTH))
             return false;
     return true;
 }

@@ -40,8 +40,8 @@ static PlValue *build_tile_span(PlBuilder *builder, PlLoopBounds tiles, uint32_t
     return pl_build_affine(builder, PL_AFFINE_MIN, pl_affine_canonicalize(least));
 }
 
-/* Moves the builder under a test that the point is within the bounds, if it might not be. */
-static void enter_range_test(PlBuilder *builder, PlLoopBounds tiles, PlValues starts)
+/* Whether the point is within the bounds, or NULL if it surely is. */
+static PlValue *build_range_test(PlBuilder *builder, PlLoopBounds tiles, PlValues starts)
 {
     PlValue *is_inside = NULL;
     PL_EACH (i, starts) {
@@ -52,26 +52,63 @@ static void enter_range_test(PlBuilder *builder, PlLoopBounds tiles, PlValues st
         PlValue *fits = pl_build_cmpi(builder, PL_CMPI_ULT, pl_block_arg(builder->block, i), room);
         is_inside = is_inside ? pl_build_binary(builder, PL_ARITH_ANDI, is_inside, fits) : fits;
     }
-    if (!is_inside)
-        return;
-    *builder =
-        pl_builder_inside(builder, pl_build_scf_if(builder, is_inside, (PlTypes){0}, false), 0);
-    pl_builder_set_before(builder, pl_build_scf_yield(builder, (PlValues){0}));
+    return is_inside;
 }
 
-/* Builds a loop without reductions, and moves the builder into it. Returns its variables. */
-static PlValues enter_parallel(PlBuilder *builder, PlLoopBounds bounds)
+/* What each reduction of a tile starts from. False unless each is one op that may be regrouped. */
+static bool find_identities(const PlOp *reduce, PlAttrs *identities)
 {
-    *builder = pl_builder_inside(builder, pl_build_scf_parallel(builder, bounds, (PlValues){0}), 0);
-    pl_builder_set_before(builder, pl_build_scf_reduce(builder, (PlValues){0}));
-    return builder->block->args;
+    PL_EACH_REGION (region, reduce) {
+        const PlBlock *body = region->first;
+        const PlOp *combiner = body->first;
+        int64_t kind;
+        if (combiner->next != body->last || !pl_reduction_kind(combiner, &kind) ||
+            !pl_reduction_may_regroup(combiner) || !pl_value_has_one_use(pl_block_arg(body, 0)) ||
+            !pl_value_has_one_use(pl_block_arg(body, 1)) ||
+            pl_value_def(pl_op_operand(body->last, 0)) != combiner || pl_op_result_type(combiner, 0)->shape.len)
+            return false;
+        PL_PUSH(*identities, pl_rmw_identity((PlRmwKind)kind, pl_op_result_type(combiner, 0)));
+    }
+    return true;
+}
+
+/* Ends the body of `parallel` by reducing `values` as `reduce` does. */
+static void build_reduce(PlOp *parallel, const PlOp *reduce, PlValues values)
+{
+    PlBuilder builder = pl_builder_at_end(pl_op_body(parallel, 0));
+    PlOp *copy = pl_build_clone(&builder, reduce, NULL);
+    pl_op_set_operands(copy, values);
+    PL_EACH_REGION (region, copy)
+        pl_drop_promises(region->first->first);
+}
+
+/* Moves the body of `loop` to the builder, under `is_inside` unless that is NULL. Returns what a
+ * point adds to the reductions. */
+static PlValues build_point(PlBuilder builder, PlOp *loop, PlValues starts, PlValue *is_inside, PlValues identities)
+{
+    PlValues variables = {0};
+    PL_EACH (i, starts)
+        PL_PUSH(variables, pl_build_binary(&builder, PL_ARITH_ADDI, pl_block_arg(builder.block, i), starts.data[i]));
+    if (!is_inside)
+        return pl_op_operands(pl_builder_take_ops(&builder, pl_op_body(loop, 0), variables));
+    PlOp *test = pl_build_scf_if(&builder, is_inside, pl_op_result_types(loop), identities.len);
+    builder = pl_builder_inside(&builder, test, 0);
+    const PlOp *reduce = pl_builder_take_ops(&builder, pl_op_body(loop, 0), variables);
+    pl_build_scf_yield(&builder, pl_op_operands(reduce));
+    if (identities.len) {
+        builder = pl_builder_inside(&builder, test, 1);
+        pl_build_scf_yield(&builder, identities);
+    }
+    return pl_op_results(test);
 }
 
 bool pl_scf_parallel_tile(PlOp *loop, PlInts sizes, bool tests_points)
 {
     PL_SCRATCH_SCOPE;
-    if (loop->num_results)
-        return pl_refuse(loop, "tile", "the loop has reductions");
+    const PlOp *reduce = pl_op_body(loop, 0)->last;
+    PlAttrs constants = {0};
+    if (!find_identities(reduce, &constants))
+        return pl_refuse(loop, "tile", "a reduction has no known identity, or may not be regrouped");
     PL_EACH (i, sizes)
         if (sizes.data[i] <= 0)
             return pl_refuse(loop, "tile", "a size is not positive");
@@ -82,21 +119,25 @@ bool pl_scf_parallel_tile(PlOp *loop, PlInts sizes, bool tests_points)
         if (i < sizes.len)
             tiles.steps.data[i] = build_tile_step(&builder, tiles.steps.data[i], sizes.data[i]);
 
-    PlValues starts = enter_parallel(&builder, tiles);
+    PlValues identities = {0};
+    PL_EACH (i, constants)
+        PL_PUSH(identities, pl_build_constant(&builder, constants.data[i]));
+
+    PlOp *outer = pl_build_scf_parallel(&builder, tiles, pl_op_group(loop, "initVals"));
+    builder = pl_builder_inside(&builder, outer, 0);
+    PlValues starts = builder.block->args;
     PL_EACH (i, starts) {
         points.lower.data[i] = zero;
         points.upper.data[i] = tests_points || are_tiles_whole(tiles, i)
                                    ? tiles.steps.data[i]
                                    : build_tile_span(&builder, tiles, i, starts.data[i]);
     }
-    PlValues offsets = enter_parallel(&builder, points), variables = {0};
-    if (tests_points)
-        enter_range_test(&builder, tiles, starts);
-    PL_EACH (i, starts)
-        PL_PUSH(variables,
-                pl_build_binary(&builder, PL_ARITH_ADDI, offsets.data[i], starts.data[i]));
-    pl_builder_take_ops(&builder, pl_op_body(loop, 0), variables);
-    pl_op_erase(loop);
+    PlOp *inner = pl_build_scf_parallel(&builder, points, identities);
+    builder = pl_builder_inside(&builder, inner, 0);
+    PlValue *is_inside = tests_points ? build_range_test(&builder, tiles, starts) : NULL;
+    build_reduce(inner, reduce, build_point(builder, loop, starts, is_inside, identities));
+    build_reduce(outer, reduce, pl_op_results(inner));
+    pl_loop_replace(loop, pl_op_results(outer));
     return true;
 }
 
