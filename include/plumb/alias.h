@@ -30,7 +30,7 @@ PlPassResult pl_for_each_analysed_function(
 
 typedef enum PlAlias {
     PL_APART,
-    /** Apart unless the caller passes overlapping buffers for two arguments of the function. */
+    /** Apart unless the caller passes an argument that overlaps another, or a global. */
     PL_APART_IF_ARGS_ARE,
     PL_MAY_ALIAS,
     /** For memrefs, the same value. For accesses, exactly the same elements. */

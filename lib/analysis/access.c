@@ -111,6 +111,41 @@ void pl_op_own_accesses(PlAliases *aliases, const PlOp *op, PlAccesses *out)
     }
 }
 
+static PlBounds *bounds_of_results(PlApplied applied)
+{
+    PlBounds *inputs = PL_SCRATCH(PlBounds, applied.operands.len);
+    PL_EACH (i, applied.operands)
+        inputs[i] = pl_affine_value_bounds(applied.operands.data[i]);
+    PlBounds *results = PL_SCRATCH(PlBounds, applied.map->exprs.len);
+    PL_EACH (i, applied.map->exprs)
+        results[i] = pl_expr_bounds(applied.map->exprs.data[i], applied.map->num_dims, inputs);
+    return results;
+}
+
+/* Fills in the box of the source or the target of an affine.dma_start, if its elements form one. */
+static void locate_transfer(PlAccess *access, uint32_t role)
+{
+    PlValues sizes = pl_affine_dma_sizes(access->op);
+    PlType *type = access->memref->type;
+    int64_t count;
+    if (sizes.len > 1 || type->layout || !pl_value_int(sizes.data[0], &count) || count < 1)
+        return;
+    PlApplied start = pl_affine_compose(pl_affine_access(access->op, role).subscripts);
+    const PlBounds *bounds = bounds_of_results(start);
+    PlInts extents = PL_ZEROS(PlInts, type->shape.len);
+    for (uint32_t i = extents.len; i-- > 0;) {
+        int64_t size = type->shape.data[i];
+        bool ends_here = i == 0 || count == 1 || (size > 0 && bounds[i].max <= size - count);
+        if (!ends_here && (size < 1 || bounds[i].max > 0 || count % size))
+            return;
+        extents.data[i] = ends_here ? count : size;
+        count /= extents.data[i];
+    }
+    access->map = start.map;
+    access->operands = start.operands;
+    access->extents = extents;
+}
+
 void pl_op_touched_memory(PlAliases *aliases, const PlOp *op, PlAccesses *out)
 {
     bool starts = op->kind == PL_AFFINE_DMA_START || op->kind == PL_MEMREF_DMA_START;
@@ -118,10 +153,15 @@ void pl_op_touched_memory(PlAliases *aliases, const PlOp *op, PlAccesses *out)
         pl_op_own_accesses(aliases, op, out);
         return;
     }
-    for (uint32_t i = 0; i < op->num_operands; i++)
-        if (pl_type_is_memref(pl_op_operand_type(op, i)))
-            PL_PUSH(*out, (PlAccess){(PlOp *)op, pl_op_operand(op, i),
-                                     starts && i == 0 ? PL_READS : PL_WRITES});
+    for (uint32_t i = 0, role = 0; i < op->num_operands; i++) {
+        if (!pl_type_is_memref(pl_op_operand_type(op, i)))
+            continue;
+        PlAccess access = {(PlOp *)op, pl_op_operand(op, i),
+                           starts && i == 0 ? PL_READS : PL_WRITES};
+        if (op->kind == PL_AFFINE_DMA_START && role < 2)
+            locate_transfer(&access, role++);
+        PL_PUSH(*out, access);
+    }
 }
 
 void pl_op_accesses(PlAliases *aliases, const PlOp *op, PlAccesses *out)
@@ -133,17 +173,6 @@ void pl_op_accesses(PlAliases *aliases, const PlOp *op, PlAccesses *out)
 static int64_t extent(const PlAccess *access, uint32_t dimension)
 {
     return access->extents.len ? access->extents.data[dimension] : 1;
-}
-
-static PlBounds *bounds_of_results(PlApplied applied)
-{
-    PlBounds *inputs = PL_SCRATCH(PlBounds, applied.operands.len);
-    PL_EACH (i, applied.operands)
-        inputs[i] = pl_affine_value_bounds(applied.operands.data[i]);
-    PlBounds *results = PL_SCRATCH(PlBounds, applied.map->exprs.len);
-    PL_EACH (i, applied.map->exprs)
-        results[i] = pl_expr_bounds(applied.map->exprs.data[i], applied.map->num_dims, inputs);
-    return results;
 }
 
 /* The range of each subscript of `b` less that of `a`. */

@@ -75,16 +75,21 @@ bool pl_is_function_argument(const PlValue *value)
            pl_op_has(pl_block_parent(block), PL_FUNCTION);
 }
 
-static bool is_declared_apart(const PlValue *argument)
+static bool has_attribute(const PlValue *argument, const char *name)
 {
     const PlOp *function = pl_block_parent(pl_value_block(argument));
-    return pl_dict_find(pl_function_arg_attrs(function, argument->index), pl_str("llvm.noalias"));
+    return pl_dict_find(pl_function_arg_attrs(function, argument->index), pl_str(name));
+}
+
+bool pl_argument_is_noalias(const PlValue *argument)
+{
+    return has_attribute(argument, "llvm.noalias");
 }
 
 bool pl_argument_is_apart(const PlValue *argument)
 {
     return pl_context_settings(argument->type->ctx)->assume_no_overlap ||
-           is_declared_apart(argument);
+           pl_argument_is_noalias(argument);
 }
 
 /* Whether the op that has this use does nothing with the memref but look at it or view it. */
@@ -192,7 +197,8 @@ static bool stands_apart(PlAliases *aliases, const PlValue *base, const PlValue 
         return is_named || !pl_base_escapes(aliases, base);
     if (!is_named || !pl_is_function_argument(base))
         return false;
-    return pl_is_function_argument(other) ? pl_argument_is_apart(base) : is_declared_apart(base);
+    return pl_is_function_argument(other) ? pl_argument_is_apart(base)
+                                          : pl_argument_is_noalias(base);
 }
 
 PlAlias pl_memrefs_alias(PlAliases *aliases, const PlValue *a, const PlValue *b)
@@ -215,7 +221,8 @@ PlAlias pl_memrefs_alias(PlAliases *aliases, const PlValue *a, const PlValue *b)
         return have_separate_footprints(a, b) ? PL_APART : PL_MAY_ALIAS;
     if (stands_apart(aliases, left, right) || stands_apart(aliases, right, left))
         return PL_APART;
-    if (!pl_is_function_argument(left) || !pl_is_function_argument(right))
+    if (!(left_global || pl_is_function_argument(left)) ||
+        !(right_global || pl_is_function_argument(right)))
         return PL_MAY_ALIAS;
     return aliases->are_arguments_apart ? PL_APART : PL_APART_IF_ARGS_ARE;
 }
@@ -276,9 +283,19 @@ bool pl_memref_is_injective(const PlValue *memref)
 {
     PL_SCRATCH_SCOPE;
     for (const PlValue *base = pl_memref_base(memref);; memref = viewed_by(memref)) {
-        if (has_injective_layout(memref->type))
+        if (has_injective_layout(memref->type) ||
+            (pl_is_function_argument(memref) && has_attribute(memref, PL_INJECTIVE)))
             return true;
         if (memref == base || !keeps_elements_distinct(pl_value_def(memref)))
             return false;
     }
+}
+
+bool pl_argument_may_overlap_itself(const PlValue *memref)
+{
+    PL_SCRATCH_SCOPE;
+    PlInts strides;
+    return pl_is_function_argument(memref) && memref->type->kind == PL_TYPE_MEMREF &&
+           !pl_memref_is_injective(memref) &&
+           pl_memref_strides(memref->type, &strides, &(int64_t){0}) && pl_count_dynamic(strides);
 }

@@ -37,3 +37,9 @@ bool pl_base_escapes(PlAliases *aliases, const PlValue *base);
 bool pl_access_may_leave_base(const PlAccess *access);
 bool pl_base_is_fresh(const PlValue *base);
 bool pl_is_function_argument(const PlValue *value);
+/* Whether it overlaps no global either, which pl_argument_is_apart() does not promise. */
+bool pl_argument_is_noalias(const PlValue *argument);
+/* Whether `memref` is an argument whose dynamic strides may give two elements one address. The
+ * guard tests those that are written, and marks them with this attribute. */
+bool pl_argument_may_overlap_itself(const PlValue *memref);
+#define PL_INJECTIVE "plumb.injective"

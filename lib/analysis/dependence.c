@@ -10,7 +10,13 @@
 
 /* A test may solve BUDGET simple systems, which takes about a quarter of a second. All tests on a
  * function may solve twice that and some for each op, so that no pass is worse than linear. */
-enum { BUDGET = 60000, BUDGET_PER_OP = 40, PAIRS_PER_SYSTEM = 32, ISL_OPERATIONS = 200000 };
+enum {
+    BUDGET = 60000,
+    BUDGET_PER_OP = 40,
+    PAIR_BUDGET = 1000,
+    PAIRS_PER_SYSTEM = 32,
+    ISL_OPERATIONS = 200000
+};
 
 static PlAlias conflict(PlAliases *aliases, const PlAccess *a, const PlAccess *b)
 {
@@ -22,9 +28,10 @@ static PlAlias conflict(PlAliases *aliases, const PlAccess *a, const PlAccess *b
 }
 
 /* The runs of `a`, as side 0, and of `b` that may touch one element. */
-static PlEncoder encode_meeting(const PlOp *scope, const PlAccess *a, const PlAccess *b)
+static PlEncoder encode_meeting(const PlOp *scope, const PlAccess *a, const PlAccess *b,
+                                bool trusts_strides)
 {
-    PlEncoder encoder = {.scope = scope};
+    PlEncoder encoder = {.scope = scope, .trusts_strides = trusts_strides};
     pl_encode_domain(&encoder, a->op, 0);
     pl_encode_domain(&encoder, b->op, 1);
     if (!a->memref || !b->memref)
@@ -41,22 +48,18 @@ static PlEncoder encode_meeting(const PlOp *scope, const PlAccess *a, const PlAc
             }
         }
     }
-    if (a->map && b->map && pl_memrefs_share_subscripts(a->memref, b->memref, scope)) {
-        PlRows first = pl_encode_element(&encoder, a, 0);
-        PlRows second = pl_encode_element(&encoder, b, 1);
-        PL_EACH (i, first)
-            pl_require_equal(&encoder, first.data[i], second.data[i]);
-    }
+    pl_require_same_element(&encoder, a, b);
     return encoder;
 }
 
 /* Legality */
 
 static PlSolutions is_exchanged(PlAliases *aliases, const PlReordering *reordering,
-                                const PlAccess *a, const PlAccess *b, int64_t *budget)
+                                const PlAccess *a, const PlAccess *b, bool trusts_strides,
+                                int64_t *budget)
 {
     PL_SCRATCH_SCOPE;
-    PlEncoder meeting = encode_meeting(reordering->scope, a, b);
+    PlEncoder meeting = encode_meeting(reordering->scope, a, b, trusts_strides);
     if (!reordering->exchanged.len)
         return pl_system_solve(aliases, &meeting.system, budget);
 
@@ -72,6 +75,30 @@ static PlSolutions is_exchanged(PlAliases *aliases, const PlReordering *reorderi
             return solutions;
     }
     return PL_NO_SOLUTION;
+}
+
+/* `alias` is that of the two memrefs. */
+static PlVerdict check_pair(PlAliases *aliases, const PlReordering *reordering, const PlAccess *a,
+                            const PlAccess *b, PlAlias alias, int64_t *budget)
+{
+    bool is_guarded = aliases->are_arguments_apart;
+    PlSolutions solutions = is_exchanged(aliases, reordering, a, b, is_guarded, budget);
+    if (solutions == PL_NO_SOLUTION)
+        return (PlVerdict){PL_LEGAL};
+    if (alias == PL_APART_IF_ARGS_ARE ||
+        (!is_guarded && a->memref && pl_argument_may_overlap_itself(pl_memref_base(a->memref)) &&
+         is_exchanged(aliases, reordering, a, b, true, budget) == PL_NO_SOLUTION))
+        return (PlVerdict){PL_LEGAL_IF_ARGS_APART, a->op, b->op};
+    return (PlVerdict){PL_ILLEGAL, a->op, b->op, solutions == PL_UNDECIDED};
+}
+
+PlVerdict pl_check_access_pair(PlAliases *aliases, const PlReordering *reordering,
+                               const PlAccess *a, const PlAccess *b)
+{
+    PlAlias alias = conflict(aliases, a, b);
+    return alias == PL_APART
+               ? (PlVerdict){PL_LEGAL}
+               : check_pair(aliases, reordering, a, b, alias, &(int64_t){PAIR_BUDGET});
 }
 
 static const PlOp *shared_carrier(const PlReordering *reordering)
@@ -111,12 +138,10 @@ static PlVerdict check_accesses(PlAliases *aliases, const PlReordering *reorderi
             PlAlias alias = conflict(aliases, a, b);
             if (alias == PL_APART || (alias == PL_APART_IF_ARGS_ARE && verdict.legality))
                 continue;
-            PlSolutions solutions = is_exchanged(aliases, reordering, a, b, budget);
-            if (solutions == PL_NO_SOLUTION)
-                continue;
-            if (alias != PL_APART_IF_ARGS_ARE)
-                return (PlVerdict){PL_ILLEGAL, a->op, b->op, solutions == PL_UNDECIDED};
-            verdict = (PlVerdict){PL_LEGAL_IF_ARGS_APART, a->op, b->op};
+            verdict =
+                pl_worse_verdict(verdict, check_pair(aliases, reordering, a, b, alias, budget));
+            if (verdict.legality == PL_ILLEGAL)
+                return verdict;
         }
     }
     return verdict;
@@ -216,7 +241,7 @@ static bool exists(PlAliases *aliases, const PlOp *root, PlValues variables,
 {
     dependence->distances = PL_ZEROS(__typeof__(dependence->distances), variables.len);
     PL_SCRATCH_SCOPE;
-    PlEncoder encoder = encode_meeting(root, &dependence->source, &dependence->target);
+    PlEncoder encoder = encode_meeting(root, &dependence->source, &dependence->target, false);
     PlRows from = pl_encode_values(&encoder, variables, 0);
     PlRows to = pl_encode_values(&encoder, variables, 1);
     PL_EACH (i, variables) {

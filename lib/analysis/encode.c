@@ -2,11 +2,14 @@
  * unknown, which only adds solutions. */
 #include "analysis/encode.h"
 
+#include "analysis/alias.h"
+#include "dialect/memref/layout.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "ir/affine_summary.h"
 
 enum { MAX_DEPTH = 200, MAX_BINDINGS = 400, MAX_EXPR_SIZE = 1000, MAX_FIXED_STEPS = 64 };
+enum { MAX_VIEWS = 16 };
 
 /* Arithmetic that may wrap is read as exact only while its numbers are far too small to. */
 static const uint64_t max_wrapping_factor = 1 << 24, max_wrapping_offset = 1ULL << 40;
@@ -57,17 +60,6 @@ static bool is_fixed(const PlValue *value, const PlOp *scope, int *steps)
 bool pl_value_is_fixed(const PlValue *value, const PlOp *scope)
 {
     return is_fixed(value, scope, &(int){0});
-}
-
-bool pl_memrefs_share_subscripts(const PlValue *a, const PlValue *b, const PlOp *scope)
-{
-    if (!a || !b)
-        return false;
-    const PlOp *left = pl_value_def_if(a, PL_MEMREF_GET_GLOBAL);
-    const PlOp *right = pl_value_def_if(b, PL_MEMREF_GET_GLOBAL);
-    bool is_same = a == b || (left && right && pl_op_props(left)[0] == pl_op_props(right)[0]);
-    return is_same && (left || pl_base_is_fresh(a) || pl_value_is_fixed(a, scope)) &&
-           pl_memref_is_injective(a);
 }
 
 /* Forms */
@@ -249,11 +241,8 @@ static void encode_complement(PlEncoder *e, PlApplied set, int side)
  */
 static PlAffineRange range_of(const PlOp *loop, const PlValue *variable)
 {
-    if (loop->kind == PL_AFFINE_PARALLEL)
-        return pl_affine_parallel_range(loop, variable->index);
-    if (loop->kind == PL_AFFINE_FOR)
-        return (PlAffineRange){pl_affine_applied(loop, PL_AFFINE_LOWER),
-                               pl_affine_applied(loop, PL_AFFINE_UPPER), pl_affine_for_step(loop)};
+    if (pl_op_dialect(loop) == PL_DIALECT_AFFINE)
+        return pl_affine_range(loop, variable->index);
     if (loop->kind == PL_SCF_FORALL || (loop->kind == PL_SCF_FOR && pl_scf_for_is_unsigned(loop)))
         return (PlAffineRange){0};
     uint32_t rank = pl_loop_variables(loop).len, at = variable->index;
@@ -397,7 +386,8 @@ void pl_encode_domain(PlEncoder *encoder, const PlOp *op, int side)
     }
 }
 
-PlRows pl_encode_element(PlEncoder *encoder, const PlAccess *access, int side)
+/* The subscripts of any element that an access with a map touches. */
+static PlRows encode_element(PlEncoder *encoder, const PlAccess *access, int side)
 {
     PlRows subscripts = encode_applied(encoder, (PlApplied){access->map, access->operands}, side);
     PL_EACH (i, access->extents) {
@@ -409,4 +399,81 @@ PlRows pl_encode_element(PlEncoder *encoder, const PlAccess *access, int side)
         subscripts.data[i] = add_scaled(encoder, subscripts.data[i], 1, lane);
     }
     return subscripts;
+}
+
+/* The views that lead to `*memref`, last first, as far as their subscripts are linear in those of
+ * their sources. `*memref` becomes the source of them all. */
+static PlOps strip_views(const PlValue **memref)
+{
+    PlOps views = {0};
+    for (PlOp *op; views.len < MAX_VIEWS && (op = pl_value_def(*memref));) {
+        bool is_linear = op->kind == PL_MEMREF_SUBVIEW
+                             ? !pl_count_dynamic(pl_op_attr(op, "static_strides")->ints)
+                             : op->kind == PL_MEMREF_CAST || op->kind == PL_MEMREF_TRANSPOSE ||
+                                   op->kind == PL_MEMREF_ASSUME_ALIGNMENT;
+        if (!is_linear || pl_op_operand_type(op, 0)->kind != PL_TYPE_MEMREF)
+            break;
+        PL_PUSH(views, op);
+        *memref = pl_op_operand(op, 0);
+    }
+    return views;
+}
+
+static PlRows through_view(PlEncoder *e, const PlOp *view, PlRows subscripts, int side)
+{
+    PlRows outer = PL_ZEROS(PlRows, pl_op_operand_type(view, 0)->shape.len);
+    if (view->kind == PL_MEMREF_TRANSPOSE) {
+        PlInts dims = pl_permuted_dims(pl_op_props(view)[0]);
+        PL_EACH (i, dims)
+            outer.data[dims.data[i]] = subscripts.data[i];
+        return outer;
+    }
+    if (view->kind != PL_MEMREF_SUBVIEW)
+        return subscripts;
+    PlSlice slice = pl_op_slice(view);
+    PL_EACH (i, outer) {
+        PlMixed offset = slice.offsets.data[i];
+        outer.data[i] = pl_mixed_is_known(offset) ? constant(offset.constant)
+                                                  : pl_encode_value(e, offset.value, side);
+    }
+    PlInts kept;
+    pl_subview_kept_dims(view, &kept);
+    PL_EACH (i, kept) {
+        PlRow *form = &outer.data[kept.data[i]];
+        *form = add_scaled(e, *form, slice.strides.data[kept.data[i]].constant, subscripts.data[i]);
+    }
+    return outer;
+}
+
+/* Whether two memrefs give equal subscripts, and only those, to one element throughout the scope.
+ */
+static bool share_subscripts(const PlEncoder *e, const PlValue *a, const PlValue *b)
+{
+    const PlOp *left = pl_value_def_if(a, PL_MEMREF_GET_GLOBAL);
+    const PlOp *right = pl_value_def_if(b, PL_MEMREF_GET_GLOBAL);
+    bool is_same = a == b || (left && right && pl_op_props(left)[0] == pl_op_props(right)[0]);
+    return is_same && (left || pl_base_is_fresh(a) || pl_value_is_fixed(a, e->scope)) &&
+           (pl_memref_is_injective(a) || (e->trusts_strides && pl_argument_may_overlap_itself(a)));
+}
+
+void pl_require_same_element(PlEncoder *encoder, const PlAccess *a, const PlAccess *b)
+{
+    if (!a->map || !b->map)
+        return;
+    const PlValue *memrefs[] = {a->memref, b->memref};
+    PlOps views[2] = {0};
+    if (!share_subscripts(encoder, memrefs[0], memrefs[1])) {
+        for (int side = 0; side < 2; side++)
+            views[side] = strip_views(&memrefs[side]);
+        if (!share_subscripts(encoder, memrefs[0], memrefs[1]))
+            return;
+    }
+    PlRows elements[2];
+    for (int side = 0; side < 2; side++) {
+        elements[side] = encode_element(encoder, side ? b : a, side);
+        PL_EACH (i, views[side])
+            elements[side] = through_view(encoder, views[side].data[i], elements[side], side);
+    }
+    PL_EACH (i, elements[0])
+        pl_require_equal(encoder, elements[0].data[i], elements[1].data[i]);
 }

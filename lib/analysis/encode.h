@@ -9,6 +9,8 @@ typedef struct PlEncoder {
     PlSystem system;
     /* Values from around this op are the same on both sides. */
     const PlOp *scope;
+    /* Whether a guard has tested that no written argument overlaps itself. */
+    bool trusts_strides;
     /* Private. */
     PL_LIST(struct PlBinding) bindings;
     PL_LIST(struct PlQuotient) quotients;
@@ -22,8 +24,8 @@ PlRows pl_encode_values(PlEncoder *encoder, PlValues values, int side);
 void pl_encode_set(PlEncoder *encoder, PlAttr *set, PlRows inputs);
 /* Requires that `op` runs, by the loops and conditions around it. */
 void pl_encode_domain(PlEncoder *encoder, const PlOp *op, int side);
-/* The subscripts of any element that an access with a map touches. */
-PlRows pl_encode_element(PlEncoder *encoder, const PlAccess *access, int side);
+/* Requires that `a`, as side 0, and `b` touch one element, as far as their subscripts tell. */
+void pl_require_same_element(PlEncoder *encoder, const PlAccess *a, const PlAccess *b);
 PlRow pl_encode_difference(PlEncoder *encoder, PlRow a, PlRow b);
 void pl_require_equal(PlEncoder *encoder, PlRow a, PlRow b);
 void pl_require_less(PlEncoder *encoder, PlRow a, PlRow b);
@@ -34,5 +36,3 @@ PlValues pl_loop_variables(const PlOp *loop);
 bool pl_value_is_fixed(const PlValue *value, const PlOp *scope);
 /* Whether `op` has no regions and touches no memory, so that its operands decide its results. */
 bool pl_op_is_formula(const PlOp *op);
-/* Whether two memrefs give equal subscripts, and only those, to one element throughout `scope`. */
-bool pl_memrefs_share_subscripts(const PlValue *a, const PlValue *b, const PlOp *scope);

@@ -311,19 +311,13 @@ static Interval single(const PlDataflow *flow, const PlOp *op, uint32_t width)
     }
 }
 
-PlOpKind pl_arith_equivalent(const PlOp *op)
-{
-    bool is_binary_index = pl_op_dialect(op) == PL_DIALECT_INDEX && op->info->def->data;
-    return is_binary_index ? pl_index_arith_kind(op) : op->kind;
-}
-
 static bool transfer(const PlDataflow *flow, const PlOp *op, void *facts)
 {
     uint32_t width = width_of(pl_op_result_type(op, 0));
     if (!width || op->num_results != 1)
         return false;
     PlIntRange *result = facts;
-    PlOpKind kind = pl_arith_equivalent(op);
+    PlOpKind kind = pl_arith_kind_of(op);
     const PlIntRange *first =
         op->num_operands ? pl_dataflow_fact(flow, pl_op_operand(op, 0)) : NULL;
     if (first && kind >= PL_ARITH_ADDI && kind <= PL_ARITH_MINUI) {
@@ -361,11 +355,9 @@ static Interval argument_interval(const PlDataflow *flow, const PlOp *op, uint32
         return half_open(interval_of(flow, bounds.lower.data[index], true),
                          interval_of(flow, bounds.upper.data[index], true));
     }
-    if (op->kind == PL_AFFINE_FOR && index == 0 && pl_affine_for_step(op) > 0)
-        return half_open(map_extreme(flow, pl_affine_applied(op, PL_AFFINE_LOWER), true),
-                         map_extreme(flow, pl_affine_applied(op, PL_AFFINE_UPPER), false));
-    if (op->kind == PL_AFFINE_PARALLEL) {
-        PlAffineRange range = pl_affine_parallel_range(op, index);
+    if (op->kind == PL_AFFINE_PARALLEL ||
+        (op->kind == PL_AFFINE_FOR && index == 0 && pl_affine_for_step(op) > 0)) {
+        PlAffineRange range = pl_affine_range(op, index);
         return half_open(map_extreme(flow, range.lower, true),
                          map_extreme(flow, range.upper, false));
     }

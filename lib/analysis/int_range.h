@@ -13,6 +13,3 @@ typedef struct PlIntRange {
 
 /* Its facts are PlIntRanges. */
 extern const PlLattice pl_int_range_lattice;
-
-/* The kind of an op, with index ops as their equals in arith. */
-PlOpKind pl_arith_equivalent(const PlOp *op);

@@ -146,9 +146,10 @@ static Bounds derive_counter(Scope *scope, Bounds bounds, Index *derived)
 static Loop *open_loop(Scope *outer, Bounds bounds, Values results)
 {
     Index derived = {0};
-    bool is_derived = bounds.lower.len + bounds.upper.len == 2 && !prefers_affine(outer) &&
-                      chance(outer, 20);
-    Header header = emit_header(outer, is_derived ? derive_counter(outer, bounds, &derived) : bounds);
+    bool is_derived =
+        bounds.lower.len + bounds.upper.len == 2 && !prefers_affine(outer) && chance(outer, 20);
+    Header header =
+        emit_header(outer, is_derived ? derive_counter(outer, bounds, &derived) : bounds);
     Values initial = pick_like(outer, results), carried = fresh_like(outer, results);
     Loop *loop = KEEP(Loop, outer, inner_scope(outer), header.is_affine, carried, results);
     Variable *variable = add_variable(&loop->body, bounds, header.is_affine && !is_derived);

@@ -204,9 +204,13 @@ static bool read_style(const char *name, Style *style)
 int main(int argc, char **argv)
 {
     static const struct option flags[] = {
-        {"style", required_argument, NULL, 's'}, {"size", required_argument, NULL, 'n'},
-        {"main", no_argument, NULL, 'm'},        {"passes", no_argument, NULL, 'p'},
-        {"help", no_argument, NULL, 'h'},        {"portable", no_argument, NULL, 'o'}, {0},
+        {"style", required_argument, NULL, 's'},
+        {"size", required_argument, NULL, 'n'},
+        {"main", no_argument, NULL, 'm'},
+        {"passes", no_argument, NULL, 'p'},
+        {"help", no_argument, NULL, 'h'},
+        {"portable", no_argument, NULL, 'o'},
+        {0},
     };
     Options options = {NUM_STYLES, .size = 12};
     bool is_valid = true;

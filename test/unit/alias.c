@@ -62,7 +62,7 @@ static const struct {
     {"a[7]", "a[i:i+4]", PL_APART, PL_APART},
     {"a[i]", "b", PL_APART_IF_ARGS_ARE, PL_APART_IF_ARGS_ARE},
     {"a[i]", "c", PL_APART, PL_APART},
-    {"a[i]", "g", PL_MAY_ALIAS, PL_MAY_ALIAS},
+    {"a[i]", "g", PL_APART_IF_ARGS_ARE, PL_APART_IF_ARGS_ARE},
     {"g", "h", PL_APART, PL_APART},
     {"s[0]", "s[1]", PL_MAY_ALIAS, PL_MAY_ALIAS},
     {"low", "high", PL_APART, PL_APART},

@@ -231,6 +231,14 @@ static PlAffineRanges parallel_ranges(const PlOp *loop, uint32_t first, uint32_t
     return ranges;
 }
 
+PlAffineRange pl_affine_range(const PlOp *loop, uint32_t variable)
+{
+    if (loop->kind == PL_AFFINE_PARALLEL)
+        return pl_affine_parallel_range(loop, variable);
+    return (PlAffineRange){pl_affine_applied(loop, PL_AFFINE_LOWER),
+                           pl_affine_applied(loop, PL_AFFINE_UPPER), pl_affine_for_step(loop)};
+}
+
 PlAffineRanges pl_affine_parallel_ranges(const PlOp *loop)
 {
     return parallel_ranges(loop, 0, pl_op_props(loop)[PL_AFFINE_PARALLEL_STEPS]->items.len);

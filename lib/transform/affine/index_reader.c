@@ -1,6 +1,8 @@
 /* Reads integer arithmetic as affine maps and sets. */
 #include "transform/affine/index_reader.h"
 
+#include "dialect/index/index.h"
+#include "ir/affine_summary.h"
 #include "transform/loop/magnitude.h"
 
 /* The most ops that one value is read through. */
@@ -71,6 +73,18 @@ static PlBounds operand_magnitude(const Reading *reading, const PlOp *op, uint32
     return pl_value_magnitude(pl_op_operand(op, index), reading->at);
 }
 
+/* With larger factors, a subscript can wrap within a few turns. */
+static bool has_small_factors(PlExpr *expr)
+{
+    PlLinear linear;
+    if (!pl_expr_flatten(expr, &linear))
+        return false;
+    PL_EACH (i, linear.terms)
+        if (pl_magnitude(linear.terms.data[i].coefficient) > INT32_MAX)
+            return false;
+    return pl_magnitude(linear.constant) <= PL_MAX_EXTENT;
+}
+
 /* A sum, difference or product, with `factor` in place of a second operand unless it is 0. */
 static PlExpr *read_ring_op(Reading *reading, const PlOp *op, PlOpKind kind, int64_t factor,
                             bool may_wrap)
@@ -82,16 +96,17 @@ static PlExpr *read_ring_op(Reading *reading, const PlOp *op, PlOpKind kind, int
                          : read_value(reading, pl_op_operand(op, 1), may_wrap);
     if (!lhs || !rhs || (kind == PL_ARITH_MULI && lhs->has_dims && rhs->has_dims))
         return NULL;
+    PlExpr *result = (kind == PL_ARITH_ADDI   ? pl_expr_add
+                      : kind == PL_ARITH_SUBI ? pl_expr_sub
+                                              : pl_expr_mul)(lhs, rhs);
     /* Without dimensions the result can be a symbol of its own, which loses nothing. */
-    if (!(may_wrap && (lhs->has_dims || rhs->has_dims)) &&
+    if (!(may_wrap && (lhs->has_dims || rhs->has_dims) && has_small_factors(result)) &&
         !(pl_op_overflow(op) & PL_OVERFLOW_NSW)) {
         PlBounds right = factor ? (PlBounds){factor, factor, 1} : operand_magnitude(reading, op, 1);
         if (!pl_magnitudes_combine(kind, operand_magnitude(reading, op, 0), right, type, &right))
             return NULL;
     }
-    return (kind == PL_ARITH_ADDI   ? pl_expr_add
-            : kind == PL_ARITH_SUBI ? pl_expr_sub
-                                    : pl_expr_mul)(lhs, rhs);
+    return result;
 }
 
 static PlExpr *read_division(Reading *reading, const PlOp *op, PlOpKind kind)

@@ -203,21 +203,27 @@ static PlAccesses writes_in(PlAliases *aliases, PlOp *loop)
     return writes;
 }
 
-/* The source is read a turn early, so nothing in the loop may write it. Nor may anything end the
- * program, which may be all that keeps the next transfer in bounds. */
+/* The source is read a turn early, so nothing that comes before may write that part of it, however
+ * long before: another transfer may still be under way. Nor may anything end the program, which may
+ * be all that keeps the next transfer in bounds. */
 static PlVerdict check_source(const Pipeline *pipeline, const PlOp *start)
 {
+    PlAccesses own = {0};
+    pl_op_touched_memory(pipeline->aliases, start, &own);
+    PlContext *ctx = pl_op_context(start);
+    PlSide side = {.variables = PL_VALUES(pipeline->view.variable)};
+    PlExpr *gap = pl_expr_sub(pl_expr_dim(ctx, 1), pl_expr_dim(ctx, 0));
     PlVerdict verdict = {0};
-    const PlValue *source = memref_of(start, SOURCE);
-    PL_EACH (i, pipeline->writes) {
+    for (uint32_t i = 0; i < pipeline->writes.len && verdict.legality != PL_ILLEGAL; i++) {
         const PlAccess *write = &pipeline->writes.data[i];
-        PlAlias alias = write->effects & PL_UNKNOWN_EFFECT
-                            ? PL_MAY_ALIAS
-                            : pl_memrefs_alias(pipeline->aliases, source, write->memref);
-        PlLegality legality = alias == PL_APART               ? PL_LEGAL
-                              : alias == PL_APART_IF_ARGS_ARE ? PL_LEGAL_IF_ARGS_APART
-                                                              : PL_ILLEGAL;
-        verdict = pl_worse_verdict(verdict, (PlVerdict){legality, write->op, start});
+        if (write->effects & PL_UNKNOWN_EFFECT)
+            return (PlVerdict){PL_ILLEGAL, write->op, start};
+        bool is_first = pl_op_is_before(pl_op_ancestor_in(write->op, start->block->region), start);
+        PlExprs is_later = PL_EXPRS(pl_expr_binary_int(PL_EXPR_ADD, gap, is_first ? 0 : -1));
+        PlReordering reordering = {pipeline->loop, side, side,
+                                   PL_ATTRS(pl_set_attr(ctx, 2, 0, is_later, PL_INTS(0)))};
+        verdict = pl_worse_verdict(verdict, pl_check_access_pair(pipeline->aliases, &reordering,
+                                                                 write, &own.data[SOURCE]));
     }
     return verdict;
 }

@@ -1,14 +1,14 @@
 /* --int-range-optimizations: what follows from the ranges of integers. */
 #include "analysis/int_range.h"
 
-#include "dialect/arith/arith.h"
+#include "dialect/index/index.h"
 #include "rewrite/isolated.h"
 #include "transform/general/general.h"
 
 /* Whether `op` is a remainder that leaves its dividend as it is. */
 static bool is_idle_remainder(const PlDataflow *flow, const PlOp *op)
 {
-    PlOpKind kind = pl_arith_equivalent(op);
+    PlOpKind kind = pl_arith_kind_of(op);
     if (kind != PL_ARITH_REMUI && kind != PL_ARITH_REMSI)
         return false;
     const PlIntRange *lhs = pl_dataflow_fact(flow, pl_op_operand(op, 0));

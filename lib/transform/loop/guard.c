@@ -30,6 +30,8 @@ typedef struct Version {
     PlOp *copy;
     /* The copy's call to the function that does not exist yet. */
     PlOp *call;
+    /* The attributes of that function's arguments, with what the guard finds of their strides. */
+    PlAttr *arg_attrs;
 } Version;
 
 typedef PL_LIST(Buffer) Buffers;
@@ -124,19 +126,60 @@ static void build_range(PlBuilder *b, Buffer *buffer)
     buffer->end = pl_mixed_add(&math, pointer, pl_mixed_mul(&math, high, bytes)).value;
 }
 
-static bool is_known_apart(const PlValue *base)
+static bool needs_test(const Buffer *x, const Buffer *y)
 {
-    return base->is_argument && pl_argument_is_apart(base);
+    if (!x->base->is_argument)
+        return y->base->is_argument && needs_test(y, x);
+    if (!x->is_written && !y->is_written)
+        return false;
+    return y->base->is_argument ? !pl_argument_is_apart(x->base) && !pl_argument_is_apart(y->base)
+                                : !pl_argument_is_noalias(x->base);
+}
+
+static bool needs_own_test(const Buffer *buffer)
+{
+    return buffer->is_written && pl_argument_may_overlap_itself(buffer->base);
+}
+
+/* `all` may be NULL. */
+static PlValue *build_and(PlBuilder *b, PlValue *all, PlValue *one)
+{
+    return all ? pl_build_binary(b, PL_ARITH_ANDI, all, one) : one;
+}
+
+/* Of any two dimensions that are longer than 1, one steps over the whole of the other. */
+static PlValue *build_own_test(PlBuilder *b, PlValue *all, PlValue *memref)
+{
+    uint32_t rank = memref->type->shape.len;
+    PlValues numbers = pl_op_results(pl_build_metadata(b, memref)), steps = {0}, spans = {0};
+    PlValue *zero = pl_build_index(b, 0), *one = pl_build_index(b, 1);
+    for (uint32_t i = 0; i < rank; i++) {
+        PlValue *size = numbers.data[2 + i], *stride = numbers.data[2 + rank + i];
+        PlValue *step = pl_build_binary(b, PL_ARITH_MAXSI, stride,
+                                        pl_build_binary(b, PL_ARITH_SUBI, zero, stride));
+        PlValue *is_long = pl_build_cmpi(b, PL_CMPI_SGT, size, one);
+        PL_PUSH(steps, pl_build_select(b, is_long, step, one));
+        PL_PUSH(spans,
+                pl_build_select(b, is_long, pl_build_binary(b, PL_ARITH_MULI, step, size), zero));
+        all = build_and(b, all, pl_build_cmpi(b, PL_CMPI_NE, steps.data[i], zero));
+        for (uint32_t j = 0; j < i; j++) {
+            PlValue *inner = pl_build_cmpi(b, PL_CMPI_ULE, spans.data[i], steps.data[j]);
+            PlValue *outer = pl_build_cmpi(b, PL_CMPI_ULE, spans.data[j], steps.data[i]);
+            all = build_and(b, all, pl_build_binary(b, PL_ARITH_ORI, inner, outer));
+        }
+    }
+    return all;
 }
 
 static PlValue *build_test(PlBuilder *b, Buffers buffers)
 {
     PlValue *all = NULL;
     PL_EACH (i, buffers) {
+        if (needs_own_test(&buffers.data[i]))
+            all = build_own_test(b, all, pl_block_arg(b->block, buffers.data[i].base->index));
         for (uint32_t j = i + 1; j < buffers.len; j++) {
             Buffer *x = &buffers.data[i], *y = &buffers.data[j];
-            if (!(x->is_written || y->is_written) || is_known_apart(x->base) ||
-                is_known_apart(y->base) || !(x->base->is_argument || y->base->is_argument))
+            if (!needs_test(x, y))
                 continue;
             if (!x->start)
                 build_range(b, x);
@@ -144,8 +187,7 @@ static PlValue *build_test(PlBuilder *b, Buffers buffers)
                 build_range(b, y);
             PlValue *below = pl_build_cmpi(b, PL_CMPI_ULE, x->end, y->start);
             PlValue *above = pl_build_cmpi(b, PL_CMPI_ULE, y->end, x->start);
-            PlValue *apart = pl_build_binary(b, PL_ARITH_ORI, below, above);
-            all = all ? pl_build_binary(b, PL_ARITH_ANDI, all, apart) : apart;
+            all = build_and(b, all, pl_build_binary(b, PL_ARITH_ORI, below, above));
         }
     }
     return all ?: pl_build_int(b, pl_int_type(b->ctx, 1), 1);
@@ -171,6 +213,21 @@ static void copy_with_guard(Version *version, Buffers buffers)
     pl_build_return(&b, pl_op_results(version->call));
 }
 
+static PlAttr *tested_arg_attrs(const PlOp *function, Buffers buffers)
+{
+    PlContext *ctx = pl_op_context(function);
+    PlAttrs dicts = PL_ZEROS(PlAttrs, pl_func_type(function)->inputs.len);
+    PL_EACH (i, dicts)
+        dicts.data[i] = pl_function_arg_attrs(function, i);
+    PL_EACH (i, buffers) {
+        if (!needs_own_test(&buffers.data[i]))
+            continue;
+        PlAttr **dict = &dicts.data[buffers.data[i].base->index];
+        *dict = pl_dict_with(ctx, *dict, pl_str(PL_INJECTIVE), pl_unit_attr(ctx));
+    }
+    return pl_function_attr_list(ctx, dicts);
+}
+
 static bool grant_apart(PlAliases *aliases, void *data)
 {
     Version *version = data;
@@ -188,6 +245,7 @@ static bool grant_apart(PlAliases *aliases, void *data)
             return pl_refuse(accesses.data[i].op, "guard against overlap",
                              "the memory that this op may reach is not known");
     copy_with_guard(version, buffers);
+    version->arg_attrs = tested_arg_attrs(function, buffers);
     return true;
 }
 
@@ -219,7 +277,7 @@ static void install(const Version *version, PlSymbols *symbols)
     pl_builder_set_after(&b, function);
     PlOp *apart = pl_build_func(&b, name, pl_func_type(function), true);
     pl_symbols_add(symbols, apart);
-    pl_op_set_attr(apart, "arg_attrs", pl_op_attr(function, "arg_attrs"));
+    pl_op_set_attr(apart, "arg_attrs", version->arg_attrs);
     pl_op_set_attr(apart, "res_attrs", pl_op_attr(function, "res_attrs"));
     pl_function_mark_apart(apart);
 

@@ -40,8 +40,7 @@ static PlAffineRanges affine_ranges(const PlOp *loop)
         return pl_affine_parallel_ranges(loop);
     PlAffineRanges ranges = {0};
     if (loop->kind == PL_AFFINE_FOR)
-        PL_PUSH(ranges, (PlAffineRange){pl_affine_applied(loop, PL_AFFINE_LOWER),
-                                        pl_affine_applied(loop, PL_AFFINE_UPPER)});
+        PL_PUSH(ranges, pl_affine_range(loop, 0));
     return ranges;
 }
 

@@ -16,33 +16,6 @@ typedef struct Glance {
 
 static PlBounds magnitude(Glance *glance, const PlValue *value);
 
-PlOpKind pl_arith_kind_of(const PlOp *op)
-{
-    static const PlOpKind twins[][2] = {
-        {PL_INDEX_ADD, PL_ARITH_ADDI},
-        {PL_INDEX_SUB, PL_ARITH_SUBI},
-        {PL_INDEX_MUL, PL_ARITH_MULI},
-        {PL_INDEX_DIVS, PL_ARITH_DIVSI},
-        {PL_INDEX_DIVU, PL_ARITH_DIVUI},
-        {PL_INDEX_REMS, PL_ARITH_REMSI},
-        {PL_INDEX_REMU, PL_ARITH_REMUI},
-        {PL_INDEX_MAXS, PL_ARITH_MAXSI},
-        {PL_INDEX_MINS, PL_ARITH_MINSI},
-        {PL_INDEX_SHL, PL_ARITH_SHLI},
-        {PL_INDEX_SHRS, PL_ARITH_SHRSI},
-        {PL_INDEX_SHRU, PL_ARITH_SHRUI},
-        {PL_INDEX_AND, PL_ARITH_ANDI},
-        {PL_INDEX_CMP, PL_ARITH_CMPI},
-        {PL_INDEX_CASTS, PL_ARITH_INDEX_CAST},
-        {PL_INDEX_CEILDIVS, PL_ARITH_CEILDIVSI},
-        {PL_INDEX_FLOORDIVS, PL_ARITH_FLOORDIVSI},
-    };
-    for (size_t i = 0; i < PL_COUNT(twins); i++)
-        if (op->kind == twins[i][0])
-            return twins[i][1];
-    return op->kind;
-}
-
 static PlBounds of_type(PlType *type)
 {
     if (type->width >= 64 || type->width == 0)
@@ -104,11 +77,7 @@ static PlBounds of_argument(Glance *glance, const PlValue *value)
 {
     const PlOp *loop = pl_block_parent(pl_value_block(value));
     if (pl_affine_loop_of(value)) {
-        PlAffineRange range = loop->kind == PL_AFFINE_PARALLEL
-                                  ? pl_affine_parallel_range(loop, value->index)
-                                  : (PlAffineRange){pl_affine_applied(loop, PL_AFFINE_LOWER),
-                                                    pl_affine_applied(loop, PL_AFFINE_UPPER),
-                                                    pl_affine_for_step(loop)};
+        PlAffineRange range = pl_affine_range(loop, value->index);
         PlBounds lower = of_map(glance, range.lower, true);
         return of_counter(lower, of_map(glance, range.upper, false), range.step);
     }

@@ -12,5 +12,3 @@ PlBounds pl_value_magnitude(const PlValue *value, const PlOp *at);
 /* The range of an arith.addi, subi or muli of such ranges. False if `type` may not hold it. */
 bool pl_magnitudes_combine(PlOpKind kind, PlBounds lhs, PlBounds rhs, PlType *type,
                            PlBounds *result);
-/* The kind of the arith op that does what this op of the index dialect does; else the op's own. */
-PlOpKind pl_arith_kind_of(const PlOp *op);

@@ -293,7 +293,8 @@ static PlOp *fold_view(PlOp *op)
 }
 
 /* The slice of the source of `view` that `op`, a subview of `view`, shows, and its type. */
-static PlType *compose_subviews(const PlIndexMath *math, const PlOp *view, const PlOp *op, PlSlice *slice)
+static PlType *compose_subviews(const PlIndexMath *math, const PlOp *view, const PlOp *op,
+                                PlSlice *slice)
 {
     PlSlice inner = pl_op_slice(op);
     PlInts through, kept;
@@ -315,7 +316,8 @@ static PlType *compose_subviews(const PlIndexMath *math, const PlOp *view, const
 /* Gives the users of a subview of a subview one of that one's source. Returns whether it did. */
 static bool merge_subviews(PlOp *op)
 {
-    PlOp *view = op->kind == PL_MEMREF_SUBVIEW ? pl_value_def_if(pl_op_operand(op, 0), op->kind) : NULL;
+    PlOp *view =
+        op->kind == PL_MEMREF_SUBVIEW ? pl_value_def_if(pl_op_operand(op, 0), op->kind) : NULL;
     if (!view || view == op)
         return false;
     PL_SCRATCH_SCOPE;
@@ -325,7 +327,8 @@ static bool merge_subviews(PlOp *op)
     PL_EACH (i, slice.offsets)
         if (pl_mixed_is_known(slice.offsets.data[i]) && slice.offsets.data[i].constant < 0)
             return false;
-    if (pl_slice_overrun(slice, source->type->shape) >= 0 || !pl_memref_can_cast(type, result->type))
+    if (pl_slice_overrun(slice, source->type->shape) >= 0 ||
+        !pl_memref_can_cast(type, result->type))
         return false;
     PlBuilder builder = pl_builder_before(op);
     PlIndexMath math = pl_arith_index_math(&builder);

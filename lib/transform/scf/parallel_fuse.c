@@ -29,8 +29,8 @@ static bool are_equal(PlValue *a, PlValue *b, int depth)
     if (!left.value || !right.value)
         return false;
     const PlOp *x = pl_value_def(left.value), *y = pl_value_def(right.value);
-    if (!depth || !x || !y || x->num_results != 1 || x->num_operands > MAX_BOUND_OPERANDS || !pl_op_is_formula(x) || pl_op_has(x, PL_BINDING) ||
-        !pl_ops_have_same_form(x, y))
+    if (!depth || !x || !y || x->num_results != 1 || x->num_operands > MAX_BOUND_OPERANDS ||
+        !pl_op_is_formula(x) || pl_op_has(x, PL_BINDING) || !pl_ops_have_same_form(x, y))
         return false;
     for (uint32_t i = 0; i < x->num_operands; i++)
         if (!are_equal(pl_op_operand(x, i), pl_op_operand(y, i), depth - 1))

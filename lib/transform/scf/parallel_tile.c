@@ -65,7 +65,8 @@ static bool find_identities(const PlOp *reduce, PlAttrs *identities)
         if (combiner->next != body->last || !pl_reduction_kind(combiner, &kind) ||
             !pl_reduction_may_regroup(combiner) || !pl_value_has_one_use(pl_block_arg(body, 0)) ||
             !pl_value_has_one_use(pl_block_arg(body, 1)) ||
-            pl_value_def(pl_op_operand(body->last, 0)) != combiner || pl_op_result_type(combiner, 0)->shape.len)
+            pl_value_def(pl_op_operand(body->last, 0)) != combiner ||
+            pl_op_result_type(combiner, 0)->shape.len)
             return false;
         PL_PUSH(*identities, pl_rmw_identity((PlRmwKind)kind, pl_op_result_type(combiner, 0)));
     }
@@ -84,11 +85,13 @@ static void build_reduce(PlOp *parallel, const PlOp *reduce, PlValues values)
 
 /* Moves the body of `loop` to the builder, under `is_inside` unless that is NULL. Returns what a
  * point adds to the reductions. */
-static PlValues build_point(PlBuilder builder, PlOp *loop, PlValues starts, PlValue *is_inside, PlValues identities)
+static PlValues build_point(PlBuilder builder, PlOp *loop, PlValues starts, PlValue *is_inside,
+                            PlValues identities)
 {
     PlValues variables = {0};
     PL_EACH (i, starts)
-        PL_PUSH(variables, pl_build_binary(&builder, PL_ARITH_ADDI, pl_block_arg(builder.block, i), starts.data[i]));
+        PL_PUSH(variables, pl_build_binary(&builder, PL_ARITH_ADDI, pl_block_arg(builder.block, i),
+                                           starts.data[i]));
     if (!is_inside)
         return pl_op_operands(pl_builder_take_ops(&builder, pl_op_body(loop, 0), variables));
     PlOp *test = pl_build_scf_if(&builder, is_inside, pl_op_result_types(loop), identities.len);
@@ -108,7 +111,8 @@ bool pl_scf_parallel_tile(PlOp *loop, PlInts sizes, bool tests_points)
     const PlOp *reduce = pl_op_body(loop, 0)->last;
     PlAttrs constants = {0};
     if (!find_identities(reduce, &constants))
-        return pl_refuse(loop, "tile", "a reduction has no known identity, or may not be regrouped");
+        return pl_refuse(loop, "tile",
+                         "a reduction has no known identity, or may not be regrouped");
     PL_EACH (i, sizes)
         if (sizes.data[i] <= 0)
             return pl_refuse(loop, "tile", "a size is not positive");

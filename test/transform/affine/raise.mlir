@@ -110,3 +110,18 @@ func.func @in_affine_loop(%A: memref<8xindex>) {
   }
   return
 }
+
+// Each product wraps around to 0.
+// CHECK-LABEL: @wrapping_subscript
+// CHECK:       memref.store
+func.func @wrapping_subscript(%m: memref<1xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %c13 = arith.constant 13 : index
+  %huge = arith.constant 0x4000000000000000 : index
+  scf.for %i = %c0 to %c13 step %c4 {
+    %j = arith.muli %i, %huge : index
+    memref.store %x, %m[%j] : memref<1xi32>
+  }
+  return
+}
