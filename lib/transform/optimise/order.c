@@ -188,11 +188,25 @@ static bool pair_keeps_order(PlPlaced a, PlPlaced b, int rank, PlForms outer)
     return true;
 }
 
+/* Even where only one lane runs, a vector cannot be stored in one element. */
+static bool has_element_per_lane(PlPlaced statement)
+{
+    PL_EACH (i, statement.loops) {
+        const PlNode *loop = statement.loops.data[i];
+        if (loop->lockstep.lanes > 1 && !pl_forms_use(statement.node->target.subscripts, loop->var))
+            return false;
+    }
+    return true;
+}
+
 bool pl_keeps_order(PlNodes nodes, PlVars outer)
 {
     PL_SCRATCH_SCOPE;
     PlPlacedList all = pl_statements(nodes);
     PlForms same = pl_runs_agree(outer);
+    PL_EACH (i, all)
+        if (!has_element_per_lane(all.data[i]))
+            return false;
     PL_EACH (i, all)
         PL_EACH (j, all)
             if (!pair_keeps_order(all.data[i], all.data[j], (i > j) - (i < j), same))

@@ -127,3 +127,19 @@ func.func @pool(%x: memref<5x14xi32>, %y: memref<5x7xi32>) {
   }
   return
 }
+
+// Only one row of the strip runs, so nothing conflicts, but the sum has no lanes to be in.
+func.func @one_row_runs(%A: memref<9x40xf32>, %sum: memref<f32>, %marks: memref<9xf32>, %mark: f32) {
+  affine.for %i = 0 to 9 {
+    affine.store %mark, %marks[%i] : memref<9xf32>
+    affine.if affine_set<(i) : (i - 7 >= 0)>(%i) {
+      affine.for %j = 0 to 40 {
+        %a = affine.load %A[%i, %j] : memref<9x40xf32>
+        %old = affine.load %sum[] : memref<f32>
+        %new = arith.subf %old, %a : f32
+        affine.store %new, %sum[] : memref<f32>
+      }
+    }
+  }
+  return
+}
