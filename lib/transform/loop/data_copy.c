@@ -1,4 +1,5 @@
 /* --affine-data-copy-generate: makes loop nests work on local copies of what they touch. */
+#include "analysis/alias.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
@@ -72,9 +73,61 @@ static PlVerdict check_aliases(PlAliases *aliases, const Copy *copy, PlAccesses 
     return verdict;
 }
 
+static bool may_run_in_parallel(const PlOp *op)
+{
+    while ((op = pl_op_enclosing(op, PL_LOOP)))
+        if (op->kind != PL_AFFINE_FOR && op->kind != PL_SCF_FOR && op->kind != PL_SCF_WHILE)
+            return true;
+    return false;
+}
+
+static bool are_all_conditional(PlAccesses accesses, const PlOp *loop)
+{
+    PL_EACH (i, accesses) {
+        const PlOp *around = pl_op_parent(accesses.data[i].op);
+        while (around != loop && around->kind != PL_SCF_WHILE && pl_op_has(around, PL_LOOP))
+            around = pl_op_parent(around);
+        if (around == loop)
+            return false;
+    }
+    return true;
+}
+
+static bool may_be_freed_before(const PlValue *base, const PlOp *loop)
+{
+    const PlRegion *region = pl_value_block(base)->region;
+    const PlOp *outer = pl_op_ancestor_in(loop, region);
+    PL_EACH_USE (use, base) {
+        if (!(pl_op_own_effects(use->op) & PL_FREES))
+            continue;
+        const PlOp *freeing = pl_op_ancestor_in(use->op, region);
+        if (freeing->block != outer->block || !pl_op_is_before(outer, freeing))
+            return true;
+    }
+    return false;
+}
+
+/* The memref may be a constant that the conditions keep the loop from writing. Then the copy goes
+ * back only once a store has set a flag. */
+static bool needs_flag(const PlOp *loop, const Copy *copy)
+{
+    return copy->writes.len && are_all_conditional(copy->writes, loop) &&
+           !pl_base_is_fresh(pl_memref_base(copy->memref));
+}
+
 static const char *copy_obstacle(PlOp *loop, const Copy *copy)
 {
     PlValue *memref = copy->memref;
+    /* The parts of a box that a loop leaves alone may belong to other turns of a parallel loop. */
+    if (may_run_in_parallel(loop))
+        return "the loop is inside a parallel one";
+    if (are_all_conditional(copy->accesses, loop) &&
+        may_be_freed_before(pl_memref_base(memref), loop))
+        return "it may have been freed";
+    bool has_flag = needs_flag(loop, copy);
+    PL_EACH (i, copy->writes)
+        if (has_flag && may_run_in_parallel(copy->writes.data[i].op))
+            return "a parallel loop may or may not write it";
     PL_EACH (i, copy->accesses)
         if (!pl_is_plain_access(copy->accesses.data[i].op) || !copy->accesses.data[i].map)
             return pl_scratch_format("'%s' is no plain load or store",
@@ -242,6 +295,26 @@ static void redirect(PlOp *loop, const Copy *copy, PlValue *local)
     (void)status;
 }
 
+/* Moves `after`, a builder behind the loop, under a test that some store has run. */
+static void enter_if_written(PlBuilder *after, PlOp *loop, const Copy *copy)
+{
+    PlBuilder builder = pl_builder_before(loop);
+    PlType *bit = pl_int_type(builder.ctx, 1);
+    PlApplied nowhere = {pl_identity_map(builder.ctx, 0)};
+    PlValue *flag =
+        pl_build_alloc(&builder, pl_memref_type((PlInts){0}, bit, NULL, NULL), (PlValues){0});
+    PlValue *set = pl_build_int(&builder, bit, 1);
+    pl_build_affine_store(&builder, pl_build_int(&builder, bit, 0), flag, nowhere);
+    PL_EACH (i, copy->writes) {
+        builder = pl_builder_before(copy->writes.data[i].op);
+        pl_build_affine_store(&builder, set, flag, nowhere);
+    }
+    PlValue *is_written = pl_build_affine_load(after, flag, nowhere);
+    pl_build_dealloc(after, flag);
+    *after = pl_builder_inside(after, pl_build_scf_if(after, is_written, (PlTypes){0}, false), 0);
+    pl_builder_set_before(after, pl_build_scf_yield(after, (PlValues){0}));
+}
+
 static void build_copy(PlOp *loop, const Copy *copy, const PlCopyOptions *options)
 {
     PlBuilder builder = pl_builder_before(loop);
@@ -267,19 +340,13 @@ static void build_copy(PlOp *loop, const Copy *copy, const PlCopyOptions *option
     if (!is_overwritten(loop, copy))
         build_transfer(builder, copy, local, box, false, options);
     pl_builder_set_after(&builder, loop);
+    PlBuilder outward = builder;
+    if (needs_flag(loop, copy))
+        enter_if_written(&outward, loop, copy);
     if (copy->writes.len)
-        build_transfer(builder, copy, local, written, true, options);
+        build_transfer(outward, copy, local, written, true, options);
     pl_build_dealloc(&builder, local);
     redirect(loop, copy, local);
-}
-
-/* The parts of a box that a loop leaves alone may belong to other turns of a parallel loop. */
-static bool may_run_in_parallel(const PlOp *loop)
-{
-    for (const PlOp *op = loop; (op = pl_op_enclosing(op, PL_LOOP));)
-        if (op->kind != PL_AFFINE_FOR && op->kind != PL_SCF_FOR && op->kind != PL_SCF_WHILE)
-            return true;
-    return false;
 }
 
 bool pl_loop_copy_data(PlAliases *aliases, PlOp *loop, const PlCopyOptions *options)
@@ -292,8 +359,7 @@ bool pl_loop_copy_data(PlAliases *aliases, PlOp *loop, const PlCopyOptions *opti
     PL_EACH (i, all) {
         Copy copy = all.data[i];
         copy.verdict = check_aliases(aliases, &copy, accesses);
-        const char *obstacle = may_run_in_parallel(loop) ? "the loop is inside a parallel one"
-                                                         : copy_obstacle(loop, &copy);
+        const char *obstacle = copy_obstacle(loop, &copy);
         if (obstacle)
             pl_refuse(copy.accesses.data[0].op, action, obstacle);
         if (obstacle || (copy.verdict.legality == PL_ILLEGAL &&
