@@ -125,7 +125,7 @@ static PlModule *try_in_parallel(PlContext *ctx, const PlSource *source)
 PlModule *pl_module_parse_source(PlContext *ctx, const PlSource *source)
 {
     PlStr name = source->name;
-    if (name.len > 3 && pl_str_is(pl_str_drop(name, name.len - 3), ".py"))
+    if (name.len > 3 && pl_str_is_one_of(pl_str_drop(name, name.len - 3), ".py|.PY"))
         return ctx->read_python(ctx, source);
     PlModule *module = try_in_parallel(ctx, source) ?: read_module(ctx, source, false);
     if (module && pl_verify(pl_module_op(module)) != PL_OK) {

@@ -119,7 +119,7 @@ static void test_length_is_not_depth(Reader *reader)
 {
     static const Repeat lists[] = {
         {"#a = affine_map<(i, j)[n] -> (i", " + j mod n + i floordiv n", "", "", ")>"},
-        {"!t = tensor<", "1x", "f32", "", ">"},
+        {"!t = tuple<", "i1, ", "f32", "", ">"},
         {"!t = !t.opaque<", "(", "", ")", ">"},
     };
     for (size_t i = 0; i < PL_COUNT(lists); i++)
