@@ -50,7 +50,7 @@ PlVerdict pl_check_reordering(PlAliases *aliases, const PlReordering *reordering
 
 /** The same for one access of each side, which stand in for the sides' ops. */
 PlVerdict pl_check_access_pair(PlAliases *aliases, const PlReordering *reordering,
-                               const PlAccess *first, const PlAccess *second);
+                               const PlAccess *a, const PlAccess *b);
 /** The verdict on two reorderings together. A zeroed verdict is legal. */
 static inline PlVerdict pl_worse_verdict(PlVerdict a, PlVerdict b)
 {

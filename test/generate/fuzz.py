@@ -27,6 +27,8 @@ UNTRIED_OPTIONS = {
     "use-generic-functions",
     "test-convergence",
 }
+# Each round multiplies the size of a program.
+MODEST_CHOICES = {"unroll-num-reps": "1|2"}
 MLIR_LOWERING = [
     "--scf-forall-to-for",
     "--expand-strided-metadata",
@@ -139,10 +141,11 @@ class Fuzzer:
         self.expect_output(seeds, self.run(self.before, level))
 
     def run_with_mlir(self, file):
-        output_of("mlir-opt-22", file, *MLIR_LOWERING, "-o", self.after)
+        lowered = file.with_name("lowered.mlir")
+        output_of("mlir-opt-22", file, *MLIR_LOWERING, "-o", lowered)
         libraries = Path(output_of("llvm-config-22", "--libdir").strip())
         support = f"--shared-libs={libraries / 'libmlir_c_runner_utils.so'}"
-        return output_of("mlir-runner-22", self.after, support, "--entry-point-result=void")
+        return output_of("mlir-runner-22", lowered, support, "--entry-point-result=void")
 
     def try_mlir(self, seeds):
         self.generate(seeds, has_main=True)
@@ -199,7 +202,7 @@ class Fuzzer:
                 "ints": ",".join(sizes),
                 "float": "0.5",
             }
-            choices = choices or values.get(kind)
+            choices = MODEST_CHOICES.get(option) or choices or values.get(kind)
             if choices and option not in UNTRIED_OPTIONS and draw.random() < 0.5:
                 given.append(f"{option}={draw.choice(choices.split('|'))}")
         return f"--{name}={' '.join(given)}" if given else f"--{name}"

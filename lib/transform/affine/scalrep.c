@@ -2,6 +2,7 @@
  * Each access looks up the earlier ones of its place, and searches the ops between for a conflict.
  */
 #include "dialect/memref/memref.h"
+#include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
 #include "support/hash.h"
 #include "support/vec.h"
@@ -74,15 +75,24 @@ static PlOp *repeating_ancestor(PlOp *op, const PlRegion *region, PlBlock **bloc
     return repeating;
 }
 
-/* Whether any op from `first` up to `end` has one of `effects` on the elements of `access`. */
+/* The op after `op` on the way to `last`, which leads through one branch of a condition. */
+static PlOp *next_towards(const PlOp *op, const PlOp *last, const PlOp *root)
+{
+    bool is_condition = op->kind == PL_AFFINE_IF || op->kind == PL_SCF_IF;
+    PlOp *taken = is_condition && last ? pl_op_ancestor_in(last, pl_op_region(op, 1)) : NULL;
+    return taken ? taken->block->first : pl_op_next_nested(op, root);
+}
+
+/* Whether any op from `first` up to `end` has one of `effects` on the elements of `access`. If
+ * `last` is given, only those count that can run on the way to it. */
 static PlVerdict check_between(PlAliases *aliases, const PlAccess *access, PlOp *first,
-                               const PlOp *end, uint32_t effects)
+                               const PlOp *end, const PlOp *last, uint32_t effects)
 {
     const PlOp *root = pl_op_parent(access->op);
     PlOps suspects = {0};
     PlAccesses accesses = {0};
     int steps = 0;
-    for (PlOp *op = first; op != end; op = pl_op_next_nested(op, root)) {
+    for (PlOp *op = first; op != end; op = next_towards(op, last, root)) {
         if (++steps > MAX_BETWEEN)
             return (PlVerdict){PL_ILLEGAL, access->op, op, .is_undecided = true};
         accesses.len = 0;
@@ -116,8 +126,8 @@ static Outcome forward(Replacer *replacer, const PlAccess *earlier, PlOp *load)
     if (block != home)
         last = home->region->last->last;
     const PlOp *end = pl_op_next_outside(last, pl_block_parent(home));
-    PlVerdict verdict =
-        check_between(replacer->aliases, earlier, earlier->op->next, end, PL_WRITES | PL_FREES);
+    PlVerdict verdict = check_between(replacer->aliases, earlier, earlier->op->next, end, last,
+                                      PL_WRITES | PL_FREES);
     if (!pl_verdict_allows(replacer->aliases, verdict, load, "forward a value to this load"))
         return BLOCKED;
     PlValue *value = moved_value(earlier->op);
@@ -133,7 +143,7 @@ static Outcome overwrite(Replacer *replacer, PlOp *store, const PlAccess *later)
     PlOp *first = repeating_ancestor(store, later->op->block->region, &block);
     if (!first || block != later->op->block)
         return UNRELATED;
-    PlVerdict verdict = check_between(replacer->aliases, later, first, later->op, PL_READS);
+    PlVerdict verdict = check_between(replacer->aliases, later, first, later->op, NULL, PL_READS);
     if (!pl_verdict_allows(replacer->aliases, verdict, store, "erase this store"))
         return BLOCKED;
     pl_op_erase(store);

@@ -139,11 +139,6 @@ bool pl_loop_bounds_may_trap(const PlOp *loop)
     return false;
 }
 
-PlApplied pl_loop_turns(const PlOp *loop)
-{
-    return pl_range_turns(pl_loop_range(loop));
-}
-
 PlApplied pl_build_at_least(PlBuilder *builder, PlApplied upper, PlApplied floor)
 {
     if (upper.map->exprs.len > 1)

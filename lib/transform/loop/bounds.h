@@ -45,10 +45,8 @@ void pl_loop_replace(PlOp *loop, PlValues results);
 /* For each result of `from`, the first value from there on that is a whole number of steps from the
  * start, of which a strided range must have only one. */
 PlApplied pl_range_first_from(PlAffineRange range, PlApplied from);
-/* As pl_loop_turns(). */
-PlApplied pl_range_turns(PlAffineRange range);
 /* The number of turns is the least result, or 0 if that is negative. */
-PlApplied pl_loop_turns(const PlOp *loop);
+PlApplied pl_range_turns(PlAffineRange range);
 /* Cuts a loop after the last whole group of `factor` turns, and returns a copy that runs the rest
  * and takes over its results. `*remainder` is NULL if there never is a rest. False, with no
  * change, if the cut is no affine bound. */

@@ -4,6 +4,7 @@
 #include "plumb/loop_rewrites.h"
 #include "transform/loop/edit.h"
 #include "transform/loop/rewrite.h"
+#include "transform/loop/subscript.h"
 
 /* Pairs of accesses compared, for each access of a loop. This keeps the time linear. */
 enum { MAX_PAIRS_PER_ACCESS = 256 };
@@ -60,11 +61,27 @@ static bool is_counted(const PlOp *loop)
            loop->kind == PL_SCF_FOR || loop->kind == PL_SCF_PARALLEL;
 }
 
+/* By the constant bounds of the loops around, as in a triangular nest. */
+static bool is_never_empty(const PlOp *loop)
+{
+    PlAffineRange range = pl_loop_range(loop);
+    PL_EACH (i, range.lower.map->exprs) {
+        PlBounds start = pl_subscript_bounds(range.lower, i);
+        if (start.min < INT32_MIN || start.max > INT32_MAX)
+            return false;
+    }
+    PlApplied lengths = pl_bound_add(range.upper, -1, range.lower);
+    PL_EACH (i, lengths.map->exprs)
+        if (pl_subscript_bounds(lengths, i).min <= 0)
+            return false;
+    return true;
+}
+
 static bool surely_runs(const PlOp *loop, const PlRegion *region)
 {
     uint64_t count;
     if (loop->kind == PL_AFFINE_FOR)
-        return pl_affine_for_trip_count(loop, &count) && count > 0;
+        return pl_affine_for_trip_count(loop, &count) ? count > 0 : is_never_empty(loop);
     if (loop->kind == PL_SCF_FOR)
         return pl_scf_for_trip_count(loop, &count) && count > 0;
     if (!is_counted(loop))

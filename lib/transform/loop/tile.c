@@ -265,11 +265,16 @@ static PlPassResult tile_function(const void *run, PlOp *function, PlAliases *al
     PL_EACH (i, nests) {
         PL_SCRATCH_SCOPE;
         PlOps band = pl_plain_band(nests.data[i]);
-        if (pl_band_tile(aliases, band, sizes_for(run, aliases, band),
-                         pl_pass_bool(run, "separate"), NULL)) {
+        PlInts sizes = sizes_for(run, aliases, band);
+        /* Failing the whole band, its first loops, but tiles of one alone would reorder nothing. */
+        bool is_tiled;
+        while (
+            !(is_tiled = pl_band_tile(aliases, band, sizes, pl_pass_bool(run, "separate"), NULL)) &&
+            band.len > 2)
+            band.len--;
+        if (is_tiled)
             pl_op_remark(nests.data[i], "tiled a band of depth %u", band.len);
-            changed = true;
-        }
+        changed |= is_tiled;
     }
     return pl_changed_if(changed);
 }

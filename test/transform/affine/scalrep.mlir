@@ -85,3 +85,30 @@ func.func @widths(%A: memref<8xi32>, %x: i32, %w: vector<4xi32>, %n: vector<2xi3
   %r = affine.load %A[2] : memref<8xi32>
   return %r : i32
 }
+
+// What one branch stores does not reach the other, except in a later turn.
+// CHECK-LABEL: @other_branch
+// CHECK:       } else {
+// CHECK-NEXT:  scf.yield %arg1
+// CHECK:       } else {
+// CHECK-NEXT:  affine.load
+func.func @other_branch(%m: memref<3xi32>, %x: i32, %y: i32, %p: i1) -> i32 {
+  affine.store %x, %m[0] : memref<3xi32>
+  %r = scf.if %p -> i32 {
+    affine.store %y, %m[0] : memref<3xi32>
+    scf.yield %y : i32
+  } else {
+    %old = affine.load %m[0] : memref<3xi32>
+    scf.yield %old : i32
+  }
+  affine.store %x, %m[1] : memref<3xi32>
+  affine.for %i = 0 to 2 {
+    affine.if affine_set<(d0) : (d0 == 0)>(%i) {
+      affine.store %y, %m[1] : memref<3xi32>
+    } else {
+      %old = affine.load %m[1] : memref<3xi32>
+      affine.store %old, %m[2] : memref<3xi32>
+    }
+  }
+  return %r : i32
+}
