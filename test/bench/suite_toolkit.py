@@ -164,6 +164,10 @@ UTILITIES: dict[str, Maker] = {
     "replace-symbols": calls,
     "replace-memref": ACCESSES,
     "slice": STEPS,
+    "verify": ACCESSES,
+    "clone": ACCESSES,
+    "print": ACCESSES,
+    "erase": ACCESSES,
 }
 
 

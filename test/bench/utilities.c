@@ -94,6 +94,31 @@ static bool slice(PlOp *function)
     return pl_slice_computation(return_of(function), &built) == PL_OK && built.len == 1;
 }
 
+static bool verify(PlOp *function)
+{
+    return pl_verify(function) == PL_OK;
+}
+
+static bool clone_module(PlOp *function)
+{
+    pl_module_destroy(pl_module_clone(pl_op_module(function)));
+    return true;
+}
+
+static bool print(PlOp *function)
+{
+    PL_AUTO_BUF PlBuf text = {0};
+    pl_op_print(function, NULL, &text);
+    return text.len > 0;
+}
+
+static bool erase_ops(PlOp *function)
+{
+    for (PlBlock *body = pl_op_body(function, 0); body->last;)
+        pl_op_erase(body->last);
+    return true;
+}
+
 static const struct {
     const char *name;
     bool (*run)(PlOp *function);
@@ -105,6 +130,10 @@ static const struct {
     {"replace-symbols", replace_symbols},
     {"replace-memref", replace_memref},
     {"slice", slice},
+    {"verify", verify},
+    {"clone", clone_module},
+    {"print", print},
+    {"erase", erase_ops},
 };
 
 int main(int argc, char **argv)
