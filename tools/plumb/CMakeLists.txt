@@ -19,6 +19,7 @@ if(NOT PLUMB_SANITIZE)
   list(TRANSFORM backend_libraries REPLACE ".+" "-l:lib\\0.a" OUTPUT_VARIABLE archives)
   target_link_libraries(plumb-llvm PRIVATE ${llvm_libraries} ${archives})
   target_link_options(plumb-llvm PRIVATE -Wl,--as-needed)
+  target_link_options(plumb PRIVATE -static-libgcc)
 endif()
 
 foreach(tool plumb plumb-llvm)
