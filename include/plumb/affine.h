@@ -124,8 +124,7 @@ typedef struct PlLinear {
 /** False if a coefficient overflows. */
 bool pl_expr_flatten(PlExpr *expr, PlLinear *linear);
 PlExpr *pl_linear_expr(PlContext *ctx, const PlLinear *linear);
-/** Collects terms and cancels quotients and remainders. The value is kept wherever it is defined.
- */
+/** Collects terms and cancels quotients and remainders. The value is kept where it is defined. */
 PlExpr *pl_expr_simplify(PlExpr *expr);
 /** The same for each result, given one entry per input or NULL. */
 PlAttr *pl_map_simplify(PlAttr *map, const PlBounds *inputs);

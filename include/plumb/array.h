@@ -38,8 +38,7 @@ typedef struct PlSubject {
 
 /** A zeroed array for a value of `type`. `shape` counts only for a memref, and must fit its type.
  * Dynamic strides become those of a dense array, a dynamic offset 0 and a layout symbol 1.
- * Returns NULL after reporting a shape that does not fit or is too large, in the name of `subject`.
- */
+ * Reports a shape that does not fit or is too large in the name of `subject`, and gives NULL. */
 PL_OWNED PlArray *pl_array_create(PlType *type, PlInts shape, PlSubject subject);
 /** An array with the same fields, which takes over `allocation`. */
 PL_OWNED PlArray *pl_array_adopt(const PlArray *fields);
@@ -77,8 +76,7 @@ PlMismatch pl_array_compare(const PlArray *a, const PlArray *b);
 /** Reads a value of `type`: `-1.5`, `true`, `nan`, `(1, 2)` for a complex number, or nested lists
  * such as `[[1, 2], [3, 4]]`. Returns NULL after reporting an error. */
 PL_OWNED PlArray *pl_array_parse(PlType *type, PlStr text, PlSubject subject);
-/** Appends that text. If there are more than `most` numbers, the middle of each list is left out.
- */
+/** Appends that text. With more than `most` numbers, the middle of each list is left out. */
 void pl_array_print(PlBuf *out, const PlArray *array, int64_t most);
 /** Appends just enough digits to read back as the same number. */
 void pl_number_print(PlBuf *out, PlType *type, PlWide number);

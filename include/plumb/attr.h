@@ -111,6 +111,12 @@ static inline bool pl_attr_is(PlAttr *attr, PlAttrKind kind)
     return attr && attr->kind == kind;
 }
 
+/** One integer or float. Accepts NULL. */
+static inline bool pl_attr_is_number(PlAttr *attr)
+{
+    return pl_attr_is(attr, PL_ATTR_INT) || pl_attr_is(attr, PL_ATTR_FLOAT);
+}
+
 static inline bool pl_attr_is_location(PlAttr *attr)
 {
     return attr->kind >= PL_ATTR_LOC_UNKNOWN && attr->kind <= PL_ATTR_LOC_FUSED;
@@ -147,8 +153,7 @@ PlWide pl_dense_bits(PlAttr *dense, int64_t position);
 PlAttr *pl_dense_element(PlAttr *dense, int64_t position);
 /** `scalar` repeated over a vector or tensor `type`; for any other type, `scalar`. */
 PlAttr *pl_splat_attr(PlType *type, PlAttr *scalar);
-/** An integer or float itself, or the one that a dense attribute repeats; otherwise NULL. Accepts
- * NULL. */
+/** An integer or float itself, or the one that a splat repeats; otherwise NULL. Accepts NULL. */
 PlAttr *pl_attr_splat_value(PlAttr *attr);
 /** Zero, or a splat of it; NULL if `type` holds no numbers. */
 PlAttr *pl_zero_attr(PlType *type);

@@ -186,8 +186,7 @@ void pl_report_print(const PlReport *report, const PlReplay *replay, PlBuf *out)
 /** The same as one JSON object. */
 void pl_report_json(const PlReport *report, const PlReplay *replay, PlBuf *out);
 
-/** How code that is linked without the back end, such as a pass, has two functions compared: see
- * PlSettings. */
+/** How code without the back end, such as a pass, has two functions compared: see PlSettings. */
 typedef struct PlChecker {
     /** Compares the function `before` with `after`, each directly in a module of one context.
      * Appends the report to `why` unless they are equal. Call it from one thread only. */

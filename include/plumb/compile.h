@@ -21,8 +21,7 @@ typedef struct PlCompileOptions {
     unsigned level;
     /** An x86-64 or AArch64 triple, or NULL for the host's. */
     const char *target;
-    /** LLVM's name for a CPU. NULL means the host's, or the baseline of a `target` that is given.
-     */
+    /** LLVM's name for a CPU. NULL means the host's, or the baseline of a given `target`. */
     const char *cpu;
     /** A multiplication and an addition may round once. */
     bool fp_contract;

@@ -147,8 +147,7 @@ bool pl_convert_can_branch(PlConverter *cv);
  * with nothing changed, if the type of an argument does not convert. */
 bool pl_convert_region(PlConverter *cv, PlRegion *from, PlRegion *to, PlBlock *before);
 /** Makes `values` stand for an argument that the pattern has taken out of `block`, a block of the
- * root's regions, with pl_block_remove_args(). They are arguments of `block` or are built at its
- * start. */
+ * root's regions, with pl_block_remove_args(). They are its arguments or are built at its start. */
 void pl_convert_replace_argument(PlConverter *cv, PlBlock *block, PlValue *argument,
                                  PlValues values);
 

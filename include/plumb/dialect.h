@@ -108,8 +108,7 @@ enum { PL_OUTSIDE = -1 };
 
 /** Where control may go from an op, or from a terminator that leaves one of its regions. */
 typedef struct PlFlow {
-    /** Region numbers and PL_OUTSIDE; for a branch, successor numbers. An empty region leads
-     * outside. */
+    /** Region numbers and PL_OUTSIDE, or a branch's successors. An empty region leads outside. */
     PlInts targets;
     /** Its last operand group, which is variadic, becomes the last arguments of each of those
      * regions, or all of the results. Passes may lengthen and shorten these lists together. */
@@ -126,8 +125,7 @@ typedef struct PlOpDef {
     uint32_t traits;
     /** The ops that may hold this one, such as "scf.for|scf.if"; NULL for any. */
     const char *parent;
-    /** The op that ends each block of its regions. The custom form leaves it out when it is bare.
-     */
+    /** The op that ends each block of its regions. The custom form leaves it out if bare. */
     const char *terminator;
     /** The dialect whose prefix the custom form leaves out directly inside its regions. */
     const char *default_dialect;

@@ -38,8 +38,7 @@ typedef struct PlOpParts {
 
 PlOp *pl_emit(PlBuilder *builder, const char *name, const PlOpParts *parts);
 
-/** PL_EMIT(b, "arith.cmpi", .operands = PL_VALUES(x, y), .attrs = PL_NAMED({"predicate", "slt"}))
- */
+/** PL_EMIT(b, "arith.cmpi", .operands = values, .attrs = PL_NAMED({"predicate", "slt"})) */
 #define PL_EMIT(builder, name, ...) pl_emit(builder, name, &(PlOpParts){__VA_ARGS__})
 #define PL_EMIT_VALUE(builder, name, ...) pl_op_value(PL_EMIT(builder, name, __VA_ARGS__))
 

@@ -265,6 +265,19 @@ static inline PlAttr *pl_op_attr(const PlOp *op, const char *name)
     return pl_op_find_attr(op, pl_str(name));
 }
 
+/** The `value` of that attribute, or 0 if the op has none. */
+static inline int64_t pl_op_int_or_zero(const PlOp *op, const char *name)
+{
+    PlAttr *attr = pl_op_attr(op, name);
+    return attr ? attr->value : 0;
+}
+
+/** The type of a PL_FUNCTION op of any dialect. */
+static inline PlType *pl_op_function_type(const PlOp *function)
+{
+    return pl_op_attr(function, "function_type")->type;
+}
+
 /** Sets a property or other attribute, or removes it if `value` is NULL. */
 void pl_op_set_attr(PlOp *op, const char *name, PlAttr *value);
 
@@ -317,13 +330,11 @@ void pl_op_remark(const PlOp *op, const char *format, ...) PL_PRINTF(2);
  * hold, and in location. */
 bool pl_ops_have_same_form(const PlOp *a, const PlOp *b);
 /** Whether two ops do the same with the same operands, locations aside. `mapping`, which may be
- * NULL, says which values and blocks of `b` stand for those of `a`, and gains those that `a`
- * defines. */
+ * NULL, pairs the values and blocks of `a` with those of `b`, and gains those that `a` defines. */
 bool pl_ops_equivalent(const PlOp *a, const PlOp *b, PlMap *mapping);
 /** The same for the arguments and ops of two blocks. `mapping` is required. */
 bool pl_blocks_equivalent(const PlBlock *a, const PlBlock *b, PlMap *mapping);
-/** A hash of all but the operands and successors, equal for equivalent ops. It varies between runs.
- */
+/** A hash of all but the operands and successors, equal for equivalent ops. It varies by run. */
 uint64_t pl_op_shape_hash(const PlOp *op);
 
 /* Effects */

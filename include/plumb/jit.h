@@ -49,8 +49,8 @@ typedef struct PlKernel {
 } PlKernel;
 
 /** The function type by which `function` would be called. NULL if it is a declaration, or takes or
- * returns what no array can hold; then `*reason` says so, in scratch memory. `signature` is as in
- * PlEntry. */
+ * returns what no array can hold; then `*reason` says so, in scratch memory.
+ * `signature` is as in PlEntry. */
 PlType *pl_callable_type(const PlOp *function, PlType *signature, const char **reason);
 
 /** Compiles the entries and all that they reach. It erases the rest of `module` and lowers it in

@@ -84,8 +84,7 @@ PlOp *pl_scf_for_to_while(PlOp *loop);
 /** Replaces an scf.parallel or scf.forall by a nest of scf.for. */
 bool pl_scf_serialize(PlOp *loop);
 bool pl_scf_forall_to_parallel(PlOp *loop);
-/** Missing sizes are 1. With `tests_points`, tiles are all whole and each point tests that it is in
- * range. */
+/** Missing sizes are 1. With `tests_points`, all tiles are whole and each point tests its range. */
 bool pl_scf_parallel_tile(PlOp *loop, PlInts sizes, bool tests_points);
 
 PL_END_API

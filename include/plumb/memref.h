@@ -40,8 +40,7 @@ typedef struct PlMemRefReplacement {
  * in range
  * - does not dereference `from`, as a call, a return or a view does not;
  * - is a vector access or a DMA whose elements would no longer be neighbours;
- * - is not dominated by `to` and the extra values, or is affine and may not use one as a dimension.
- */
+ * - is not dominated by `to` and the extra values, or is affine and one cannot be a dimension. */
 PL_NODISCARD PlStatus pl_replace_memref(const PlMemRefReplacement *replacement);
 
 /** Why pl_replace_memref() would fail, in scratch memory, or NULL if it would not. Reports and

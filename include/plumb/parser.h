@@ -144,6 +144,8 @@ PlStatus pl_parse_expr_of_operands(PlParser *parser, PlExpr **expr, PlOperandRef
 PlStatus pl_resolve(PlParser *parser, PlOpState *state, PlOperandRef ref, PlType *type);
 PlStatus pl_resolve_all(PlParser *parser, PlOpState *state, PlOperandRefs refs, PlType *type);
 PlStatus pl_resolve_each(PlParser *parser, PlOpState *state, PlOperandRefs refs, PlTypes types);
+/** pl_parse_operand() and then pl_resolve(). */
+PlStatus pl_parse_operand_of_type(PlParser *parser, PlOpState *state, PlType *type);
 
 /** Appends `^name` to the op's successors. */
 PlStatus pl_parse_successor(PlParser *parser, PlOpState *state);
@@ -155,8 +157,7 @@ PlStatus pl_parse_successor_with_operands(PlParser *parser, PlOpState *state, Pl
 PlStatus pl_parse_argument(PlParser *parser, bool typed, PlArgument *argument);
 /** `(%arg = %init, ...)`. The caller gives the arguments their types. */
 PlStatus pl_parse_assignments(PlParser *parser, PlBlockArguments *arguments, PlOperandRefs *inits);
-/** Appends `{...}` to the op's regions. Its entry block has `arguments`, or else declares its own.
- */
+/** Appends `{...}` to the op's regions. Its entry block has `arguments`, or declares its own. */
 PlStatus pl_parse_region(PlParser *parser, PlOpState *state, PlBlockArguments arguments);
 
 PL_END_API

@@ -22,6 +22,8 @@ void pl_rewriter_erase_block(PlRewriter *rw, PlBlock *block);
  * created and moved, and their arguments edited, with no call. */
 void pl_rewriter_will_change(PlRewriter *rw, PlOp *op);
 void pl_rewriter_set_operand(PlRewriter *rw, PlOp *op, uint32_t index, PlValue *value);
+/** The same unless the operand is `value` already. Returns whether it changed. */
+bool pl_rewriter_change_operand(PlRewriter *rw, PlOp *op, uint32_t index, PlValue *value);
 /** Moves the ops of `block`, terminator included, into `to` before `before` or at the end, with
  * `args` in place of its arguments, and erases it. */
 void pl_rewriter_inline_block(PlRewriter *rw, PlBlock *block, PlBlock *to, PlOp *before,
@@ -61,8 +63,7 @@ typedef struct PlGreedyOptions {
 } PlGreedyOptions;
 
 /** Folds, erases dead ops, gathers constants and applies patterns in all that the isolated op
- * `root` holds, until nothing changes. Functions run in parallel. `patterns` and `options` may be
- * NULL. */
+ * `root` holds, until nothing changes. Functions run in parallel. The last two may be NULL. */
 PlPassResult pl_rewrite_greedily(PlOp *root, const PlPatternIndex *patterns,
                                  const PlGreedyOptions *options);
 

@@ -40,8 +40,7 @@ typedef struct PlSink {
     void *data;
 } PlSink;
 
-/** Prints `op`, with the aliases and resources that it needs and a final newline. `options` may be
- * NULL. */
+/** Prints `op`, with its aliases, its resources and a final newline. `options` may be NULL. */
 void pl_op_write(const PlOp *op, const PlPrintOptions *options, PlSink sink);
 /** The same, appended to `out`. */
 void pl_op_print(const PlOp *op, const PlPrintOptions *options, PlBuf *out);

@@ -57,8 +57,7 @@ static PlStatus before_pass(void *data, const PlPassDef *pass, PlModule *module)
     return PL_OK;
 }
 
-/* Once functions are lowered, later passes are compared with the last module that has their types.
- */
+/* Once functions are lowered, passes are compared with the last module that has their types. */
 static void move_on(PlPassChecker *checker, const PlModule *module)
 {
     if (!checker->source && count_lowered(module) > count_lowered(checker->previous))

@@ -34,17 +34,12 @@ static PlOp *find_definition(const Check *check, int side, PlStr name)
     return is_definition(op) ? op : NULL;
 }
 
-static PlType *own_type(const PlOp *function)
-{
-    return pl_op_attr(function, "function_type")->type;
-}
-
 static bool returns_pointer(const PlOp *function, PlType *called_as)
 {
     /* LLVM has no unsigned integers, so each stands for a pointer. */
     PL_EACH (i, called_as->results)
         if (called_as->results.data[i]->signedness == PL_UNSIGNED &&
-            own_type(function) != called_as)
+            pl_op_function_type(function) != called_as)
             return true;
     return false;
 }
@@ -65,7 +60,7 @@ static bool are_same_but_for_layouts(PlTypes declared, PlTypes earlier, PlTypes 
 static bool has_chosen_layouts(const PlPlan *plan)
 {
     const PlOp *after = plan->functions[PL_AFTER];
-    PlType *earlier = plan->signature, *later = own_type(after);
+    PlType *earlier = plan->signature, *later = pl_op_function_type(after);
     return after->kind != PL_LLVM_FUNC && plan->declared->kind == PL_TYPE_FUNCTION &&
            are_same_but_for_layouts(plan->declared->inputs, earlier->inputs, later->inputs) &&
            are_same_but_for_layouts(plan->declared->results, earlier->results, later->results);
@@ -77,8 +72,8 @@ static const char *settle_type(PlPlan *plan)
     const PlOp *before = plan->functions[PL_BEFORE], *after = plan->functions[PL_AFTER];
     if (!after)
         return "it is gone after the rewrite";
-    plan->signature = before->kind != PL_LLVM_FUNC  ? own_type(before)
-                      : after->kind != PL_LLVM_FUNC ? own_type(after)
+    plan->signature = before->kind != PL_LLVM_FUNC  ? pl_op_function_type(before)
+                      : after->kind != PL_LLVM_FUNC ? pl_op_function_type(after)
                                                     : plan->options->signature;
     const char *reason;
     PlType *type = pl_callable_type(before, plan->signature, &reason);
@@ -95,7 +90,7 @@ static const char *settle_type(PlPlan *plan)
 static void add_pair(Check *check, PlOp *before, PlOp *after)
 {
     PlPlan plan = {check->report->ctx, check->options, {before, after}};
-    plan.declared = own_type(
+    plan.declared = pl_op_function_type(
         pl_symbols_find(check->symbols, pl_module_op(check->original), pl_symbol_name(before)));
     const char *reason = settle_type(&plan);
     PL_PUSH(check->plans, plan);
@@ -126,8 +121,7 @@ static void pair_functions(Check *check)
         return;
     }
     PlOps functions = list_functions(check, PL_BEFORE, false);
-    /* A pass may specialise or drop a private function for its callers, so those are a last resort.
-     */
+    /* A pass may specialise or drop a private function for its callers, so those come last. */
     bool are_private = !functions.len;
     if (are_private)
         functions = list_functions(check, PL_BEFORE, true);

@@ -72,7 +72,6 @@ typedef struct PlFill {
 } PlFill;
 
 void pl_fill_array(PlFill *fill, PlStyle style, PlArray *array);
-PlWide pl_edge_number(const PlPlan *plan, PlRandom *random, PlType *type);
 
 static inline bool pl_one_in(PlRandom *random, uint64_t count)
 {

@@ -1,5 +1,4 @@
-/* What a check learns about one pair of functions before it runs them. A plan is in scratch memory.
- */
+/* What a check learns about a pair of functions before it runs them. It is in scratch memory. */
 #pragma once
 
 #include "plumb/arguments.h"

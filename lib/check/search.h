@@ -33,8 +33,7 @@ typedef struct PlSearchResult {
     /* Why the first input that was set aside was, and where. */
     char excuse[PL_NOTE_BYTES];
     PlLoc excuse_loc;
-    /* For a difference: its input, the fuel that the program before needs, and what a trial costs.
-     */
+    /* For a difference: its input, the fuel that the program before needs, and a trial's cost. */
     PlRecipe recipe;
     int64_t fuel, cost;
     PlTrialLog log;
@@ -42,7 +41,6 @@ typedef struct PlSearchResult {
 
 /* Sets `is_reached` in `watched`. */
 PlSearchResult pl_search(const PlPlan *plan, const PlPrograms *programs, PlWatchList watched);
-/* Replaces `*input`, which `found` is about, with a simpler one that differs too, and updates the
- * log. */
+/* Replaces `*input`, which `found` is about, by a simpler one that differs. Updates the log. */
 void pl_shrink(const PlPlan *plan, const PlPrograms *programs, PlSearchResult *found,
                PlInput *input);

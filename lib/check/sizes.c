@@ -1,6 +1,7 @@
 /* Draws the dynamic sizes of an input, and enlarges those that prove too small. */
 #include "check/input.h"
 #include "support/hash.h"
+#include "support/integer.h"
 
 #include <stdlib.h>
 
@@ -21,7 +22,7 @@ static int64_t notable_size(const PlPlan *plan, PlRandom *random)
     static const int64_t rare[] = {100, 127, 128, 131, 256, 257, 1031};
     if (plan->integers.len && pl_one_in(random, 2)) {
         int64_t constant = plan->integers.data[pl_random_below(random, plan->integers.len)]->value;
-        uint64_t size = constant < 0 ? -(uint64_t)constant : (uint64_t)constant;
+        uint64_t size = pl_magnitude(constant);
         if (size > 1 && size < MOST_DRAWN_ELEMENTS &&
             pl_random_below(random, size) < CHEAP_SIZE * 4) {
             uint64_t multiple =

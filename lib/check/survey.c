@@ -122,7 +122,7 @@ const PlOp *pl_plan_source(const PlPlan *plan)
 {
     for (int side = PL_BEFORE; side < PL_SIDES; side++)
         if (plan->functions[side]->kind != PL_LLVM_FUNC &&
-            pl_op_attr(plan->functions[side], "function_type")->type == plan->type)
+            pl_op_function_type(plan->functions[side]) == plan->type)
             return plan->functions[side];
     return NULL;
 }

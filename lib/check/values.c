@@ -92,7 +92,7 @@ static PlWide edge_float(const PlPlan *plan, PlRandom *random, PlFloatKind kind)
     return value;
 }
 
-PlWide pl_edge_number(const PlPlan *plan, PlRandom *random, PlType *type)
+static PlWide edge_number(const PlPlan *plan, PlRandom *random, PlType *type)
 {
     return type->kind == PL_TYPE_FLOAT ? edge_float(plan, random, type->float_kind)
                                        : edge_integer(plan, random, type->width);
@@ -144,7 +144,7 @@ static PlWide palette_number(PlFill *fill, PlType *type)
     uint64_t colours = fill->palette_seed % 4;
     uint64_t colour = pl_random_below(&fill->random, colours);
     PlWide value =
-        pl_edge_number(fill->plan, &(PlRandom){pl_hash_mix(fill->palette_seed, colour)}, type);
+        edge_number(fill->plan, &(PlRandom){pl_hash_mix(fill->palette_seed, colour)}, type);
     if (colours || pl_one_in(&fill->random, 2))
         return value;
     if (type->kind != PL_TYPE_FLOAT)
@@ -157,7 +157,7 @@ static PlWide draw_number(PlFill *fill, PlStyle style, PlType *type)
 {
     PlRandom *random = &fill->random;
     if (style == PL_STYLE_EDGES)
-        return pl_edge_number(fill->plan, random, type);
+        return edge_number(fill->plan, random, type);
     if (style == PL_STYLE_PALETTE)
         return palette_number(fill, type);
     if (type->kind == PL_TYPE_FLOAT)
@@ -197,6 +197,6 @@ void pl_fill_array(PlFill *fill, PlStyle style, PlArray *array)
     for (int i = 0; style == PL_STYLE_SPRINKLED && numbers.count && i < SPRINKLES; i++) {
         int64_t position = (int64_t)pl_random_below(&fill->random, numbers.count);
         if (pl_one_in(&fill->random, 2))
-            pl_numbers_set(&numbers, position, pl_edge_number(fill->plan, &fill->random, type));
+            pl_numbers_set(&numbers, position, edge_number(fill->plan, &fill->random, type));
     }
 }

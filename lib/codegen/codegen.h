@@ -13,6 +13,3 @@ typedef PL_VEC(PlBuf) PlObjects;
 PlStatus pl_codegen_objects(const PlModule *module, const PlCompileOptions *options,
                             PlObjects *objects);
 void pl_objects_free(PlObjects *objects);
-
-/* Registers LLVM's targets, once. Compiling does this itself. */
-void pl_codegen_initialize(void);

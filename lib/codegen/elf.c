@@ -2,6 +2,7 @@
 #include "codegen/elf.h"
 
 #include "support/hash.h"
+#include "support/integer.h"
 
 #include <elf.h>
 
@@ -54,11 +55,6 @@ static void add_bytes(PlBuf *out, const void *bytes, size_t count)
     pl_buf_add(out, pl_str_of(bytes, count));
 }
 
-static uint64_t round_up(uint64_t size, uint64_t alignment)
-{
-    return alignment > 1 ? (size + alignment - 1) / alignment * alignment : size;
-}
-
 static void pad_to(PlBuf *out, size_t len)
 {
     while (out->len < len)
@@ -85,7 +81,7 @@ static Placement place_section(Merger *m, const Input *input, const Elf64_Shdr *
         m->sections.data[at].header.sh_size = 0;
     }
     Section *section = &m->sections.data[at];
-    uint64_t offset = round_up(section->header.sh_size, header->sh_addralign);
+    uint64_t offset = pl_round_up(section->header.sh_size, header->sh_addralign);
     section->header.sh_size = offset + header->sh_size;
     section->header.sh_addralign = PL_MAX(section->header.sh_addralign, header->sh_addralign);
     if (header->sh_type != SHT_NOBITS) {
@@ -227,14 +223,14 @@ static void write_object(Merger *m, Elf64_Ehdr file, PlBuf *out)
     pad_to(out, start + sizeof file);
     PL_EACH (i, m->sections) {
         Section *section = &m->sections.data[i];
-        section->header.sh_offset = round_up(out->len - start, section->header.sh_addralign);
+        section->header.sh_offset = pl_round_up(out->len - start, section->header.sh_addralign);
         if (section->header.sh_type != SHT_NOBITS)
             section->header.sh_size = section->contents.len;
         pad_to(out, start + section->header.sh_offset);
         pl_buf_add(out, pl_buf_str(&section->contents));
         pl_buf_free(&section->contents);
     }
-    file.e_shoff = round_up(out->len - start, 8);
+    file.e_shoff = pl_round_up(out->len - start, 8);
     file.e_shnum = (Elf64_Half)(m->sections.len + 1);
     file.e_shstrndx = (Elf64_Half)m->sections.len;
     pad_to(out, start + file.e_shoff + sizeof(Elf64_Shdr));

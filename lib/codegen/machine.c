@@ -23,12 +23,6 @@ static void register_targets(void)
     LLVMInitializeAArch64AsmParser();
 }
 
-void pl_codegen_initialize(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, register_targets);
-}
-
 const char *pl_take_message(char *message)
 {
     const char *copy = pl_scratch_format("%s", message ? message : "");
@@ -98,7 +92,8 @@ static PlProcessor describe(PlVectorUnit unit, bool is_host)
 
 PlStatus pl_machine_select(PlContext *ctx, const PlCompileOptions *options, PlMachine *machine)
 {
-    pl_codegen_initialize();
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_targets);
     *machine = (PlMachine){.options = options ? *options : (PlCompileOptions){0}};
     const char *target = machine->options.target, *cpu = machine->options.cpu;
     const char *host = pl_take_message(LLVMGetDefaultTargetTriple());

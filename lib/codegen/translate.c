@@ -21,20 +21,9 @@ static const LLVMLinkage linkages[] = {
     [PL_LINKAGE_COMMON] = LLVMCommonLinkage,
 };
 
-static int64_t int_or_zero(const PlOp *op, const char *name)
-{
-    PlAttr *value = pl_op_attr(op, name);
-    return value ? value->value : 0;
-}
-
-static PlType *symbol_type(const PlOp *symbol)
-{
-    return pl_op_props(symbol)[1]->type;
-}
-
 bool pl_symbol_is_defined(const PlOp *symbol)
 {
-    int64_t linkage = int_or_zero(symbol, "linkage");
+    int64_t linkage = pl_op_int_or_zero(symbol, "linkage");
     if (pl_op_body(symbol, 0))
         return true;
     return symbol->kind == PL_LLVM_MLIR_GLOBAL &&
@@ -51,18 +40,18 @@ bool pl_defines_own(PlTranslator *t, const char *name)
 static LLVMValueRef declare_symbol(PlTranslator *t, const PlOp *op)
 {
     const char *name = pl_symbol_name(op).data;
-    LLVMTypeRef type = pl_translate_type(t, symbol_type(op));
+    LLVMTypeRef type = pl_translate_type(t, pl_llvm_symbol_type(op));
     if (op->kind == PL_LLVM_FUNC) {
         LLVMValueRef function = LLVMAddFunction(t->module, name, type);
-        LLVMSetFunctionCallConv(function, (unsigned)int_or_zero(op, "CConv"));
+        LLVMSetFunctionCallConv(function, (unsigned)pl_op_int_or_zero(op, "CConv"));
         pl_translate_attributes(t, op, function);
         /* Otherwise LLVM takes a function with a name from libc for libc's. */
         if (pl_symbol_is_defined(op))
             pl_add_attribute(function, LLVMAttributeFunctionIndex, "nobuiltin", 0);
         return function;
     }
-    LLVMValueRef global =
-        LLVMAddGlobalInAddressSpace(t->module, type, name, (unsigned)int_or_zero(op, "addr_space"));
+    LLVMValueRef global = LLVMAddGlobalInAddressSpace(
+        t->module, type, name, (unsigned)pl_op_int_or_zero(op, "addr_space"));
     LLVMSetGlobalConstant(global, pl_op_attr(op, "constant") != NULL);
     LLVMSetThreadLocal(global, pl_op_attr(op, "thread_local_") != NULL);
     LLVMSetExternallyInitialized(global, pl_op_attr(op, "externally_initialized") != NULL);
@@ -77,11 +66,11 @@ LLVMValueRef pl_translate_symbol(PlTranslator *t, const PlOp *symbol)
     global = declare_symbol(t, symbol);
     pl_map_set(&t->globals, symbol, global);
     /* A definition with any linkage but external stays in one module with all its users. */
-    LLVMSetVisibility(global, (LLVMVisibility)int_or_zero(symbol, "visibility_"));
-    LLVMSetLinkage(global, linkages[int_or_zero(symbol, "linkage")]);
-    LLVMSetUnnamedAddress(global, (LLVMUnnamedAddr)int_or_zero(symbol, "unnamed_addr"));
-    if (int_or_zero(symbol, "alignment"))
-        LLVMSetAlignment(global, (unsigned)int_or_zero(symbol, "alignment"));
+    LLVMSetVisibility(global, (LLVMVisibility)pl_op_int_or_zero(symbol, "visibility_"));
+    LLVMSetLinkage(global, linkages[pl_op_int_or_zero(symbol, "linkage")]);
+    LLVMSetUnnamedAddress(global, (LLVMUnnamedAddr)pl_op_int_or_zero(symbol, "unnamed_addr"));
+    if (pl_op_int_or_zero(symbol, "alignment"))
+        LLVMSetAlignment(global, (unsigned)pl_op_int_or_zero(symbol, "alignment"));
     PlAttr *section = pl_op_attr(symbol, "section");
     if (section)
         LLVMSetSection(global, section->text.data);
@@ -259,7 +248,7 @@ static PlStatus translate_body(PlTranslator *t, const PlOp *op, LLVMValueRef fun
 
 static PlStatus define_function(PlTranslator *t, const PlOp *op, LLVMValueRef function)
 {
-    PlTypes results = symbol_type(op)->results;
+    PlTypes results = pl_llvm_symbol_type(op)->results;
     pl_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
     /* A frame larger than the guard page must fault, not land in other memory. */
     pl_add_text_attribute(function, "probe-stack", "inline-asm");
@@ -280,7 +269,8 @@ static PlStatus define_function(PlTranslator *t, const PlOp *op, LLVMValueRef fu
 /* The builder folds an initializer's ops, so a function made of them just returns a constant. */
 static LLVMValueRef evaluate_initializer(PlTranslator *t, const PlOp *op)
 {
-    LLVMTypeRef type = LLVMFunctionType(pl_translate_type(t, symbol_type(op)), NULL, 0, false);
+    LLVMTypeRef type =
+        LLVMFunctionType(pl_translate_type(t, pl_llvm_symbol_type(op)), NULL, 0, false);
     LLVMValueRef function = LLVMAddFunction(t->module, "", type), value = NULL;
     if (translate_body(t, op, function) == PL_OK) {
         value = LLVMGetOperand(LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(function)), 0);
@@ -297,7 +287,7 @@ static LLVMValueRef evaluate_initializer(PlTranslator *t, const PlOp *op)
 static PlStatus define_global(PlTranslator *t, const PlOp *op, LLVMValueRef global)
 {
     PlAttr *given = pl_op_attr(op, "value");
-    LLVMValueRef value = given               ? pl_translate_constant(t, op, given, symbol_type(op))
+    LLVMValueRef value = given ? pl_translate_constant(t, op, given, pl_llvm_symbol_type(op))
                          : pl_op_body(op, 0) ? evaluate_initializer(t, op)
                                              : LLVMConstNull(LLVMGlobalGetValueType(global));
     if (!value)
@@ -326,7 +316,7 @@ static PlStatus verify_translation(PlTranslator *t, PlOps symbols)
 PlStatus pl_translate_symbols(PlTranslator *t, PlOps symbols)
 {
     PL_EACH (i, symbols) {
-        PL_TRY(pl_check_type(t, symbols.data[i], symbol_type(symbols.data[i]), false));
+        PL_TRY(pl_check_type(t, symbols.data[i], pl_llvm_symbol_type(symbols.data[i]), false));
         pl_translate_symbol(t, symbols.data[i]);
     }
     PlStatus status = PL_OK;

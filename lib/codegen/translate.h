@@ -129,8 +129,7 @@ void pl_limit_optimization(PlTranslator *t, LLVMValueRef function, int64_t block
 /* libm.c */
 
 /* Calls libm in place of an op such as exp, if LLVM could evaluate it with other roundings or the
- * module has taken its name; or libmvec, for a vector. Otherwise builds nothing and returns NULL.
- */
+ * module has taken its name; or libmvec, for a vector. Otherwise builds nothing and gives NULL. */
 LLVMValueRef pl_translate_library_math(PlTranslator *t, const PlOp *op);
 /* Tells LLVM what it may do with `call` if it is of a function of the math library. */
 void pl_describe_math_call(PlTranslator *t, const PlOp *op, LLVMValueRef call);

@@ -251,7 +251,7 @@ static PlStatus find_elements(const PlOp *op, PlAttr *value, Elements *elements)
 LLVMValueRef pl_translate_constant(PlTranslator *t, const PlOp *op, PlAttr *value, PlType *type)
 {
     PL_SCRATCH_SCOPE;
-    if (value->kind == PL_ATTR_INT || value->kind == PL_ATTR_FLOAT)
+    if (pl_attr_is_number(value))
         return number(t, value->bits, value->type, type);
     if (value->kind == PL_ATTR_STRING)
         return LLVMConstStringInContext2(t->context, value->text.data, value->text.len, true);

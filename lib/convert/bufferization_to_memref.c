@@ -29,8 +29,7 @@ static PlValues build_addresses(PlBuilder *b, PlValues memrefs)
     return addresses;
 }
 
-/* Whether `address` is among `others`, counting only those whose condition holds if any is given.
- */
+/* Whether `address` is among `others`, counting only those whose condition holds if given. */
 static PlValue *build_is_among(PlBuilder *b, PlValue *address, PlValues others, PlValues conditions)
 {
     PlValue *found = pl_build_int(b, pl_int_type(b->ctx, 1), 0);

@@ -55,8 +55,7 @@ static bool lower_assert(PlConverter *cv, PlOp *op, PlValues operands)
     pl_builder_set_end(builder, head);
     pl_build_llvm_cond_br(builder, operands.data[0], rest, (PlValues){0}, failure, (PlValues){0});
 
-    /* abort() drops what is buffered, which would lose the message whenever output is no terminal.
-     */
+    /* abort() drops what is buffered, which would lose the message when output is no terminal. */
     pl_builder_set_end(builder, failure);
     PlType *status = pl_int_type(cv->ctx, 32);
     PlValue *all_streams = pl_llvm_zero(cv, pl_llvm_ptr_type(cv->ctx, 0));

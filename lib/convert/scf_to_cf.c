@@ -3,6 +3,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/cf/cf.h"
 #include "dialect/scf/scf.h"
+#include "support/lists.h"
 
 static bool can_branch(PlConverter *cv)
 {
@@ -26,14 +27,6 @@ static PlValues take_terminator(PlBlock *block)
     PlValues operands = pl_op_operands(block->last);
     pl_op_erase(block->last);
     return operands;
-}
-
-static PlValues prepend(PlValue *first, PlValues rest)
-{
-    PlValues values = {0};
-    PL_PUSH(values, first);
-    PL_EXTEND(values, rest);
-    return values;
 }
 
 static PlValues drop_first(PlValues values)
@@ -90,7 +83,7 @@ static bool lower_plain_for(PlConverter *cv, PlOp *op, const Counter *counter)
     PlBlock *test = pl_op_body(op, 0), *body = pl_block_split(test, test->first);
     PlValue *iv = pl_block_arg(test, 0);
     pl_region_splice(pl_op_region(op, 0), exit->region, exit);
-    pl_build_br(builder, test, prepend(counter->lower, pl_scf_for_inits(op)));
+    pl_build_br(builder, test, pl_values_prepend(counter->lower, pl_scf_for_inits(op)));
 
     pl_builder_set_end(builder, test);
     pl_build_cond_br(builder, is_below(builder, counter, iv, counter->upper),
@@ -99,7 +92,7 @@ static bool lower_plain_for(PlConverter *cv, PlOp *op, const Counter *counter)
     PlValues yielded = take_terminator(body);
     pl_builder_set_end(builder, body);
     keep_loop_annotation(
-        pl_build_br(builder, test, prepend(advance(builder, counter, iv), yielded)), op);
+        pl_build_br(builder, test, pl_values_prepend(advance(builder, counter, iv), yielded)), op);
     return pl_convert_replace(cv, drop_first(test->args));
 }
 
@@ -117,12 +110,13 @@ static bool lower_guarded_for(PlConverter *cv, PlOp *op, const Counter *counter)
                             counter->lower);
     PlValues inits = pl_scf_for_inits(op);
     pl_build_cond_br(builder, is_below(builder, counter, counter->lower, counter->upper),
-                     (PlTarget){body, prepend(counter->lower, inits)}, (PlTarget){exit, inits});
+                     (PlTarget){body, pl_values_prepend(counter->lower, inits)},
+                     (PlTarget){exit, inits});
 
     PlValues yielded = take_terminator(body);
     pl_builder_set_end(builder, body);
     PlValue *has_room = is_below(builder, counter, iv, limit);
-    PlTarget again = {body, prepend(advance(builder, counter, iv), yielded)};
+    PlTarget again = {body, pl_values_prepend(advance(builder, counter, iv), yielded)};
     keep_loop_annotation(pl_build_cond_br(builder, has_room, again, (PlTarget){exit, yielded}), op);
     return pl_convert_replace(cv, exit->args);
 }

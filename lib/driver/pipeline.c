@@ -3,25 +3,21 @@
 #include "plumb/bufferize.h"
 #include "plumb/compile.h"
 #include "plumb/loops.h"
+#include "plumb/symbol.h"
 
 #include <inttypes.h>
 
-/* Adds the names that `attr` refers to, as string attributes. */
-static void add_references(PlAttr *attr, PlMap *names)
+static void note_name(void *names, const PlOp *user, PlAttr *reference)
 {
-    if (pl_attr_is(attr, PL_ATTR_SYMBOL)) {
-        PlAttr *name = attr->items.data[attr->items.len - 1];
-        pl_map_set(names, name, name);
-    }
+    PlAttr *name = reference->items.data[reference->items.len - 1];
+    pl_map_set(names, name, name);
 }
 
 /* The user's promise covers calls from outside. One within the module may pass a buffer twice. */
 static void apply_no_overlap(PlModule *module)
 {
     PL_AUTO_MAP PlMap referenced = {0};
-    PL_EACH_NESTED_OP (op, pl_module_op(module))
-        for (uint32_t i = 0; i < op->num_props; i++)
-            add_references(pl_op_props(op)[i], &referenced);
+    pl_walk_symbol_references(pl_module_op(module), true, note_name, &referenced);
     PL_EACH_OP (op, pl_module_body(module))
         if (op->kind == PL_FUNC_FUNC && !pl_function_is_declaration(op) &&
             !pl_map_get(&referenced, pl_op_props(op)[0]))

@@ -3,6 +3,7 @@
 #include "plumb/text.h"
 #include "support/c_locale.h"
 #include "support/float.h"
+#include "support/scan.h"
 #include "support/wide.h"
 
 #include <ctype.h>
@@ -76,15 +77,6 @@ typedef struct Reader {
     PL_LIST(PlWide) numbers;
 } Reader;
 
-static bool accept(Reader *reader, char expected)
-{
-    reader->rest = pl_str_trim(reader->rest);
-    if (!reader->rest.len || reader->rest.data[0] != expected)
-        return false;
-    reader->rest = pl_str_drop(reader->rest, 1);
-    return true;
-}
-
 static PlStatus refuse(const Reader *reader, const char *fault)
 {
     return pl_subject_error(reader->number->ctx, reader->subject, "%s", fault);
@@ -110,8 +102,10 @@ static PlStatus read_number(Reader *reader)
 static PlStatus read_item(Reader *reader, uint32_t depth)
 {
     static const char *const ragged = "the lists differ in length or depth";
-    char closer = accept(reader, '[') ? ']' : accept(reader, '(') ? ')' : 0;
-    if (reader->knows_rank && (closer != 0) != (depth < reader->extents.len))
+    const char *closer = pl_str_accept(&reader->rest, "[")   ? "]"
+                         : pl_str_accept(&reader->rest, "(") ? ")"
+                                                             : NULL;
+    if (reader->knows_rank && (closer != NULL) != (depth < reader->extents.len))
         return refuse(reader, ragged);
     if (!closer) {
         reader->knows_rank = true;
@@ -122,9 +116,9 @@ static PlStatus read_item(Reader *reader, uint32_t depth)
     if (!reader->knows_rank)
         PL_PUSH(reader->extents, PL_DYNAMIC);
     int64_t len = 0;
-    for (; !accept(reader, closer); len++) {
-        if (len && !accept(reader, ','))
-            return refuse(reader, pl_scratch_format("expected ',' or '%c' in the list", closer));
+    for (; !pl_str_accept(&reader->rest, closer); len++) {
+        if (len && !pl_str_accept(&reader->rest, ","))
+            return refuse(reader, pl_scratch_format("expected ',' or '%s' in the list", closer));
         PL_TRY(read_item(reader, depth + 1));
     }
     reader->knows_rank = true;

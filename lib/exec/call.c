@@ -1,8 +1,8 @@
 /* Calls a kernel's wrapper through libffi, and takes over the memrefs that it returns. */
 #include "exec/call.h"
 
-#include "dialect/memref/storage.h"
 #include "exec/numbers.h"
+#include "exec/raw_memref.h"
 #include "exec/stand_in.h"
 #include "plumb/text.h"
 #include "support/c_locale.h"
@@ -47,16 +47,6 @@ static void *allocate_zeroed(PlCall *call, size_t count, size_t size)
 static PlRawMemref *allocate_descriptor(PlCall *call, uint32_t rank)
 {
     return allocate_zeroed(call, 1, pl_raw_memref_bytes(rank));
-}
-
-void pl_raw_memref_describe(PlRawMemref *descriptor, const PlArray *array)
-{
-    descriptor->aligned = array->data;
-    descriptor->offset = array->offset;
-    PL_EACH (dim, array->shape) {
-        descriptor->dims[dim] = array->shape.data[dim];
-        descriptor->dims[array->shape.len + dim] = array->strides.data[dim];
-    }
 }
 
 /* `allocated` stays NULL, so a kernel that frees or returns its argument takes nothing away. The
@@ -153,41 +143,6 @@ static bool is_fresh(const PlCall *call, const char *allocation)
         if (call->results[i] && allocation == call->results[i]->allocation)
             return false;
     return !call->compiled->sanitized && (uintptr_t)allocation != PL_GLOBAL_ALLOCATION;
-}
-
-/* What the type states wins, as compiled code may leave those fields unset. */
-static void prefer_stated(PlInts values, PlInts stated)
-{
-    PL_EACH (i, stated)
-        if (stated.data[i] != PL_DYNAMIC)
-            values.data[i] = stated.data[i];
-}
-
-PlRawUnranked pl_raw_memref_at(PlType *type, void *address)
-{
-    return type->kind == PL_TYPE_MEMREF ? (PlRawUnranked){type->shape.len, address}
-                                        : *(PlRawUnranked *)address;
-}
-
-PlArray pl_raw_memref_view(PlType *type, PlRawUnranked memref)
-{
-    PL_SCRATCH_SCOPE;
-    PlRawMemref *descriptor = memref.descriptor;
-    PlArray fields = {.element = type->element,
-                      .shape = {descriptor->dims, memref.rank},
-                      .strides = {descriptor->dims + memref.rank, memref.rank},
-                      .offset = descriptor->offset};
-    prefer_stated(fields.shape, type->shape);
-    PlInts stated;
-    int64_t offset;
-    if (type->kind == PL_TYPE_MEMREF && pl_memref_strides(type, &stated, &offset)) {
-        prefer_stated(fields.strides, stated);
-        fields.offset = offset == PL_DYNAMIC ? fields.offset : offset;
-    } else if (type->kind == PL_TYPE_MEMREF) {
-        fields.map = pl_memref_storage_map(type);
-    }
-    fields.data = descriptor->aligned;
-    return fields;
 }
 
 static PlArray *adopt_memref(const PlCall *call, PlType *type, PlRawUnranked memref)

@@ -2,6 +2,7 @@
 #include "exec/numbers.h"
 #include "plumb/text.h"
 #include "support/float.h"
+#include "support/scan.h"
 #include "support/wide.h"
 
 #include <ctype.h>
@@ -113,18 +114,9 @@ typedef struct Header {
     PlStr data;
 } Header;
 
-static bool accept(PlStr *rest, const char *token)
-{
-    *rest = pl_str_trim(*rest);
-    if (!pl_str_starts_with(*rest, token))
-        return false;
-    *rest = pl_str_drop(*rest, strlen(token));
-    return true;
-}
-
 static bool parse_string(PlStr *rest, PlStr *text)
 {
-    char quote = accept(rest, "'") ? '\'' : accept(rest, "\"") ? '"' : 0;
+    char quote = pl_str_accept(rest, "'") ? '\'' : pl_str_accept(rest, "\"") ? '"' : 0;
     if (!quote || !memchr(rest->data, quote, rest->len))
         return false;
     *text = pl_str_split(rest, quote);
@@ -143,14 +135,14 @@ static bool parse_size(PlStr *rest, int64_t *size)
 
 static bool parse_shape(PlStr *rest, PlInts *shape)
 {
-    if (!accept(rest, "("))
+    if (!pl_str_accept(rest, "("))
         return false;
-    for (bool may_go_on = true; !accept(rest, ")"); may_go_on = accept(rest, ",")) {
+    for (bool may_go_on = true; !pl_str_accept(rest, ")"); may_go_on = pl_str_accept(rest, ",")) {
         int64_t size;
         if (!may_go_on || shape->len == PL_MAX_NESTING || !parse_size(rest, &size))
             return false;
         PL_PUSH(*shape, size);
-        accept(rest, "L"); /* Python 2 wrote this. */
+        pl_str_accept(rest, "L"); /* Python 2 wrote this. */
     }
     return true;
 }
@@ -158,11 +150,11 @@ static bool parse_shape(PlStr *rest, PlInts *shape)
 static bool parse_dictionary(PlStr text, Header *header)
 {
     bool has_descr = false, has_order = false, has_shape = false;
-    if (!accept(&text, "{"))
+    if (!pl_str_accept(&text, "{"))
         return false;
-    for (bool may_go_on = true; !accept(&text, "}"); may_go_on = accept(&text, ",")) {
+    for (bool may_go_on = true; !pl_str_accept(&text, "}"); may_go_on = pl_str_accept(&text, ",")) {
         PlStr key;
-        if (!may_go_on || !parse_string(&text, &key) || !accept(&text, ":"))
+        if (!may_go_on || !parse_string(&text, &key) || !pl_str_accept(&text, ":"))
             return false;
         bool is_read = false;
         if (pl_str_is(key, "descr") && !has_descr)
@@ -170,8 +162,8 @@ static bool parse_dictionary(PlStr text, Header *header)
         else if (pl_str_is(key, "shape") && !has_shape)
             is_read = has_shape = parse_shape(&text, &header->shape);
         else if (pl_str_is(key, "fortran_order") && !has_order)
-            is_read = has_order =
-                (header->is_fortran = accept(&text, "True")) || accept(&text, "False");
+            is_read = has_order = (header->is_fortran = pl_str_accept(&text, "True")) ||
+                                  pl_str_accept(&text, "False");
         if (!is_read)
             return false;
     }
@@ -204,9 +196,9 @@ static const char *parse_header(PlStr file, Header *header)
 
 static bool parse_dtype(PlStr descr, Dtype *dtype)
 {
-    dtype->is_big_endian = accept(&descr, ">");
-    if (!dtype->is_big_endian && !accept(&descr, "<") && !accept(&descr, "|"))
-        accept(&descr, "=");
+    dtype->is_big_endian = pl_str_accept(&descr, ">");
+    if (!dtype->is_big_endian && !pl_str_accept(&descr, "<") && !pl_str_accept(&descr, "|"))
+        pl_str_accept(&descr, "=");
     if (!descr.len || !descr.data[0] || !strchr("biufcV", descr.data[0]))
         return false;
     dtype->kind = descr.data[0];

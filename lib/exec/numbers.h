@@ -29,8 +29,7 @@ bool pl_number_is_nan(PlType *type, PlWide bits);
 /* All but the memory of the array that pl_array_create() makes, in scratch memory. False if `shape`
  * does not fit. */
 bool pl_array_default_layout(PlType *type, PlInts shape, PlArray *fields);
-/* The bytes around `data` that an array needs, from `*low` <= 0 to below `*high`. False on
- * overflow. */
+/* An array's bytes around `data`, from `*low` <= 0 to below `*high`. False on overflow. */
 bool pl_array_byte_range(const PlArray *array, int64_t *low, int64_t *high);
 /* What the `data` of a new array is a multiple of. */
 int64_t pl_array_alignment(PlType *element);

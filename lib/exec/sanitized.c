@@ -1,6 +1,7 @@
 /* Running sanitized code, and reading what it found. */
 #include "exec/call.h"
 #include "exec/numbers.h"
+#include "exec/raw_memref.h"
 
 #include <stdlib.h>
 

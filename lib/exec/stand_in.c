@@ -4,6 +4,7 @@
 
 #include "dialect/llvm/llvm.h"
 #include "exec/numbers.h"
+#include "exec/raw_memref.h"
 #include "exec/wrapper.h"
 #include "plumb/bufferize.h"
 #include "support/float.h"
@@ -117,11 +118,6 @@ static void run_stand_in(void *data, char *frame)
 
 /* Choosing and defining */
 
-static PlType *type_of(const PlOp *function)
-{
-    return pl_bufferized_type(pl_op_attr(function, "function_type")->type);
-}
-
 static bool has_floats(PlTypes types)
 {
     PL_EACH (i, types)
@@ -141,7 +137,8 @@ static bool needs_stand_in(const PlOp *function, PlLibraries *libraries)
         function->kind != PL_LLVM_FUNC && pl_op_attr(function, "llvm.emit_c_interface");
     return !pl_libraries_is_repeatable(
         libraries, pl_scratch_format("%s%.*s", has_c_interface ? c_prefix : "", PL_FMT(name)),
-        has_floats(type_of(function)->inputs) || has_floats(type_of(function)->results));
+        has_floats(pl_bufferized_signature(function)->inputs) ||
+            has_floats(pl_bufferized_signature(function)->results));
 }
 
 /* A lowered declaration with a C interface has a body that calls `_mlir_ciface_NAME`. */
@@ -178,7 +175,7 @@ void pl_stand_ins_choose(PlStandIns *stand_ins, PlOp *module, PlLibraries *libra
         if (function->kind == PL_LLVM_FUNC && options->source)
             source = pl_symbols_find(symbols, pl_module_op(options->source), stand_in.name);
         if (source && pl_op_has(source, PL_FUNCTION) && source->kind != PL_LLVM_FUNC)
-            stand_in.signature = type_of(source);
+            stand_in.signature = pl_bufferized_signature(source);
         PL_VEC_PUSH(stand_ins->all, pl_arena_copy(&stand_ins->arena, &stand_in, sizeof stand_in));
     }
     pl_symbols_destroy(symbols);

@@ -3,17 +3,13 @@
 
 #include "dialect/llvm/llvm.h"
 #include "exec/numbers.h"
+#include "exec/raw_memref.h"
 #include "plumb/bufferize.h"
 #include "plumb/text.h"
+#include "support/integer.h"
 
-/* A leaf is a member of nested structs and arrays that is neither. Signatures match leaf by leaf.
- */
+/* A leaf is what nested structs and arrays end in. Signatures match leaf by leaf. */
 enum { MOST_LEAVES = 1 << 16, FIELD_BYTES = 8 };
-
-static int64_t member_count(PlType *aggregate)
-{
-    return aggregate->element ? aggregate->shape.data[0] : aggregate->inputs.len;
-}
 
 static PlType *member_type(PlType *aggregate, int64_t index)
 {
@@ -29,7 +25,7 @@ static bool add_leaf_types(PlType *type, PlTypes *leaves, int64_t *budget)
         PL_PUSH(*leaves, type);
         return true;
     }
-    for (int64_t i = 0; i < member_count(type); i++)
+    for (int64_t i = 0; i < pl_llvm_member_count(type); i++)
         if (!add_leaf_types(member_type(type, i), leaves, budget))
             return false;
     return true;
@@ -55,11 +51,6 @@ static PlTypes with_addresses(PlContext *ctx, PlTypes types)
     return leaves;
 }
 
-static PlType *own_type(const PlOp *function)
-{
-    return pl_bufferized_type(pl_op_attr(function, "function_type")->type);
-}
-
 static const char *unholdable(const char *verb, PlTypes types)
 {
     PL_EACH (i, types) {
@@ -75,14 +66,15 @@ static const char *unholdable(const char *verb, PlTypes types)
 PlType *pl_callable_type(const PlOp *function, PlType *signature, const char **reason)
 {
     PlContext *ctx = pl_op_context(function);
-    PlType *type = signature ? pl_bufferized_type(signature) : own_type(function);
+    PlType *own = pl_bufferized_signature(function);
+    PlType *type = signature ? pl_bufferized_type(signature) : own;
     PlTypes inputs = {0}, results = {0};
     if (!pl_op_body(function, 0))
         *reason = "it has no body";
-    else if (own_type(function)->width)
+    else if (own->width)
         *reason = "it is variadic";
-    else if (own_type(function)->kind == PL_TYPE_FUNCTION && type != own_type(function))
-        *reason = pl_scratch_format("its type is %s", pl_type_text(own_type(function)));
+    else if (own->kind == PL_TYPE_FUNCTION && type != own)
+        *reason = pl_scratch_format("its type is %s", pl_type_text(own));
     else if (!leaf_types(type->inputs, &inputs) || !leaf_types(type->results, &results))
         *reason = "its signature has too many members";
     else
@@ -207,7 +199,7 @@ static PlValue *load_value(Cursor *cursor, PlType *type)
         return pl_llvm_is_ptr(slot->type) ? pl_build_llvm_load(b, type, slot, 1) : slot;
     }
     PlValue *aggregate = pl_build_llvm_poison(b, type);
-    for (int64_t i = 0; i < member_count(type); i++) {
+    for (int64_t i = 0; i < pl_llvm_member_count(type); i++) {
         PlValue *member = load_value(cursor, member_type(type, i));
         aggregate = pl_build_llvm_insertvalue(b, aggregate, member, PL_INTS(i));
     }
@@ -220,7 +212,7 @@ static void store_value(Cursor *cursor, PlValue *value)
         pl_build_llvm_store(cursor->builder, value, next_slot(cursor), 1);
         return;
     }
-    for (int64_t i = 0; i < member_count(value->type); i++)
+    for (int64_t i = 0; i < pl_llvm_member_count(value->type); i++)
         store_value(cursor, pl_build_llvm_extractvalue(cursor->builder, value, PL_INTS(i)));
 }
 
@@ -242,7 +234,7 @@ PlStatus pl_build_wrapper(PlOp *function, const PlKernel *kernel, PlStr name)
 {
     PL_SCRATCH_SCOPE;
     PlContext *ctx = pl_op_context(function);
-    PlType *lowered = own_type(function);
+    PlType *lowered = pl_bufferized_signature(function);
     Slots inputs = {0}, results = {0};
     if (!match_values(kernel->inputs, lowered->inputs, &inputs) ||
         !(match_values(kernel->results, lowered->results, &results) ||
@@ -281,7 +273,7 @@ size_t pl_frame_bytes(PlType *type)
     size_t bytes = pl_type_is_memref(type) ? pl_raw_memref_bytes(type->shape.len)
                    : pl_llvm_is_ptr(type)  ? FIELD_BYTES
                                            : pl_element_bytes(type);
-    return (bytes + FIELD_BYTES - 1) / FIELD_BYTES * FIELD_BYTES;
+    return pl_round_up(bytes, FIELD_BYTES);
 }
 
 static bool match_signature(PlTypes types, PlTypes lowered, Slots *slots)
@@ -324,7 +316,7 @@ PlStatus pl_build_host_call(PlOp *function, PlType *signature, PlHostFunction *h
 {
     PL_SCRATCH_SCOPE;
     PlContext *ctx = pl_op_context(function);
-    PlType *lowered = own_type(function), *word = pl_int_type(ctx, 64);
+    PlType *lowered = pl_bufferized_signature(function), *word = pl_int_type(ctx, 64);
     Slots inputs = {0}, results = {0};
     host->type = signature;
     if (!signature || !match_signature(signature->inputs, lowered->inputs, &inputs) ||

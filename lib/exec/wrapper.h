@@ -1,10 +1,10 @@
 /* The generated function through which libffi calls a kernel.
  *
  * It returns nothing, and has a parameter for each input and then each result. An input that libffi
- * can pass comes as itself. Everything else is the address of the value, or of a memref's
- * descriptor. */
+ * can pass comes as itself. All else is the address of the value or of a memref's descriptor. */
 #pragma once
 
+#include "plumb/bufferize.h"
 #include "plumb/jit.h"
 #include "runtime/runtime.h"
 
@@ -19,6 +19,12 @@ typedef struct PlCompiledKernel {
     /* NULL unless its code is. */
     struct PlSanitized *sanitized;
 } PlCompiledKernel;
+
+/* The function's own type, with memrefs in place of tensors. */
+static inline PlType *pl_bufferized_signature(const PlOp *function)
+{
+    return pl_bufferized_type(pl_op_function_type(function));
+}
 
 /* How libffi passes an input of this type; NULL if it goes by address. */
 ffi_type *pl_direct_ffi_type(PlType *type);
@@ -40,17 +46,3 @@ size_t pl_frame_bytes(PlType *type);
 /* Gives the lowered declaration `function` a body that calls `host`, and sets the type of that:
  * `signature` if the function is a lowering of it, and otherwise the members of its own. */
 PlStatus pl_build_host_call(PlOp *function, PlType *signature, PlHostFunction *host);
-
-/* Descriptors */
-
-static inline size_t pl_raw_memref_bytes(uint32_t rank)
-{
-    return sizeof(PlRawMemref) + 2 * rank * sizeof(int64_t);
-}
-
-/* The memref of `type`, ranked or not, whose value is stored at `address`. */
-PlRawUnranked pl_raw_memref_at(PlType *type, void *address);
-/* An array that borrows the descriptor and the memory. */
-PlArray pl_raw_memref_view(PlType *type, PlRawUnranked memref);
-/* Leaves `allocated` as it is. */
-void pl_raw_memref_describe(PlRawMemref *descriptor, const PlArray *array);

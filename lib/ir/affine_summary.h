@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plumb/affine.h"
+#include "support/integer.h"
 
 /* Fills in every other field of a new node from its kind, value and operands. */
 void pl_expr_summarize(struct PlExprStorage *node);
@@ -11,13 +12,3 @@ static inline bool pl_expr_is_plain(PlExpr *expr)
 {
     return !expr->lhs || (expr->size == 3 && expr->kind <= PL_EXPR_MUL);
 }
-
-static inline uint64_t pl_magnitude(int64_t value)
-{
-    return value < 0 ? -(uint64_t)value : (uint64_t)value;
-}
-
-uint64_t pl_gcd(uint64_t a, uint64_t b);
-/* What divides the result of an operation whose operands have these divisors. `constant` is the
- * right operand if that is a constant, and otherwise 0. */
-uint64_t pl_expr_result_divisor(PlExprKind kind, uint64_t lhs, uint64_t rhs, int64_t constant);

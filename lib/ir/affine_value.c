@@ -1,17 +1,9 @@
 /* What an affine expression is worth: exactly, or as a range and a divisor. */
 #include "ir/affine_summary.h"
 
-uint64_t pl_gcd(uint64_t a, uint64_t b)
-{
-    while (b) {
-        uint64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
-uint64_t pl_expr_result_divisor(PlExprKind kind, uint64_t lhs, uint64_t rhs, int64_t constant)
+/* What divides the result of an operation whose operands have these divisors. `constant` is the
+ * right operand if that is a constant, and otherwise 0. */
+static uint64_t result_divisor(PlExprKind kind, uint64_t lhs, uint64_t rhs, int64_t constant)
 {
     uint64_t product;
     switch (kind) {
@@ -51,8 +43,7 @@ void pl_expr_summarize(struct PlExprStorage *node)
     node->is_semi_affine =
         lhs->is_semi_affine || rhs->is_semi_affine || node->may_trap ||
         (node->kind == PL_EXPR_MUL && !pl_expr_is_constant(lhs) && !pl_expr_is_constant(rhs));
-    node->divisor =
-        pl_expr_result_divisor(node->kind, lhs->divisor, rhs->divisor, constant_or_zero(rhs));
+    node->divisor = result_divisor(node->kind, lhs->divisor, rhs->divisor, constant_or_zero(rhs));
 }
 
 bool pl_expr_compute(PlExprKind kind, int64_t lhs, int64_t rhs, int64_t *result)
@@ -157,6 +148,6 @@ PlBounds pl_expr_bounds(PlExpr *expr, uint32_t num_dims, const PlBounds *inputs)
     PlBounds result =
         expr->kind == PL_EXPR_MUL ? bound_product(lhs, rhs) : bound_division(expr->kind, lhs, rhs);
     result.divisor =
-        pl_expr_result_divisor(expr->kind, lhs.divisor, rhs.divisor, constant_or_zero(expr->rhs));
+        result_divisor(expr->kind, lhs.divisor, rhs.divisor, constant_or_zero(expr->rhs));
     return result;
 }

@@ -236,7 +236,7 @@ PlAttr *pl_splat_attr(PlType *type, PlAttr *scalar)
 
 PlAttr *pl_attr_splat_value(PlAttr *attr)
 {
-    if (pl_attr_is(attr, PL_ATTR_INT) || pl_attr_is(attr, PL_ATTR_FLOAT))
+    if (pl_attr_is_number(attr))
         return attr;
     bool repeats_number = pl_attr_is(attr, PL_ATTR_DENSE) && pl_dense_is_splat(attr) &&
                           attr->type->element->kind != PL_TYPE_COMPLEX;

@@ -105,8 +105,7 @@ static PlPosition position_in_source(SourceFile *file, uint32_t offset)
                         offset - file->line_starts.items[line] + 1, line_text(file, line)};
 }
 
-/* The first file location in `location`, or NULL. `seen` keeps shared parts from being searched
- * again. */
+/* The first file location in `location`, or NULL. `seen` has the shared parts already searched. */
 static PlAttr *first_file_location(PlAttr *location, PlMap *seen)
 {
     if (location->kind == PL_ATTR_LOC_FILE)

@@ -24,8 +24,7 @@ void pl_store_adopt(PlStore *parent, PlStore *store);
 PlOp *pl_store_alloc_op(PlStore *store, size_t bytes);
 void pl_store_free_op(PlOp *op);
 
-/* An op with room for these, whose operands and successors are NULL and whose results lack types.
- */
+/* An op with room for these. Its operands and successors are NULL, and its results lack types. */
 PlOp *pl_op_allocate(PlStore *store, const PlOpInfo *info, uint32_t operands, uint32_t results,
                      uint32_t regions, uint32_t successors);
 /* The type that the signature gives to the `index`th value of `field`, or NULL. */
@@ -35,8 +34,7 @@ PlType *pl_op_field_type(const PlOp *op, const PlField *field, uint32_t index);
 /* How many operands, results, regions or successors the op has. */
 uint32_t pl_op_count(const PlOp *op, PlFieldKind kind);
 
-/* What a property holds when none is given. An optional one stays unset although it has a default.
- */
+/* What a property holds when none is given. An optional one stays unset despite a default. */
 static inline PlAttr *pl_field_filler(const PlField *field)
 {
     return field->arity == PL_OPTIONAL ? NULL : field->default_value;

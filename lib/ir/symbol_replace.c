@@ -70,8 +70,7 @@ static PlStatus check_names(Renamer *renamer)
     return PL_OK;
 }
 
-/* Exported names that follow are as distinct as the new names, so they can clash only with one that
- * stays. */
+/* Exported names that follow are as distinct as the new names, so only one that stays can clash. */
 static PlStatus check_exported_names(const Renamer *renamer)
 {
     PL_AUTO_MAP PlMap followers = {0};

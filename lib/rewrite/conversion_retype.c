@@ -1,8 +1,7 @@
 /* Conversion hooks that keep an op's kind and change only its types. */
 #include "rewrite/conversion.h"
 
-/* Whether a block argument of the op's regions changes type. Sets `*converts` false if one cannot.
- */
+/* Whether a block argument of the op's regions changes type. Clears `*converts` if one cannot. */
 static bool entry_args_change(PlConverter *cv, const PlOp *op, bool *converts)
 {
     bool changes = false;
@@ -98,7 +97,7 @@ static void spread_attrs(PlOp *op, const char *name, PlInts counts)
 
 bool pl_retype_function(PlConverter *cv, PlOp *op, PlValues operands)
 {
-    PlType *type = pl_op_attr(op, "function_type")->type;
+    PlType *type = pl_op_function_type(op);
     PlSignature signature;
     if (!pl_convert_signature(cv, type, &signature))
         return false;

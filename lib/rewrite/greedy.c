@@ -121,8 +121,7 @@ static bool is_used_early(const PlOp *op)
     return false;
 }
 
-/* Lists the ops in `parent`, parents first. An unknown op may be isolated, so it keeps its
- * constants. */
+/* Lists the ops in `parent`, parents first. An unknown op may be isolated, so constants stay. */
 static void collect(Sweep *sweep, PlOp *parent, PlBlock *home)
 {
     PlOp *outer_last = sweep->last_gathered;

@@ -3,6 +3,7 @@
 #include "ir/context.h"
 #include "rewrite/isolated.h"
 #include "rewrite/pass_options.h"
+#include "support/scan.h"
 #include "support/suggest.h"
 
 #include <stdlib.h>
@@ -111,15 +112,6 @@ typedef struct Reader {
     PlStr text, rest;
 } Reader;
 
-static bool accept(Reader *reader, char token)
-{
-    reader->rest = pl_str_trim(reader->rest);
-    if (!reader->rest.len || reader->rest.data[0] != token)
-        return false;
-    reader->rest = pl_str_drop(reader->rest, 1);
-    return true;
-}
-
 static PlStatus expected(const Reader *reader, const char *what)
 {
     return pl_error(reader->pipeline->ctx, (PlLoc){0},
@@ -158,32 +150,32 @@ static PlStatus read_items(Reader *reader, const Anchor *anchor, unsigned depth)
     PlPipeline *pipeline = reader->pipeline;
     if (depth > PL_MAX_NESTING)
         return expected(reader, "less nesting");
-    if (accept(reader, ')'))
+    if (pl_str_accept(&reader->rest, ")"))
         return PL_OK;
     do {
         PlStr name = read_until(reader, "(){,"), options = pl_str("");
         if (!name.len)
             return expected(reader, "a pass");
-        if (accept(reader, '(')) {
+        if (pl_str_accept(&reader->rest, "(")) {
             Anchor *inner = pl_arena_copy(&pipeline->arena, &(Anchor){anchor}, sizeof *inner);
             PL_TRY(find_anchor(pipeline->ctx, name, &inner->op));
             PL_TRY(read_items(reader, inner, depth + 1));
             continue;
         }
-        if (accept(reader, '{')) {
+        if (pl_str_accept(&reader->rest, "{")) {
             options = read_until(reader, "}");
-            if (!accept(reader, '}'))
+            if (!pl_str_accept(&reader->rest, "}"))
                 return expected(reader, "'}'");
         }
         PL_TRY(add_step(pipeline, anchor, name, options));
-    } while (accept(reader, ','));
-    return accept(reader, ')') ? PL_OK : expected(reader, "',' or ')'");
+    } while (pl_str_accept(&reader->rest, ","));
+    return pl_str_accept(&reader->rest, ")") ? PL_OK : expected(reader, "',' or ')'");
 }
 
 static PlStatus read_pipeline(Reader *reader)
 {
     PlStr root = read_until(reader, "(){,");
-    if (!pl_str_is_one_of(root, MODULE "|any") || !accept(reader, '('))
+    if (!pl_str_is_one_of(root, MODULE "|any") || !pl_str_accept(&reader->rest, "("))
         return pl_error(reader->pipeline->ctx, (PlLoc){0},
                         "a pass pipeline has the form '" MODULE
                         "(...)', but this starts with '%.*s'",

@@ -1,5 +1,4 @@
-/* Erasing expressions that have lost their users. An op is listed when its last use goes, so once.
- */
+/* Erasing expressions that have lost their users. An op is listed once, at its last use. */
 #include "rewrite/prune.h"
 
 #include "support/vec.h"

@@ -78,6 +78,14 @@ void pl_rewriter_set_operand(PlRewriter *rw, PlOp *op, uint32_t index, PlValue *
     pl_op_set_operand(op, index, value);
 }
 
+bool pl_rewriter_change_operand(PlRewriter *rw, PlOp *op, uint32_t index, PlValue *value)
+{
+    if (value == pl_op_operand(op, index))
+        return false;
+    pl_rewriter_set_operand(rw, op, index, value);
+    return true;
+}
+
 void pl_rewriter_replace_uses(PlRewriter *rw, PlValue *from, PlValue *to)
 {
     PL_EACH_USE (use, from) {

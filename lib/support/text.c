@@ -1,6 +1,7 @@
 /* Strings and text buffers. */
 #include "plumb/memory.h"
 #include "support/c_locale.h"
+#include "support/integer.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -90,7 +91,7 @@ void pl_buf_int(PlBuf *buf, int64_t value)
         pl_buf_grow(buf, LONGEST);
     if (value < 0)
         buf->data[buf->len++] = '-';
-    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    uint64_t magnitude = pl_magnitude(value);
     buf->len++;
     for (uint64_t rest = magnitude; rest >= 10; rest /= 10)
         buf->len++;

@@ -38,8 +38,7 @@ typedef struct PlLexer {
 void pl_lex_from(PlLexer *lexer, const char *at);
 /* What is wrong with a TOKEN_BAD, and where. */
 const char *pl_token_fault(const PlLexer *lexer, const char **at);
-/* Scans the string whose quote is at `at`. Returns its closing quote, or else where it goes wrong.
- */
+/* Scans the string whose quote is at `at`. Returns its closing quote, or where it goes wrong. */
 const char *pl_lex_string(const char *at, const char *limit);
 /* The contents of a string token: part of it, or scratch memory if it has escapes. */
 PlStr pl_string_contents(PlStr token);

@@ -184,8 +184,7 @@ static inline int second_token(const PlParser *parser)
     return ahead.kind;
 }
 
-/* Reports "expected ..." where the previous token ends, since that is where something is missing.
- */
+/* Reports "expected ..." where the previous token ends, which is where something is missing. */
 PlStatus pl_parser_expected(PlParser *parser, const char *format, ...) PL_PRINTF(2);
 /* Reports at `loc`, without naming the op being parsed. */
 PlStatus pl_parser_fail(PlParser *parser, PlLoc loc, const char *format, ...) PL_PRINTF(3);

@@ -7,8 +7,7 @@
 
 #include <endian.h>
 
-/* A use of a value that is not defined yet. The op holds `stand_in`, which has no owner, until it
- * is. */
+/* A use that precedes its definition. Until then the op holds `stand_in`, which has no owner. */
 typedef struct PlForwardUse {
     PlValue stand_in;
     PlOperandRef ref;
@@ -288,6 +287,13 @@ PlStatus pl_resolve(PlParser *parser, PlOpState *state, PlOperandRef ref, PlType
         return report_isolation(parser, parser->op, name);
     PL_PUSH(state->operands, value);
     return PL_OK;
+}
+
+PlStatus pl_parse_operand_of_type(PlParser *parser, PlOpState *state, PlType *type)
+{
+    PlOperandRef ref;
+    PL_TRY(pl_parse_operand(parser, &ref));
+    return pl_resolve(parser, state, ref, type);
 }
 
 PlStatus pl_resolve_all(PlParser *parser, PlOpState *state, PlOperandRefs refs, PlType *type)

@@ -277,8 +277,7 @@ static const char *advise_on_op(PlContext *ctx, PlStr name, const char *advice)
         for (size_t i = 0; dialect && i < dialect->num_ops; i++)
             pl_suggestion_offer(&suggestion, dialect->ops[i].name);
     }
-    /* Names in a dialect share much, and further off there is usually a real op that Plumb lacks.
-     */
+    /* Names in a dialect share much, and further off is usually a real op that Plumb lacks. */
     return suggestion.best && suggestion.distance <= 2 ? pl_suggestion_text(&suggestion, "")
                                                        : advice;
 }

@@ -85,8 +85,7 @@ static void test_dominance(PlContext *ctx, uint64_t seed)
     pl_module_destroy(module);
 }
 
-/* The copy is complete although a use is listed before its definition, and outlives the original.
- */
+/* The copy is complete although a use precedes its definition, and outlives the original. */
 static void test_clone(PlContext *ctx)
 {
     PlModule *module = pl_module_parse(ctx, pl_str("clone"),

@@ -1,5 +1,6 @@
 #include "expectations.h"
 
+#include "support/scan.h"
 #include "support/vec.h"
 
 #include <regex.h>
@@ -34,20 +35,12 @@ static const char *find(PlStr text, const char *needle)
     return memmem(text.data, text.len, needle, strlen(needle));
 }
 
-static bool take(PlStr *rest, const char *prefix)
-{
-    if (!pl_str_starts_with(*rest, prefix))
-        return false;
-    *rest = pl_str_drop(*rest, strlen(prefix));
-    return true;
-}
-
 /* The text is literal except between {{ and }}. */
 static bool compile_regex(Expectation *expectation)
 {
     PL_AUTO_BUF PlBuf pattern = {0};
     for (PlStr rest = expectation->text; rest.len;) {
-        if (take(&rest, "{{")) {
+        if (pl_str_take(&rest, "{{")) {
             const char *end = find(rest, "}}");
             if (!end)
                 return false;
@@ -70,7 +63,7 @@ static bool compile_regex(Expectation *expectation)
 static bool read_target(PlStr target, uint32_t line, uint32_t above, uint32_t *result)
 {
     int64_t offset = 0;
-    if (target.len && !take(&target, "@"))
+    if (target.len && !pl_str_take(&target, "@"))
         return false;
     target = pl_str_trim(target);
     if (pl_str_is_one_of(target, "above|below|unknown"))
@@ -85,10 +78,10 @@ static bool read_target(PlStr target, uint32_t line, uint32_t above, uint32_t *r
 /* expected-SEVERITY[-re] [@TARGET] {{text}} */
 static bool read_expectation(PlStr rest, uint32_t line, uint32_t above, Expectation *expectation)
 {
-    while (!take(&rest, pl_severity_name(expectation->severity)))
+    while (!pl_str_take(&rest, pl_severity_name(expectation->severity)))
         if (expectation->severity++ == PL_NOTE)
             return false;
-    expectation->is_regex = take(&rest, "-re");
+    expectation->is_regex = pl_str_take(&rest, "-re");
     rest = pl_str_trim(rest);
     const char *open = find(rest, "{{");
     if (!open || memcmp(rest.data + rest.len - 2, "}}", 2) != 0)

@@ -1,6 +1,8 @@
 /* Affine arithmetic as arith ops. Nothing here depends on the width of `index`. */
 #include "convert/affine/expand.h"
 
+#include "support/integer.h"
+
 typedef struct Expander {
     PlBuilder *builder;
     uint32_t num_dims;
@@ -18,11 +20,6 @@ static PlValue *compare_to_zero(PlBuilder *builder, PlIntPredicate predicate, Pl
     return pl_build_cmpi(builder, predicate, value, pl_build_index(builder, 0));
 }
 
-static bool is_power_of_two(int64_t value)
-{
-    return value > 0 && (value & (value - 1)) == 0;
-}
-
 static PlValue *divisor_value(PlBuilder *builder, PlMixed divisor)
 {
     return divisor.value ? divisor.value : pl_build_index(builder, divisor.constant);
@@ -31,7 +28,7 @@ static PlValue *divisor_value(PlBuilder *builder, PlMixed divisor)
 /* Complementing a negative dividend and then its quotient rounds down, and cannot overflow. */
 static PlValue *floor_by_positive(PlBuilder *builder, PlValue *dividend, PlMixed divisor)
 {
-    if (is_power_of_two(divisor.constant))
+    if (pl_is_power_of_two(divisor.constant))
         return with_int(builder, PL_ARITH_SHRSI, dividend, __builtin_ctzll(divisor.constant));
     PlValue *zero = pl_build_index(builder, 0);
     PlValue *is_negative = pl_build_cmpi(builder, PL_CMPI_SLT, dividend, zero);
@@ -44,7 +41,7 @@ static PlValue *floor_by_positive(PlBuilder *builder, PlValue *dividend, PlMixed
 
 static PlValue *modulo(PlBuilder *builder, PlValue *dividend, PlMixed divisor)
 {
-    if (is_power_of_two(divisor.constant))
+    if (pl_is_power_of_two(divisor.constant))
         return with_int(builder, PL_ARITH_ANDI, dividend, divisor.constant - 1);
     PlValue *modulus = divisor_value(builder, divisor);
     PlValue *rest = pl_build_binary(builder, PL_ARITH_REMSI, dividend, modulus);
@@ -58,7 +55,7 @@ static PlValue *split_digit(PlBuilder *builder, PlValue **index, PlMixed radix)
 {
     PlValue *whole = *index;
     *index = floor_by_positive(builder, whole, radix);
-    if (is_power_of_two(radix.constant))
+    if (pl_is_power_of_two(radix.constant))
         return modulo(builder, whole, radix);
     PlValue *head = pl_build_binary(builder, PL_ARITH_MULI, *index, divisor_value(builder, radix));
     return pl_build_binary(builder, PL_ARITH_SUBI, whole, head);
@@ -90,7 +87,7 @@ static PlValue *expand_division(const Expander *e, PlExpr *expr)
     int64_t divisor = expr->rhs->value;
     if (expr->kind == PL_EXPR_CEILDIV)
         return ceil_by_positive(builder, dividend, divisor);
-    if (!is_power_of_two(divisor) && pl_expr_bounds(expr->lhs, e->num_dims, NULL).min >= 0)
+    if (!pl_is_power_of_two(divisor) && pl_expr_bounds(expr->lhs, e->num_dims, NULL).min >= 0)
         return with_int(builder, is_floor ? PL_ARITH_DIVUI : PL_ARITH_REMUI, dividend, divisor);
     return (is_floor ? floor_by_positive : modulo)(builder, dividend, pl_mixed_int(divisor));
 }

@@ -15,8 +15,7 @@ typedef void PlRowLowering(PlConverter *cv, const PlOp *op, PlValues operands, P
 /* Ends a `rewrite` hook. An n-D vector is an array of 1-D ones, and `lower` runs on each. */
 bool pl_lower_rows(PlConverter *cv, const PlOp *op, PlValues operands, PlRowLowering *lower);
 
-/* The value of the property `target` of an llvm op for its counterpart `source`, which may be NULL.
- */
+/* The property `target` of an llvm op for its counterpart `source`, which may be NULL. */
 PlAttr *pl_lower_property(PlContext *ctx, PlAttr *source, const PlField *target);
 /* A `rewrite` hook for an op that is one op of the llvm dialect, with the same properties. */
 bool pl_lower_directly(PlConverter *cv, PlOp *op, PlValues operands);

@@ -44,7 +44,7 @@ static void copy_value_attrs(const PlConvention *convention, PlOp *twin, const P
 /* Gives a declaration its entry block, where the builder then stands. Returns the arguments. */
 static PlValues start_body(PlConverter *cv, PlOp *function)
 {
-    PlType *type = pl_op_attr(function, "function_type")->type;
+    PlType *type = pl_op_function_type(function);
     PlBlock *body = pl_region_add_block(pl_op_region(function, 0), type->inputs, function->loc);
     pl_builder_set_end(cv->builder, body);
     return body->args;

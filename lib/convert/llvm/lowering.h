@@ -2,8 +2,7 @@
  *
  * index becomes an integer, signed and unsigned integers become signless, floats that LLVM lacks
  * become integers of their width, an n-D vector becomes arrays of 1-D vectors (a 0-D one has one
- * lane), a complex number a pair, a function a pointer, and a memref a descriptor (descriptor.h).
- */
+ * lane), a complex number a pair, a function a pointer, a memref a descriptor (descriptor.h). */
 #pragma once
 
 #include "convert/patterns.h"
@@ -91,8 +90,7 @@ PlValue *pl_llvm_load(PlConverter *cv, PlType *type, PlValue *pointer);
 void pl_llvm_store(PlConverter *cv, PlValue *value, PlValue *pointer);
 void pl_llvm_memcpy(PlConverter *cv, PlValue *to, PlValue *from, PlValue *bytes);
 
-/* Copies the attributes of `from` that are not properties. Those named like one of `to` become it.
- */
+/* Copies the attributes of `from` that are not properties. One named like one of `to` sets it. */
 void pl_llvm_copy_attrs(PlOp *to, const PlOp *from);
 
 /* Declares the external function `name` and calls it. `result` is NULL if it returns nothing, and

@@ -230,7 +230,7 @@ PlValue *pl_llvm_call_runtime(PlConverter *cv, const char *name, PlType *result,
     PlType *type = pl_llvm_func_type(cv->ctx, result, pl_value_types(args), false);
     const PlOp *known = pl_convert_symbol(cv, pl_symbol_attr(cv->ctx, pl_str(name)));
     PlOp *call;
-    if (pl_op_is(known, PL_LLVM_FUNC) && pl_op_attr(known, "function_type")->type != type) {
+    if (pl_op_is(known, PL_LLVM_FUNC) && pl_op_function_type(known) != type) {
         /* Others declare C's functions loosely, such as puts with no result. */
         PlValue *address = pl_build_llvm_addressof(cv->builder, pl_str(name), 0);
         call = pl_build_llvm_call_indirect(cv->builder, address, result, args);

@@ -23,8 +23,7 @@ PlIndexMath pl_llvm_index_math(PlConverter *cv);
 /* What the descriptor of a strided memref holds. */
 PlLayout pl_llvm_layout(const PlDescriptor *fields);
 void pl_llvm_set_layout(PlConverter *cv, PlDescriptor *fields, PlLayout layout);
-/* The strides of the one result of `map`, which is linear in the dimensions. `symbols` are source
- * values. */
+/* The strides of `map`'s one result, which is linear in its dims. `symbols` are source values. */
 void pl_llvm_set_linear_layout(PlConverter *cv, PlDescriptor *fields, PlAttr *map,
                                PlValues symbols);
 /* The sizes and the layout symbols of a memref, as source values. */

@@ -8,8 +8,7 @@
 
 enum {
     MALLOC_ALIGNMENT = 16,
-    /* Nothing is mapped this close to a null pointer, so a smaller allocation that failed faults.
-     */
+    /* Nothing is mapped this close to null, so a smaller allocation that failed faults. */
     UNMAPPED_BYTES = 1 << 16,
 };
 

@@ -33,6 +33,5 @@ static inline PlValue *pl_loop_argument(const PlOp *loop, uint32_t index)
 
 static inline int64_t pl_stated_alignment(const PlOp *op)
 {
-    PlAttr *alignment = pl_op_attr(op, "alignment");
-    return alignment ? alignment->value : 0;
+    return pl_op_int_or_zero(op, "alignment");
 }

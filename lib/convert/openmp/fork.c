@@ -19,7 +19,7 @@ static PlStatus declare(PlSymbols *symbols, PlOp *before, const char *name, PlTy
         PlBuilder builder = pl_builder_before(before);
         pl_symbols_add(symbols,
                        pl_build_llvm_func(&builder, pl_str(name), type, PL_LINKAGE_EXTERNAL));
-    } else if (known->kind != PL_LLVM_FUNC || pl_op_attr(known, "function_type")->type != type) {
+    } else if (known->kind != PL_LLVM_FUNC || pl_op_function_type(known) != type) {
         return pl_op_error(known, "has a name that parallel loops need for the OpenMP runtime");
     }
     return PL_OK;

@@ -23,13 +23,12 @@ static int64_t lane_count(PlType *type)
     return PL_MIN(count, PL_SAN_MAX_PASSED_LANES + 1);
 }
 
-/* Sends `shadow`, or if that is NULL receives one of `type`. Lanes past the area count as defined.
- */
+/* Sends `shadow`, or if that is NULL receives one of `type`. Lanes past the area are defined. */
 static PlValue *transfer(PlInstrumenter *in, Channel *channel, PlType *type, PlValue *shadow)
 {
     PlValue *result = shadow ? NULL : pl_build_llvm_zero(in->b, type);
     if (pl_llvm_is_aggregate(type)) {
-        for (int64_t i = 0; i < pl_member_count(type); i++) {
+        for (int64_t i = 0; i < pl_llvm_member_count(type); i++) {
             PlValue *part = shadow ? pl_build_llvm_extractvalue(in->b, shadow, PL_INTS(i)) : NULL;
             part = transfer(in, channel, pl_llvm_member_type(type, PL_INTS(i)), part);
             result = shadow ? NULL : pl_build_llvm_insertvalue(in->b, result, part, PL_INTS(i));

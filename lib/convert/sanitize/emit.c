@@ -190,11 +190,6 @@ void pl_san_note_if(PlInstrumenter *in, PlValue *flags, PlRunEvent event)
 
 /* Shadows */
 
-int64_t pl_member_count(PlType *aggregate)
-{
-    return aggregate->element ? aggregate->shape.data[0] : aggregate->inputs.len;
-}
-
 PlType *pl_shadow_type(PlType *type)
 {
     if (!pl_llvm_is_aggregate(type))
@@ -230,7 +225,7 @@ PlValue *pl_flags_or(PlInstrumenter *in, PlValue *a, PlValue *b)
     if (!pl_llvm_is_aggregate(a->type))
         return pl_build_binary(in->b, PL_LLVM_OR, a, b);
     PlValue *result = a;
-    for (int64_t i = 0; i < pl_member_count(a->type); i++) {
+    for (int64_t i = 0; i < pl_llvm_member_count(a->type); i++) {
         PlValue *left = pl_build_llvm_extractvalue(in->b, a, PL_INTS(i));
         PlValue *member = pl_flags_or(in, left, pl_build_llvm_extractvalue(in->b, b, PL_INTS(i)));
         result = pl_build_llvm_insertvalue(in->b, result, member, PL_INTS(i));
@@ -245,7 +240,7 @@ PlValue *pl_flags_any(PlInstrumenter *in, PlValue *flags)
     if (flags->type->kind == PL_TYPE_VECTOR)
         return pl_build_unary(in->b, PL_LLVM_INTR_VECTOR_REDUCE_OR, flags);
     PlValue *any = pl_build_llvm_zero(in->b, in->i1);
-    for (int64_t i = 0; i < pl_member_count(flags->type); i++)
+    for (int64_t i = 0; i < pl_llvm_member_count(flags->type); i++)
         any = pl_flags_or(in, any,
                           pl_flags_any(in, pl_build_llvm_extractvalue(in->b, flags, PL_INTS(i))));
     return any;
@@ -263,7 +258,7 @@ PlValue *pl_flags_spread(PlInstrumenter *in, PlValue *flags, PlType *type)
         return wanted == in->i1 ? any : pl_build_llvm_splat(in->b, wanted, any);
     }
     PlValue *result = pl_build_llvm_zero(in->b, wanted), *member = NULL;
-    for (int64_t i = 0; i < pl_member_count(type); i++) {
+    for (int64_t i = 0; i < pl_llvm_member_count(type); i++) {
         if (!member || !type->element)
             member = pl_flags_spread(in, flags, pl_llvm_member_type(type, PL_INTS(i)));
         result = pl_build_llvm_insertvalue(in->b, result, member, PL_INTS(i));

@@ -247,7 +247,7 @@ static PlValue *access_value(PlInstrumenter *in, const Access *access, PlValue *
     if (!pl_llvm_is_aggregate(type))
         return access_leaf(in, access, address, type, mask, shadow);
     PlValue *result = access->writes ? NULL : pl_build_llvm_zero(in->b, pl_shadow_type(type));
-    for (int64_t i = 0; i < pl_member_count(type); i++) {
+    for (int64_t i = 0; i < pl_llvm_member_count(type); i++) {
         PlValue *at = pl_build_llvm_gep(in->b, type, address, PL_INTS(0, i), (PlValues){0}, 0);
         PlValue *part = shadow ? pl_build_llvm_extractvalue(in->b, shadow, PL_INTS(i)) : NULL;
         part = access_value(in, access, at, pl_llvm_member_type(type, PL_INTS(i)), NULL, part);

@@ -38,8 +38,7 @@ bool pl_marker_of(const PlOp *op, PlMarker *marker);
 
 /* What lowering would lose of the source. */
 typedef struct PlSourceFacts {
-    /* The locations of its bitcasts and of its ops with overflow flags, as opposed to lowering's.
-     */
+    /* The locations of its bitcasts and of its ops with overflow flags, but not lowering's. */
     PlMap own_ops;
     /* The names of its uninitialised globals. */
     PlMap uninitialised;
@@ -101,8 +100,7 @@ typedef struct PlInstrumenter {
     /* By op id. Only functions with a body have an `op`. */
     PL_VEC(PlSanFunction) functions;
     bool memory_may_hold_poison, has_globals;
-    /* In a module that stands alone: the texts of the sites, and one more than each one's offset.
-     */
+    /* In a module that stands alone: the sites' texts, and one more than each one's offset. */
     PlBuf site_texts;
     PlMap site_offsets;
 
@@ -162,7 +160,6 @@ void pl_san_fault_if(PlInstrumenter *in, PlValue *flags, PlFaultKind kind);
 /* Notes a PlRunEvent likewise. */
 void pl_san_note_if(PlInstrumenter *in, PlValue *flags, PlRunEvent event);
 
-int64_t pl_member_count(PlType *aggregate);
 PlType *pl_shadow_type(PlType *type);
 PlValue *pl_shadow(PlInstrumenter *in, const PlValue *value);
 /* Never NULL. */

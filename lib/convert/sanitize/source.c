@@ -515,8 +515,7 @@ static void ask_to_borrow(PlOp *function, PlOps *added)
     }
 }
 
-/* Lowering folds what it builds, and a fold may put any value in place of poison that it can see.
- */
+/* Lowering folds what it builds, and a fold may put any value in place of visible poison. */
 static PlOp *hide_poison(PlOp *op)
 {
     PlBuilder b = pl_builder_before(op);

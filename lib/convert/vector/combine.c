@@ -23,14 +23,6 @@ typedef struct Nest {
     PlType *result;
 } Nest;
 
-static bool contains(PlInts list, int64_t item)
-{
-    PL_EACH (i, list)
-        if (list.data[i] == item)
-            return true;
-    return false;
-}
-
 static PlValue *combine(PlBuilder *b, PlCombiningKind kind, PlValue *lhs, PlValue *rhs)
 {
     return pl_build_binary(b, pl_combining_op(kind, lhs->type), lhs, rhs);
@@ -131,10 +123,10 @@ static bool expand_nest(PlConverter *cv, Nest *nest)
 {
     PlInts loops = {0};
     PL_EACH (loop, nest->sizes)
-        if (!contains(nest->acc.loops, loop))
+        if (!pl_ints_contain(nest->acc.loops, loop))
             PL_PUSH(loops, loop);
     int64_t across = choose_lanes(nest, loops), lanes = nest->sizes.data[across];
-    bool yields_rows = contains(nest->acc.loops, across);
+    bool yields_rows = pl_ints_contain(nest->acc.loops, across);
     PL_EXTEND(loops, nest->acc.loops);
     PlInts shape = PL_ZEROS(PlInts, loops.len), position = PL_ZEROS(PlInts, loops.len);
     PL_EACH (i, loops)
@@ -207,7 +199,7 @@ bool pl_expand_combining(PlConverter *cv, const PlOp *op, PlValue *mask)
         nest.lhs = (Input){first, pl_iota(0, nest.sizes.len)};
         nest.acc.value = acc;
         PL_EACH (dim, nest.sizes)
-            if (!contains(pl_op_props(op)[1]->ints, dim))
+            if (!pl_ints_contain(pl_op_props(op)[1]->ints, dim))
                 PL_PUSH(nest.acc.loops, dim);
         return expand_nest(cv, &nest);
     }

@@ -116,8 +116,7 @@ static void interleave_rows(PlBuilder *b, PlValues rows, int64_t span)
     }
 }
 
-/* Exchanges the two blocks of `span` rows and lanes that are off the diagonal of each larger one.
- */
+/* Swaps the two blocks of `span` rows and lanes that are off the diagonal of each larger one. */
 static void exchange_blocks(PlBuilder *b, PlValues rows, int64_t span)
 {
     PlInts low = PL_ZEROS(PlInts, rows.len), high = PL_ZEROS(PlInts, rows.len);

@@ -3,6 +3,7 @@
 #include "convert/memref/address.h"
 #include "convert/vector/rows.h"
 #include "dialect/math/math.h"
+#include "support/integer.h"
 
 /* Lanes */
 
@@ -156,7 +157,7 @@ static uint32_t element_pitch(PlType *element)
     uint32_t bits = 8;
     while (bits < element->width && bits < MAX_ALIGNMENT)
         bits *= 2;
-    return PL_MAX((element->width + bits - 1) / bits * bits, bits);
+    return PL_MAX((uint32_t)pl_round_up(element->width, bits), bits);
 }
 
 /* LLVM packs lanes such as i1 or f80 tightly, and a memref does not: it holds a row of these. */

@@ -58,8 +58,7 @@ PlBounds pl_affine_value_bounds(const PlValue *value);
 /* Maps with their operands. Where nothing changes, the list given may be the one returned. */
 
 /* For a map or a set: absorbs constant operands, merges equal ones, drops unused ones, turns
- * dimensions into symbols where they may be, and simplifies with what is known of the induction
- * variables. */
+ * dimensions into symbols where they may be, and simplifies by the induction variables' ranges. */
 PlApplied pl_affine_canonicalize(PlApplied applied);
 /* The same, after substituting every affine.apply that feeds the operands, through up to 32 in a
  * row. It stops short of expressions with over a thousand nodes. */
@@ -99,8 +98,7 @@ PlValues pl_build_delinearize(PlBuilder *builder, PlValue *index, PlMixedList ba
 enum { PL_AFFINE_LOWER, PL_AFFINE_UPPER };
 
 typedef struct PlAffineFor {
-    /* From the greatest result of `lower` up to but without the least of `upper`. Set them with
-     * pl_affine_set_applied(). */
+    /* From the greatest of `lower` to below the least of `upper`. See pl_affine_set_applied(). */
     PlApplied lower, upper;
     /* Positive in any loop that can run, but the verifier does not insist. */
     int64_t step;

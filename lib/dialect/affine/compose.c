@@ -249,8 +249,7 @@ static bool substitute(PlApplied applied, Definition *define, const PlMap *known
 }
 
 /* Whether the map is one of the common ones in which there is plainly nothing to do: its operands
- * are distinct induction variables that all occur, and each result is at most one sum or product.
- */
+ * are distinct induction variables that all occur, and no result exceeds one sum or product. */
 static bool is_plain(PlApplied applied)
 {
     enum { MAX_OPERANDS = 8 };

@@ -22,9 +22,7 @@ static PlStatus parse_bound(PlParser *parser, PlOpState *state, uint32_t side)
         PL_TRY(pl_parse_int(parser, &value));
         *map = pl_constant_map(ctx, value);
     } else if (pl_parser_sees(parser, PL_NEXT_OPERAND)) {
-        PlOperandRef ref;
-        PL_TRY(pl_parse_operand(parser, &ref));
-        PL_TRY(pl_resolve(parser, state, ref, pl_index_type(ctx)));
+        PL_TRY(pl_parse_operand_of_type(parser, state, pl_index_type(ctx)));
         *map = pl_symbol_map(ctx);
     } else {
         PlAttr *attr;

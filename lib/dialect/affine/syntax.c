@@ -86,17 +86,10 @@ static void print_basis_and_types(PlPrinter *printer, const PlOp *op)
     pl_print_types(printer, pl_op_result_types(op));
 }
 
-static PlStatus parse_index(PlParser *parser, PlOpState *state)
-{
-    PlOperandRef ref;
-    PL_TRY(pl_parse_operand(parser, &ref));
-    return pl_resolve(parser, state, ref, index_type(parser));
-}
-
 /* `%x into` basis */
 PlStatus pl_affine_parse_delinearize(PlParser *parser, PlOpState *state)
 {
-    PL_TRY(parse_index(parser, state));
+    PL_TRY(pl_parse_operand_of_type(parser, state, index_type(parser)));
     PL_TRY(pl_parse(parser, "into"));
     return parse_basis_and_types(parser, state);
 }

@@ -1,8 +1,8 @@
 /* Reading and editing the maps, bounds and accesses of affine ops. */
 #include "dialect/affine/hooks.h"
 #include "dialect/scf/trip_count.h"
-#include "ir/affine_summary.h"
 #include "ir/subscripts.h"
+#include "support/integer.h"
 
 static bool is_dma(const PlOp *op)
 {

@@ -1,5 +1,4 @@
-/* Canonical forms around casts. Each pattern removes a cast or narrows an op, so together they
- * terminate. */
+/* Canonical forms around casts. Each pattern removes a cast or narrows an op, so they terminate. */
 #include "dialect/arith/fold.h"
 #include "plumb/rewrite.h"
 #include "support/float.h"

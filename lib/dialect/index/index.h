@@ -12,8 +12,6 @@ enum {
 #undef PL_OP
 };
 
-extern const PlDialectDef pl_index_dialect;
-
 /* The arith op that a binary op of this dialect equals. */
 static inline PlOpKind pl_index_arith_kind(const PlOp *op)
 {

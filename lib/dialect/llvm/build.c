@@ -1,5 +1,6 @@
 /* Builders of the llvm dialect's ops. */
 #include "dialect/llvm/hooks.h"
+#include "support/lists.h"
 
 PlValue *pl_build_llvm_constant(PlBuilder *b, PlAttr *value, PlType *type)
 {
@@ -102,14 +103,6 @@ PlValue *pl_build_llvm_select(PlBuilder *b, PlValue *condition, PlValue *if_true
     return PL_BUILD_VALUE(b, PL_LLVM_SELECT, .operands = PL_VALUES(condition, if_true, if_false));
 }
 
-static PlValues prepend(PlValue *first, PlValues rest)
-{
-    PlValues values = {0};
-    PL_PUSH(values, first);
-    PL_EXTEND(values, rest);
-    return values;
-}
-
 PlValue *pl_build_llvm_gep(PlBuilder *b, PlType *element, PlValue *base, PlInts indices,
                            PlValues dynamic, unsigned flags)
 {
@@ -117,7 +110,7 @@ PlValue *pl_build_llvm_gep(PlBuilder *b, PlType *element, PlValue *base, PlInts 
     PL_EACH (i, dynamic)
         if (dynamic.data[i]->type->kind == PL_TYPE_VECTOR)
             result = pl_type_with_element(dynamic.data[i]->type, pl_type_scalar(base->type));
-    return PL_BUILD_VALUE(b, PL_LLVM_GETELEMENTPTR, .operands = prepend(base, dynamic),
+    return PL_BUILD_VALUE(b, PL_LLVM_GETELEMENTPTR, .operands = pl_values_prepend(base, dynamic),
                           .props = PL_ATTRS(pl_type_attr(element),
                                             pl_dense_array_attr(pl_int_type(b->ctx, 32), indices),
                                             pl_i32_attr(b->ctx, flags)),
@@ -166,7 +159,7 @@ void pl_build_llvm_assume(PlBuilder *b, PlValue *condition, const char *tag, PlV
     PlInts sizes = {(int64_t[]){about.len}, tag != NULL};
     PlAttr *tags =
         tag ? pl_array_attr(b->ctx, PL_ATTRS(pl_string_attr(b->ctx, pl_str(tag)))) : NULL;
-    PL_BUILD(b, PL_LLVM_INTR_ASSUME, .operands = prepend(condition, about),
+    PL_BUILD(b, PL_LLVM_INTR_ASSUME, .operands = pl_values_prepend(condition, about),
              .props = PL_ATTRS(pl_dense_array_attr(pl_int_type(b->ctx, 32), sizes), tags));
 }
 
@@ -192,7 +185,7 @@ PlOp *pl_build_llvm_call(PlBuilder *b, PlStr callee, PlType *result, PlValues ar
 
 PlOp *pl_build_llvm_call_indirect(PlBuilder *b, PlValue *callee, PlType *result, PlValues args)
 {
-    return build_call(b, NULL, result, prepend(callee, args));
+    return build_call(b, NULL, result, pl_values_prepend(callee, args));
 }
 
 void pl_build_llvm_br(PlBuilder *b, PlBlock *target, PlValues args)
@@ -203,7 +196,7 @@ void pl_build_llvm_br(PlBuilder *b, PlBlock *target, PlValues args)
 void pl_build_llvm_cond_br(PlBuilder *b, PlValue *condition, PlBlock *if_true, PlValues true_args,
                            PlBlock *if_false, PlValues false_args)
 {
-    PlValues operands = prepend(condition, true_args);
+    PlValues operands = pl_values_prepend(condition, true_args);
     PL_EXTEND(operands, false_args);
     PL_BUILD(b, PL_LLVM_COND_BR, .operands = operands,
              .segments = PL_INTS(1, true_args.len, false_args.len),

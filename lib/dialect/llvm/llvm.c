@@ -2,6 +2,7 @@
 #include "dialect/cf/cf.h"
 #include "dialect/llvm/hooks.h"
 #include "plumb/text.h"
+#include "support/integer.h"
 
 static int64_t int_prop(const PlOp *op, const char *name)
 {
@@ -228,7 +229,7 @@ static bool fold_gep(const PlOp *op, PlAttr *const *constants, PlFolded *results
 static PlStatus verify_atomic_type(const PlOp *op, PlType *type)
 {
     int64_t bits = pl_llvm_is_ptr(type) ? 64 : pl_llvm_is_aggregate(type) ? 0 : total_bits(type);
-    if (bits < 8 || (bits & (bits - 1)) != 0 || type->scalable)
+    if (bits < 8 || !pl_is_power_of_two(bits) || type->scalable)
         return pl_op_error(op, "cannot access %s atomically: it needs 8, 16, 32... bits",
                            pl_type_text(type));
     return pl_llvm_verify_alignment(op);

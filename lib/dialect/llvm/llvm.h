@@ -130,6 +130,17 @@ static inline bool pl_llvm_is_aggregate(PlType *type)
     return type->def == &pl_llvm_struct_def || type->def == &pl_llvm_array_def;
 }
 
+static inline int64_t pl_llvm_member_count(PlType *aggregate)
+{
+    return aggregate->element ? aggregate->shape.data[0] : aggregate->inputs.len;
+}
+
+/* The type of an llvm.func or of what an llvm.mlir.global holds. */
+static inline PlType *pl_llvm_symbol_type(const PlOp *symbol)
+{
+    return pl_op_props(symbol)[1]->type;
+}
+
 /* Lowerings and the sanitizer make lists of the lanes of a vector. */
 enum { PL_LLVM_MAX_LANES = 1 << 18 };
 

@@ -6,8 +6,7 @@
 
 PlStatus pl_llvm_verify_alignment(const PlOp *op)
 {
-    PlAttr *alignment = pl_op_attr(op, "alignment");
-    uint64_t bytes = alignment ? (uint64_t)alignment->value : 0;
+    uint64_t bytes = (uint64_t)pl_op_int_or_zero(op, "alignment");
     if ((bytes & (bytes - 1)) != 0 || bytes > 1U << 31)
         return pl_op_error(op, "needs an alignment that is a power of two, at most 2^31");
     return PL_OK;
@@ -81,12 +80,6 @@ PlStatus pl_llvm_verify_constant(const PlOp *op)
 
 /* Globals and functions */
 
-/* A function's or a global's. */
-static PlType *symbol_type(const PlOp *symbol)
-{
-    return pl_op_props(symbol)[1]->type;
-}
-
 static PlLlvmLinkage linkage_of(const PlOp *symbol)
 {
     return (PlLlvmLinkage)pl_op_attr(symbol, "linkage")->value;
@@ -99,10 +92,11 @@ PlStatus pl_llvm_verify_global(const PlOp *op)
         return pl_op_error(op, "has both a value and a region that computes one");
     if (space && (space->value < 0 || space->value >= 1 << 24))
         return pl_op_error(op, "has an address space that is out of range");
-    if (linkage_of(op) == PL_LINKAGE_APPENDING && symbol_type(op)->def != &pl_llvm_array_def)
+    if (linkage_of(op) == PL_LINKAGE_APPENDING &&
+        pl_llvm_symbol_type(op)->def != &pl_llvm_array_def)
         return pl_op_error(op, "must be an array to have appending linkage");
     PL_TRY(pl_llvm_verify_alignment(op));
-    return value ? verify_value(op, value, symbol_type(op)) : PL_OK;
+    return value ? verify_value(op, value, pl_llvm_symbol_type(op)) : PL_OK;
 }
 
 PlStatus pl_llvm_verify_initializer(const PlOp *op)
@@ -133,7 +127,8 @@ PlStatus pl_llvm_verify_func(const PlOp *op)
     if (pl_op_attr(op, "optimize_none") && !pl_op_attr(op, "no_inline"))
         return pl_op_error(op, "must be no_inline to be optimize_none");
     PL_TRY(pl_llvm_verify_alignment(op));
-    return pl_verify_function_like(op, symbol_type(op)->inputs, symbol_type(op)->results);
+    return pl_verify_function_like(op, pl_llvm_symbol_type(op)->inputs,
+                                   pl_llvm_symbol_type(op)->results);
 }
 
 PlStatus pl_llvm_verify_return(const PlOp *op)
@@ -141,10 +136,11 @@ PlStatus pl_llvm_verify_return(const PlOp *op)
     const PlOp *parent = pl_op_parent(op);
     if (pl_op_is(parent, PL_LLVM_FUNC))
         return pl_verify_types_match(op, "operand", pl_op_operand_types(op),
-                                     "the function's results", symbol_type(parent)->results);
+                                     "the function's results",
+                                     pl_llvm_symbol_type(parent)->results);
     if (pl_op_is(parent, PL_LLVM_MLIR_GLOBAL))
         return pl_verify_types_match(op, "operand", pl_op_operand_types(op), "the global's value",
-                                     PL_TYPES(symbol_type(parent)));
+                                     PL_TYPES(pl_llvm_symbol_type(parent)));
     return PL_OK;
 }
 
@@ -217,7 +213,7 @@ PlStatus pl_llvm_verify_callee(const PlOp *op, PlSymbols *symbols)
     const PlOp *callee = pl_symbols_resolve(symbols, op, name);
     if (!pl_op_is(callee, PL_LLVM_FUNC))
         return pl_op_error(op, "calls %s, which is no llvm.func", pl_attr_text(name));
-    PlType *type = symbol_type(callee);
+    PlType *type = pl_llvm_symbol_type(callee);
     if (type->width && !pl_op_attr(op, "var_callee_type"))
         return pl_op_error(op, "calls a variadic function, so it needs vararg(%s)",
                            pl_type_text(type));

@@ -3,14 +3,6 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/hooks.h"
 
-static bool change_operand(PlRewriter *rw, PlOp *op, uint32_t index, PlValue *value)
-{
-    if (value == pl_op_operand(op, index))
-        return false;
-    pl_rewriter_set_operand(rw, op, index, value);
-    return true;
-}
-
 bool pl_memref_bypass_casts(PlRewriter *rw, PlOp *op)
 {
     /* A memref that is itself being stored must keep its type. */
@@ -18,7 +10,7 @@ bool pl_memref_bypass_casts(PlRewriter *rw, PlOp *op)
         op->num_operands > 1 && pl_op_operand_type(op, 1)->element == pl_op_operand_type(op, 0);
     bool changed = false;
     for (uint32_t i = stores_first; i < op->num_operands; i++)
-        changed |= change_operand(rw, op, i, pl_memref_uncast(pl_op_operand(op, i)));
+        changed |= pl_rewriter_change_operand(rw, op, i, pl_memref_uncast(pl_op_operand(op, i)));
     return changed;
 }
 
@@ -105,7 +97,7 @@ static bool dim_of_cast(PlRewriter *rw, PlOp *op)
 {
     const PlOp *cast = pl_value_def_if(pl_op_operand(op, 0), PL_MEMREF_CAST);
     return cast && pl_op_operand_type(cast, 0)->shape.len &&
-           change_operand(rw, op, 0, pl_op_operand(cast, 0));
+           pl_rewriter_change_operand(rw, op, 0, pl_op_operand(cast, 0));
 }
 
 /* Whether `value`, which dominates some use of `op`'s result, is certainly defined before `op`. */
@@ -147,7 +139,7 @@ static bool publish_static_metadata(PlRewriter *rw, PlOp *op)
     }
     const PlOp *cast = pl_value_def_if(pl_op_operand(op, 0), PL_MEMREF_CAST);
     if (cast && pl_type_is_strided(pl_op_operand_type(cast, 0)))
-        changed |= change_operand(rw, op, 0, pl_op_operand(cast, 0));
+        changed |= pl_rewriter_change_operand(rw, op, 0, pl_op_operand(cast, 0));
     return changed;
 }
 
@@ -158,7 +150,7 @@ static bool merge_casts(PlRewriter *rw, PlOp *op)
     if (!inner || (op->kind == PL_MEMREF_CAST &&
                    !pl_memref_can_cast(pl_op_operand_type(inner, 0), pl_op_result_type(op, 0))))
         return false;
-    return change_operand(rw, op, 0, pl_op_operand(inner, 0));
+    return pl_rewriter_change_operand(rw, op, 0, pl_op_operand(inner, 0));
 }
 
 static const PlPattern patterns[] = {

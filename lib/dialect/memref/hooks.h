@@ -9,11 +9,6 @@ static inline bool pl_type_is_static_memref(PlType *type)
     return type->kind == PL_TYPE_MEMREF && pl_type_has_static_shape(type);
 }
 
-static inline bool pl_is_alignment(int64_t value)
-{
-    return value > 0 && (value & (value - 1)) == 0;
-}
-
 /* verify.c */
 PlStatus pl_memref_verify_alloc(const PlOp *op);
 PlStatus pl_memref_verify_alloca(const PlOp *op);

@@ -4,6 +4,7 @@
 #include "plumb/flow.h"
 #include "plumb/parser.h"
 #include "plumb/printer.h"
+#include "support/integer.h"
 
 static PlType *index_type(PlParser *parser)
 {
@@ -299,7 +300,7 @@ static bool dma_subscripts(const PlOp *op, uint32_t operand, PlSubscripts *out)
 static bool is_alignment(PlAttr *attr)
 {
     return attr->kind == PL_ATTR_INT && pl_type_is_int(attr->type, 64) &&
-           pl_is_alignment(attr->value);
+           pl_is_power_of_two(attr->value);
 }
 
 const PlShapedFamily pl_memref_family = {

@@ -2,6 +2,7 @@
 #include "dialect/memref/hooks.h"
 #include "plumb/affine.h"
 #include "plumb/text.h"
+#include "support/integer.h"
 
 #include <inttypes.h>
 
@@ -78,7 +79,7 @@ PlStatus pl_memref_verify_space_cast(const PlOp *op)
 
 PlStatus pl_memref_verify_assume_alignment(const PlOp *op)
 {
-    if (!pl_is_alignment(pl_op_props(op)[0]->value))
+    if (!pl_is_power_of_two(pl_op_props(op)[0]->value))
         return pl_op_error(op, "alignment must be a power of two");
     return PL_OK;
 }

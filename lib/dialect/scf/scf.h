@@ -12,8 +12,7 @@ enum {
 #undef PL_OP
 };
 
-/* The operands of scf.for. Its body's arguments are the induction variable, then what it carries.
- */
+/* The operands of scf.for. Its body takes the induction variable, then what it carries. */
 enum { PL_FOR_LOWER, PL_FOR_UPPER, PL_FOR_STEP, PL_FOR_FIRST_INIT };
 
 static inline bool pl_scf_for_is_unsigned(const PlOp *loop)
@@ -62,8 +61,7 @@ PlOp *pl_build_scf_yield(PlBuilder *builder, PlValues operands);
 PlOp *pl_build_scf_condition(PlBuilder *builder, PlValue *condition, PlValues operands);
 
 /* A nest of scf.for that takes the body of an scf.parallel, or of an scf.forall without results,
- * and carries its reductions. Returns what replaces the results of `loop`, which is left to erase.
- */
+ * and carries its reductions. Returns what replaces the results of `loop`, which stays. */
 PlValues pl_build_scf_nest(PlBuilder *builder, PlOp *loop);
 /* Moves the ops of `block` to the builder, with `args` in place of its arguments. Returns its
  * terminator, which stays behind. */

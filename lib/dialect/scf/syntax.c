@@ -51,13 +51,6 @@ static PlStatus parse_operand_after(PlParser *parser, const char *token, PlOpera
     return pl_parse_operand(parser, ref);
 }
 
-static PlStatus parse_operand_of_type(PlParser *parser, PlOpState *state, PlType *type)
-{
-    PlOperandRef ref;
-    PL_TRY(pl_parse_operand(parser, &ref));
-    return pl_resolve(parser, state, ref, type);
-}
-
 /* Gives the last of `arguments` one type each, and looks up their initial values. */
 static PlStatus resolve_inits(PlParser *parser, PlOpState *state, PlBlockArguments arguments,
                               PlOperandRefs inits, PlTypes types, PlLoc loc)
@@ -127,7 +120,7 @@ void pl_scf_print_for(PlPrinter *printer, const PlOp *op)
 /* operand ('->' types)? region ('else' region)? dict? */
 PlStatus pl_scf_parse_if(PlParser *parser, PlOpState *state)
 {
-    PL_TRY(parse_operand_of_type(parser, state, pl_int_type(pl_parser_context(parser), 1)));
+    PL_TRY(pl_parse_operand_of_type(parser, state, pl_int_type(pl_parser_context(parser), 1)));
     PL_TRY(pl_parse_optional_arrow_types(parser, &state->results));
     PL_TRY(pl_parse_region(parser, state, no_arguments));
     if (pl_accept(parser, "else")) {
@@ -205,7 +198,7 @@ void pl_scf_print_execute_region(PlPrinter *printer, const PlOp *op)
 PlStatus pl_scf_parse_index_switch(PlParser *parser, PlOpState *state)
 {
     PlContext *ctx = pl_parser_context(parser);
-    PL_TRY(parse_operand_of_type(parser, state, pl_index_type(ctx)));
+    PL_TRY(pl_parse_operand_of_type(parser, state, pl_index_type(ctx)));
     PL_TRY(pl_parse_attrs(parser, state));
     if (pl_accept(parser, "->"))
         PL_TRY(pl_parse_types(parser, &state->results));
@@ -277,8 +270,7 @@ static PlStatus parse_bounds(PlParser *parser, PlOpState *state, uint32_t rank, 
     return pl_resolve_all(parser, state, refs, pl_index_type(pl_parser_context(parser)));
 }
 
-/* variables '=' operands 'to' operands 'step' operands ('init' operands)? ('->' types)? region
- * dict? */
+/* variables '=' list 'to' list 'step' list ('init' list)? ('->' types)? region dict? */
 PlStatus pl_scf_parse_parallel(PlParser *parser, PlOpState *state)
 {
     PlBlockArguments variables = {0};

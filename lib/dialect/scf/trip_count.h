@@ -11,8 +11,7 @@ typedef struct PlLoopRange {
     bool is_unsigned;
 } PlLoopRange;
 
-/* Zero if the range is empty, whatever the step. False if it is not and the step is not positive.
- */
+/* Zero if the range is empty, whatever the step. Otherwise false unless the step is positive. */
 bool pl_trip_count(PlLoopRange range, uint64_t *count);
 
 /* The same for a loop over `index`. */

@@ -5,14 +5,6 @@
 
 static const PlShapedFamily *const family = &pl_tensor_family;
 
-static bool use_instead(PlRewriter *rw, PlOp *op, uint32_t index, PlValue *value)
-{
-    if (value == pl_op_operand(op, index))
-        return false;
-    pl_rewriter_set_operand(rw, op, index, value);
-    return true;
-}
-
 /* Gives the result of `op` a type that says more, and its users a cast back. */
 static void sharpen_result(PlRewriter *rw, PlOp *op, PlType *type)
 {
@@ -55,7 +47,7 @@ static bool merge_casts(PlRewriter *rw, PlOp *op)
     bool is_implied = middle->kind != PL_TYPE_TENSOR ||
                       family->says_no_less(source->type, middle) ||
                       family->says_no_less(result, middle);
-    return is_implied && use_instead(rw, op, 0, source);
+    return is_implied && pl_rewriter_change_operand(rw, op, 0, source);
 }
 
 /* A cast or a reshape of an empty tensor to a static shape is an empty one of that shape. */
@@ -87,13 +79,14 @@ static bool merge_reshapes(PlRewriter *rw, PlOp *op)
 {
     const PlOp *inner = pl_value_def_if(pl_op_operand(op, 0), PL_TENSOR_RESHAPE);
     return inner && !pl_type_has_static_shape(pl_op_operand_type(inner, 0)) &&
-           use_instead(rw, op, 0, pl_op_operand(inner, 0));
+           pl_rewriter_change_operand(rw, op, 0, pl_op_operand(inner, 0));
 }
 
 static bool query_of_cast(PlRewriter *rw, PlOp *op)
 {
     PlValue *source = pl_uncast(family, pl_op_operand(op, 0));
-    return (source->type->shape.len || op->kind != PL_TENSOR_DIM) && use_instead(rw, op, 0, source);
+    return (source->type->shape.len || op->kind != PL_TENSOR_DIM) &&
+           pl_rewriter_change_operand(rw, op, 0, source);
 }
 
 /* An update has the shape of what it updates. */
@@ -102,7 +95,7 @@ static bool dim_of_update(PlRewriter *rw, PlOp *op)
     PlValue *source = pl_op_operand(op, 0);
     const PlOp *def = pl_value_def(source);
     bool is_update = pl_op_is(def, PL_TENSOR_INSERT) || pl_op_is(def, PL_TENSOR_INSERT_SLICE);
-    return is_update && use_instead(rw, op, 0, pl_op_operand(def, 1));
+    return is_update && pl_rewriter_change_operand(rw, op, 0, pl_op_operand(def, 1));
 }
 
 static bool extract_of_generate(PlRewriter *rw, PlOp *op)
@@ -168,7 +161,7 @@ static bool overwritten_slice(PlRewriter *rw, PlOp *op)
 {
     const PlOp *earlier = pl_value_def_if(pl_op_operand(op, 1), op->kind);
     return earlier && pl_slices_equal(pl_op_slice(op), pl_op_slice(earlier)) &&
-           use_instead(rw, op, 1, pl_op_operand(earlier, 1));
+           pl_rewriter_change_operand(rw, op, 1, pl_op_operand(earlier, 1));
 }
 
 static bool sharpen_pad(PlRewriter *rw, PlOp *op)

@@ -25,15 +25,10 @@ PlMixed pl_tensor_stated_size(const PlValue *tensor, uint32_t dimension)
     }
 }
 
-static bool is_number(PlAttr *attr)
-{
-    return pl_attr_is(attr, PL_ATTR_INT) || pl_attr_is(attr, PL_ATTR_FLOAT);
-}
-
 static bool fold_to_splat(const PlOp *op, PlAttr *number, PlFolded *results)
 {
     PlType *type = pl_op_result_type(op, 0);
-    if (!is_number(number) || !pl_type_has_static_shape(type))
+    if (!pl_attr_is_number(number) || !pl_type_has_static_shape(type))
         return false;
     results->constant = pl_splat_attr(type, number);
     return true;
@@ -53,7 +48,7 @@ bool pl_tensor_fold_from_elements(const PlOp *op, PlAttr *const *constants, PlFo
 {
     PlAttrs elements = PL_ZEROS(PlAttrs, op->num_operands);
     PL_EACH (i, elements)
-        if (!is_number(elements.data[i] = constants[i]))
+        if (!pl_attr_is_number(elements.data[i] = constants[i]))
             return false;
     if (elements.len)
         results->constant = pl_dense_attr_of(pl_op_result_type(op, 0), elements);

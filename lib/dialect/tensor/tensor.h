@@ -1,5 +1,4 @@
-/* The tensor dialect: arrays as values. Sizes, reshapes and casts are in dialect/shaped.h, with
- * `&pl_tensor_family`. */
+/* The tensor dialect: arrays as values. Sizes, reshapes and casts are in dialect/shaped.h. */
 #pragma once
 
 #include "dialect/op_table.h"

@@ -29,5 +29,3 @@ enum {
 
 /* The letters in the `kinds` of a tir.block. */
 enum { PL_AXIS_SPATIAL = 'S', PL_AXIS_REDUCE = 'R', PL_AXIS_SCAN = 'C', PL_AXIS_OPAQUE = 'O' };
-
-extern const PlDialectDef pl_tir_dialect;

@@ -11,8 +11,6 @@ enum {
 #undef PL_OP
 };
 
-extern const PlDialectDef pl_ub_dialect;
-
 /* `#ub.poison`, which has no type. */
 PlAttr *pl_poison_attr(PlContext *ctx);
 /* Accepts NULL. */

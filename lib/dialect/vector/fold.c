@@ -96,11 +96,6 @@ PlInts pl_vector_origins(const PlOp *op, uint32_t result)
 
 /* Folds */
 
-static bool is_number(PlAttr *constant)
-{
-    return pl_attr_is(constant, PL_ATTR_INT) || pl_attr_is(constant, PL_ATTR_FLOAT);
-}
-
 static PlAttr *constant_of(PlType *type, PlAttrs elements)
 {
     return pl_type_is_vector(type) ? pl_dense_attr_of(type, elements) : elements.data[0];
@@ -124,8 +119,8 @@ static PlAttr *moved_constant(const PlOp *op, PlAttr *const *constants, uint32_t
     int64_t available = pl_shape_count(pl_op_operand_type(op, 0)->shape);
     for (uint32_t i = 0; i < num_sources; i++) {
         PlType *source = pl_op_operand_type(op, i);
-        if ((!is_number(constants[i]) && constants[i]->kind != PL_ATTR_DENSE) || source->scalable ||
-            (uint64_t)pl_shape_count(source->shape) > UINT32_MAX)
+        if ((!pl_attr_is_number(constants[i]) && constants[i]->kind != PL_ATTR_DENSE) ||
+            source->scalable || (uint64_t)pl_shape_count(source->shape) > UINT32_MAX)
             return NULL;
     }
     if (type->scalable || (count > MAX_NEW_ELEMENTS && (splat || count > (uint64_t)available)))
@@ -137,7 +132,7 @@ static PlAttr *moved_constant(const PlOp *op, PlAttr *const *constants, uint32_t
         int64_t origin = PL_MAX(origins.data[i], 0);
         PlAttr *source = origin < available ? first : last;
         elements.data[i] =
-            is_number(source)
+            pl_attr_is_number(source)
                 ? source
                 : pl_dense_element(source, origin < available ? origin : origin - available);
     }
@@ -299,7 +294,7 @@ bool pl_vector_fold_from_elements(const PlOp *op, PlAttr *const *constants, PlFo
     const PlOp *parts = pl_value_def_if(pl_op_operand(op, 0), PL_VECTOR_TO_ELEMENTS);
     bool is_constant = true, restores = parts && pl_op_operand_type(parts, 0) == type;
     for (uint32_t i = 0; i < op->num_operands; i++) {
-        is_constant &= is_number(constants[i]);
+        is_constant &= pl_attr_is_number(constants[i]);
         restores = restores && pl_op_operand(op, i) == pl_op_result(parts, i);
     }
     if (restores)

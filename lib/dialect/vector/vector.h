@@ -4,6 +4,7 @@
 
 #include "dialect/mixed.h"
 #include "dialect/op_table.h"
+#include "support/lists.h"
 
 enum {
     PL_FIRST_OP(VECTOR),
@@ -48,7 +49,6 @@ typedef enum PlVectorIterator {
 enum { PL_POISON_LANE = -1 };
 
 extern const PlEnumDef pl_vector_punctuation, pl_vector_kind, pl_vector_iterator;
-extern const PlDialectDef pl_vector_dialect;
 
 /* Shapes */
 
@@ -74,9 +74,6 @@ PlType *pl_vector_with_dims(PlType *vector, PlInts dims);
 PlType *pl_vector_part_type(PlType *vector, uint32_t count);
 /* The same shape with i1 elements. */
 PlType *pl_mask_type(PlType *vector);
-/* `count` numbers from `start` up. */
-PlInts pl_iota(int64_t start, int64_t count);
-PlInts pl_inverse_permutation(PlInts permutation);
 /* The row-major index of a position, whose missing last entries are 0, and the reverse. */
 int64_t pl_flat_index(PlInts shape, PlInts position);
 PlInts pl_position_of(PlInts shape, int64_t index);
@@ -111,8 +108,7 @@ typedef struct PlVectorAccess {
     /* The vector that is read or written, and for a write its value. */
     PlType *type;
     PlValue *stored;
-    /* The op's own, not that of a vector.mask. A transfer's has the type pl_transfer_mask_type().
-     */
+    /* The op's own, not a vector.mask's. A transfer's has the type pl_transfer_mask_type(). */
     PlValue *mask;
     /* What lanes that are not read get: a vector, or for a transfer a scalar. */
     PlValue *pass_thru, *padding;
@@ -197,5 +193,3 @@ PlOp *pl_build_vector_access(PlBuilder *b, PlOpKind kind, const PlVectorAccess *
 /* PL_BUILD_ACCESS(b, PL_VECTOR_MASKEDSTORE, .base = m, .indices = at, .mask = k, .stored = v) */
 #define PL_BUILD_ACCESS(b, kind, ...)                                                              \
     pl_build_vector_access(b, kind, &(PlVectorAccess){__VA_ARGS__})
-/* The same for a read, which needs a `type` or a `pass_thru`. */
-#define PL_BUILD_READ(b, kind, ...) pl_op_result(PL_BUILD_ACCESS(b, kind, __VA_ARGS__), 0)

@@ -49,22 +49,6 @@ PlType *pl_outer_product_type(PlType *lhs, PlType *rhs)
                                    lhs->scalable | rhs->scalable << 1, lhs->element);
 }
 
-PlInts pl_iota(int64_t start, int64_t count)
-{
-    PlInts numbers = PL_ZEROS(PlInts, count);
-    PL_EACH (i, numbers)
-        numbers.data[i] = start + i;
-    return numbers;
-}
-
-PlInts pl_inverse_permutation(PlInts permutation)
-{
-    PlInts inverse = PL_ZEROS(PlInts, permutation.len);
-    PL_EACH (i, permutation)
-        inverse.data[permutation.data[i]] = i;
-    return inverse;
-}
-
 bool pl_next_position(PlInts position, PlInts shape)
 {
     for (uint32_t i = position.len; i-- > 0; position.data[i] = 0)

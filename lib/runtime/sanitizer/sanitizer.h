@@ -32,8 +32,7 @@ typedef enum PlSanAccess { PL_SAN_READ, PL_SAN_WRITE, PL_SAN_UPDATE, PL_SAN_ACCE
 typedef struct PlSanitizer PlSanitizer;
 typedef TAILQ_HEAD(PlSanRecords, PlSanRecord) PlSanRecords;
 
-/* An allocation. Records are reused and never freed in a run, as code may hold on to a stale one.
- */
+/* An allocation. Records are reused and never freed in a run, as code may hold a stale one. */
 typedef struct PlSanRecord {
     PlSanWindow window;
     PlSanitizer *owner;
@@ -142,8 +141,7 @@ PL_SAN void pl_san_fill(PlSanRecord *record, uintptr_t address, size_t bytes, in
 PL_SAN void pl_san_renew(PlSanRecord *record, uint64_t site);
 /* An external function gets this pointer, and may write whatever it leads to. */
 PL_SAN void pl_san_escape(PlSanitizer *s, uintptr_t address);
-/* What the runner's functions do with memrefs. A negative rank means an unranked memref's address.
- */
+/* What runner functions do with memrefs. A negative rank means an unranked memref's address. */
 PL_SAN void pl_san_print_memref(PlSanitizer *s, size_t element_bytes, int64_t rank,
                                 const int64_t *descriptor, uint64_t site);
 PL_SAN void pl_san_copy_memref(PlSanitizer *s, size_t element_bytes, const int64_t *from,

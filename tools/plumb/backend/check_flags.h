@@ -16,6 +16,5 @@ typedef struct CheckFlags {
 } CheckFlags;
 
 void check_flags_init(CheckFlags *given);
-/* Reports a value that makes no sense. The options show progress if standard error is a terminal.
- */
+/* Reports a value that makes no sense. Progress is shown if standard error is a terminal. */
 PlStatus check_options(const Command *command, const CheckFlags *given, PlCheckOptions *options);

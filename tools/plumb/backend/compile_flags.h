@@ -4,8 +4,7 @@
 #include "command.h"
 #include "plumb/compile.h"
 
-/* Call compile_flags_init(), list `flags` in the CommandSpec, parse, then call compile_options().
- */
+/* Call compile_flags_init(), list `flags` in the CommandSpec, parse, then compile_options(). */
 typedef struct CompileFlags {
     int64_t level;
     const char *cpu, *fp_contract, *veclib;

@@ -5,8 +5,7 @@
 #include "plumb/child.h"
 #include "plumb/jit.h"
 
-/* Call run_flags_init(), list `flags` and `compile.flags` in the CommandSpec, parse, then call
- * run_options(). */
+/* Call run_flags_init(), list `flags` and `compile.flags` in the spec, parse, run_options(). */
 typedef struct RunFlags {
     CompileFlags compile;
     const char *entry;

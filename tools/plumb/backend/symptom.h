@@ -7,8 +7,7 @@
 typedef struct Subject {
     const PlPipeline *pipeline;
     const char *tool, *script;
-    /* If not NULL, an error message counts only if it has this text, and nothing else in it does.
-     */
+    /* If given, an error message counts only if it has this text, and nothing else in it does. */
     const char *match;
     PlCheckOptions options;
 } Subject;
