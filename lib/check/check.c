@@ -125,8 +125,14 @@ static void pair_functions(Check *check)
     bool are_private = !functions.len;
     if (are_private)
         functions = list_functions(check, PL_BEFORE, true);
+    /* A TVM schedule calls its one function `main`, whatever that was called before. */
+    PlOp *scheduled = functions.len == 1 && !find_definition(check, PL_BEFORE, pl_str("main")) &&
+                              list_functions(check, PL_AFTER, false).len == 1
+                          ? find_definition(check, PL_AFTER, pl_str("main"))
+                          : NULL;
     PL_EACH (i, functions) {
-        PlOp *after = find_definition(check, PL_AFTER, pl_symbol_name(functions.data[i]));
+        PlOp *after =
+            find_definition(check, PL_AFTER, pl_symbol_name(functions.data[i])) ?: scheduled;
         if (after || !are_private)
             add_pair(check, functions.data[i], after);
     }

@@ -14,6 +14,9 @@ Term pl_tvm_call(Translator *t, PlStr callee, Call call)
         Term argument = given.data[i];
         if (argument.kind == TERM_SYMBOL)
             argument = value_term(pl_tvm_symbol_value(t, argument), argument.dtype);
+        else if (argument.kind == TERM_VALUE && argument.value->is_argument)
+            /* A loop may be rebuilt, with another variable, before the call has its operands. */
+            argument = pl_tvm_let(t, pl_str("argument"), argument, NULL);
         else if (argument.kind == TERM_HANDLE)
             argument = pl_tvm_pointer_term(pl_tvm_pointer(t, argument, pl_int_type(t->ctx, 8)));
         else if (!is_number(argument) && argument.kind != TERM_POINTER &&

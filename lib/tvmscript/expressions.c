@@ -200,7 +200,7 @@ static Term evaluate_attribute(Translator *t, Term object, PlStr name)
     if (object.kind == TERM_PATH)
         return pl_tvm_member(object, name);
     if (object.kind == TERM_MODULE)
-        return (Term){TERM_FUNCTION, .text = name};
+        return (Term){TERM_FUNCTION, .text = pl_tvm_member_name(t, object.text, name)};
     if (object.kind == TERM_BUFFER)
         return pl_tvm_buffer_attribute(t, object.buffer, name);
     if (!is_number(object) || !pl_str_is(name, "dtype"))

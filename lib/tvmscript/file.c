@@ -8,6 +8,8 @@ typedef struct File {
     Translator t;
     PL_LIST(Function *) functions;
     PlSymbols *symbols;
+    /* The name of the innermost class or Python function. */
+    PlStr scope;
 } File;
 
 static void read_lines(File *file, Lines lines, bool is_certain);
@@ -163,13 +165,25 @@ static Trial find_decorator(Translator *t, Lines lines, uint32_t index)
 
 /* Functions and modules */
 
+/* What a function is called if an earlier one has its own name. */
+static PlStr qualified(PlStr scope, PlStr name)
+{
+    return scope.len ? pl_str(pl_scratch_format("%.*s.%.*s", PL_FMT(scope), PL_FMT(name))) : name;
+}
+
+PlStr pl_tvm_member_name(Translator *t, PlStr scope, PlStr name)
+{
+    return pl_tvm_find_function(t, qualified(scope, name)) ? qualified(scope, name) : name;
+}
+
 static Function *declare_function(File *file, const Line *line, const Trial *decorator)
 {
     Translator *t = &file->t;
     Function *function = PL_SCRATCH(Function, 1);
     const Node *def = function->def = pl_py_parse_statement(&t->reader, line);
     t->builder.loc = def->loc;
-    if (pl_tvm_find_function(t, def->text))
+    PlStr name = pl_tvm_find_function(t, def->text) ? qualified(file->scope, def->text) : def->text;
+    if (pl_tvm_find_function(t, name))
         FAIL(t, "there is another TVM function called '%.*s'", PL_FMT(def->text));
     Arguments args =
         decorator->call ? pl_tvm_arguments(t, decorator->call, def->text) : (Arguments){0};
@@ -179,12 +193,34 @@ static Function *declare_function(File *file, const Line *line, const Trial *dec
     function->result = pl_tvm_result_dtype(t, def);
     PlBuilder builder = pl_builder_at_end(pl_module_body(t->module));
     builder.loc = def->loc;
-    function->op =
-        pl_build_func(&builder, def->text, pl_function_type(t->ctx, (PlTypes){0}, (PlTypes){0}),
-                      function->is_private);
-    pl_map_set(&t->functions, pl_string_attr(t->ctx, def->text), function);
+    function->op = pl_build_func(
+        &builder, name, pl_function_type(t->ctx, (PlTypes){0}, (PlTypes){0}), function->is_private);
+    pl_map_set(&t->functions, pl_string_attr(t->ctx, name), function);
     PL_PUSH(file->functions, function);
     return function;
+}
+
+/* The body of a class, or of a Python function. */
+static void read_scope(File *file, const Line *line, bool is_module)
+{
+    Translator *t = &file->t;
+    PlStr outer_scope = file->scope;
+    file->scope = line->tokens[1].text;
+    uint32_t outer = t->bindings.len;
+    for (const Token *token = line->tokens + 2;
+         token_is(line->tokens, "def") && token[-1].kind && token->kind; token++)
+        if (token->kind == TOKEN_NAME && pl_str_is_one_of(token[-1].text, "(|,|*|**"))
+            pl_tvm_bind(t, token->text, (Term){TERM_UNKNOWN});
+    /* The functions of a module may call those that come later. */
+    for (uint32_t i = 0; is_module && i < line->body.len; i++) {
+        Trial member = token_is(line->body.data[i].tokens, "def") ? find_decorator(t, line->body, i)
+                                                                  : (Trial){0};
+        if (pl_str_is(decorator_word(&member), "prim_func"))
+            declare_function(file, &line->body.data[i], &member);
+    }
+    read_lines(file, line->body, true);
+    pl_tvm_unbind(t, outer);
+    file->scope = outer_scope;
 }
 
 static void read_definition(File *file, const Line *line, const Trial *decorator)
@@ -200,32 +236,20 @@ static void read_definition(File *file, const Line *line, const Trial *decorator
     if (word.len && is_class != pl_str_is(word, "ir_module"))
         FAIL(t, "'%.*s' does not apply to a %s", PL_FMT(word), is_class ? "class" : "function");
     if (pl_str_is(word, "prim_func")) {
-        Function *function = pl_tvm_find_function(t, name);
+        Function *function = pl_tvm_find_function(t, pl_tvm_member_name(t, file->scope, name));
         if (!function ||
             function->def->loc.offset != loc_of_token(&t->reader, line->tokens + 1).offset)
             function = declare_function(file, line, decorator);
         pl_tvm_function(t, function);
-        pl_tvm_bind(t, name, (Term){TERM_FUNCTION, .text = name});
+        pl_tvm_bind(t, name, (Term){TERM_FUNCTION, .text = pl_symbol_name(function->op)});
         return;
     }
     if (word.len && !is_class) {
         pl_tvm_bind(t, name, (Term){TERM_MACRO, .node = pl_py_parse_statement(&t->reader, line)});
         return;
     }
-    pl_tvm_bind(t, name, (Term){word.len ? TERM_MODULE : TERM_UNKNOWN});
-    uint32_t outer = t->bindings.len;
-    for (const Token *token = line->tokens + 2; !is_class && token[-1].kind && token->kind; token++)
-        if (token->kind == TOKEN_NAME && pl_str_is_one_of(token[-1].text, "(|,|*|**"))
-            pl_tvm_bind(t, token->text, (Term){TERM_UNKNOWN});
-    /* The functions of a module may call those that come later. */
-    for (uint32_t i = 0; word.len && i < line->body.len; i++) {
-        Trial member = token_is(line->body.data[i].tokens, "def") ? find_decorator(t, line->body, i)
-                                                                  : (Trial){0};
-        if (pl_str_is(decorator_word(&member), "prim_func"))
-            declare_function(file, &line->body.data[i], &member);
-    }
-    read_lines(file, line->body, true);
-    pl_tvm_unbind(t, outer);
+    pl_tvm_bind(t, name, (Term){word.len ? TERM_MODULE : TERM_UNKNOWN, .text = name});
+    read_scope(file, line, word.len > 0);
 }
 
 /* What a branch or a loop assigns holds within it, and is unknown afterwards. Imports stay. */

@@ -40,7 +40,7 @@ typedef enum TermKind {
     TERM_HANDLE,
     /* text: something imported, such as "T.axis.remap", where T is any name of TVM's builder. */
     TERM_PATH,
-    /* A class of functions. */
+    /* text: the name of a class of functions. */
     TERM_MODULE,
     /* text: a function of the module. */
     TERM_FUNCTION,
@@ -358,8 +358,13 @@ void pl_tvm_function(Translator *t, Function *function);
 void pl_tvm_settle_function(Translator *t, Function *function);
 /* Evaluates the annotation of a result; NULL for none. */
 PlType *pl_tvm_result_dtype(Translator *t, const Node *def);
-/* `name` is the function's own, which calls use. */
+/* By its symbol; NULL if there is none. */
 Function *pl_tvm_find_function(Translator *t, PlStr name);
+
+/* file.c */
+
+/* The symbol for the function `name` of a class. */
+PlStr pl_tvm_member_name(Translator *t, PlStr scope, PlStr name);
 
 /* calls.c */
 

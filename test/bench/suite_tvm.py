@@ -2,6 +2,7 @@
 file to result, and the speed of the code at -O3.
 """
 
+import re
 import sys
 import time
 from typing import Any
@@ -21,6 +22,7 @@ OPERATORS: dict[str, tuple[Any, list[tuple[int, ...]], list[tuple[int, ...]]]] =
         [(1, 8, 14, 14), (8, 8, 3, 3)],
     ),
     "softmax": (topi.nn.softmax, [(1024, 1024)], [(64, 64)]),
+    "softmax --veclib=libmvec": (topi.nn.softmax, [(1024, 1024)], [(64, 64)]),
     "layer norm": (
         lambda x, g, b: topi.nn.layer_norm(x, g, b, [1]),
         [(1024, 1024), (1024,), (1024,)],
@@ -58,10 +60,12 @@ def time_in_tvm(function: Any, arrays: list[Array]) -> tuple[float, list[Array]]
     return best, [tensor.numpy() for tensor in tensors]
 
 
-def time_in_plumb(bench: Bench, function: Any, arrays: list[Array]) -> tuple[float, list[Array]]:
+def time_in_plumb(
+    bench: Bench, function: Any, arrays: list[Array], flags: str
+) -> tuple[float, list[Array]]:
     bench.write("big.py", function.script().replace("def main(", "def kernel("))
     library = bench.work / f"{time.monotonic_ns()}.so"
-    bench.run(f"plumb build big.py -O3 -o {library} --header big.h")
+    bench.run(f"plumb build big.py -O3 {flags} -o {library} --header big.h")
     return time_kernel(library, arrays)
 
 
@@ -82,7 +86,7 @@ def run(bench: Bench) -> None:
         if not bench.wants(name):
             continue
         function, arrays = instance(build, big)
-        ours, actual = time_in_plumb(bench, function, arrays)
+        ours, actual = time_in_plumb(bench, function, arrays, " ".join(re.findall(r"--\S+", name)))
         theirs, expected = time_in_tvm(function, arrays)
         if not agree(actual, expected):
             sys.exit(f"{name}: the results differ")
