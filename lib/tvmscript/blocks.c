@@ -96,7 +96,8 @@ static bool is_declaration(const Node *statement)
 {
     const Node *value = statement->kind == NODE_ASSIGN ? statement->items.data[1] : statement;
     PlStr word = pl_tvm_callee_word(value);
-    return statement->kind == NODE_STRING || (word.len && value->items.len == 1) ||
+    return statement->kind == NODE_STRING ||
+           (word.len && value != statement && value->items.len == 1) ||
            pl_str_is_one_of(word,
                             "remap|spatial|reduce|scan|opaque|S|R|reads|writes|block_attr|"
                             "sblock_attr|alloc_buffer|sblock_alloc_buffer|match_buffer|meta_var");

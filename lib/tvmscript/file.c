@@ -153,8 +153,8 @@ static PlStr decorator_word(const Trial *decorator)
 /* The decorator of `lines.data[index]` that comes from TVM, if any. */
 static Trial find_decorator(Translator *t, Lines lines, uint32_t index)
 {
-    while (index-- > 0 && token_is(lines.data[index].tokens, "@")) {
-        Trial trial = {t, &lines.data[index]};
+    for (uint32_t i = index; i > 0 && token_is(lines.data[i - 1].tokens, "@"); i--) {
+        Trial trial = {t, &lines.data[i - 1]};
         if (try_quietly(&trial, read_decorator) &&
             pl_str_is_one_of(decorator_word(&trial),
                              "prim_func|ir_module|macro|inline|function|jit"))

@@ -297,7 +297,7 @@ Term pl_tvm_call_builtin(Translator *t, Term callee, const Node *call);
 /* buffers.c */
 
 Term pl_tvm_new_symbol(PlStr name, PlType *dtype);
-PlValue *pl_tvm_symbol_value(Translator *t, Term symbol);
+PlValue *pl_tvm_symbol_value(Translator *t, Term term);
 /* Gives a parameter the type of `T.Buffer(...)` with these arguments. */
 Term pl_tvm_match_parameter(Translator *t, PlValue *parameter, const Arguments *args);
 /* Gives a parameter the type of a raw pointer. */
@@ -317,7 +317,7 @@ Term pl_tvm_slice_length(Translator *t, Term slice);
 Term pl_tvm_load_element(Translator *t, Term element, Term mask);
 void pl_tvm_store_element(Translator *t, Term element, Term value, Term mask);
 Term pl_tvm_ramp(Translator *t, Term base, Term stride, Term lanes);
-Term pl_tvm_call_method(Translator *t, Term buffer, const Arguments *args);
+Term pl_tvm_call_method(Translator *t, Term object, const Arguments *args);
 
 /* statements.c */
 

@@ -22,8 +22,8 @@ static PlOps private_buffers(const PlOp *loop)
                 continue;
             pl_map_set(&seen, def, def);
             bool is_private = !pl_op_is_within(def, loop);
-            PL_EACH_USE (use, pl_op_result(def, 0))
-                is_private &= use->op->kind == PL_MEMREF_DEALLOC || pl_op_is_within(use->op, loop);
+            for (PlUse *use = pl_op_result(def, 0)->uses; use && is_private; use = use->next)
+                is_private = use->op->kind == PL_MEMREF_DEALLOC || pl_op_is_within(use->op, loop);
             if (is_private)
                 PL_PUSH(buffers, def);
         }
