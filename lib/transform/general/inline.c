@@ -24,6 +24,8 @@ enum {
 typedef struct Summary {
     bool is_known, is_queued;
     bool has_affine_maps, has_odd_exit;
+    /* Whether it has regions, branches or calls, any of which may become several blocks. */
+    bool has_control;
     size_t num_ops;
     uint32_t depth;
     /* What its allocas take outside any `memref.alloca_scope`; PL_DYNAMIC if that is not fixed. */
@@ -62,6 +64,8 @@ static void summarize(Summary *summary, const PlOp *function, const PlOp *parent
         PL_EACH_BLOCK (block, region) {
             PL_EACH_OP (op, block) {
                 summary->num_ops++;
+                summary->has_control |=
+                    op->num_regions || op->num_successors || op->kind == PL_FUNC_CALL;
                 summary->has_affine_maps |= pl_affine_num_maps(op) > 0;
                 if (!is_scoped)
                     summary->stack_bytes =
@@ -204,19 +208,46 @@ static PlValues dissolve_in_alloca_scope(PlOp *copy)
     return pl_op_results(scope);
 }
 
+/* The function around `call`, unless several runs of the call may be under way at once. */
+static PlOp *sequential_caller(const PlOp *call)
+{
+    PlOp *op = pl_op_parent(call);
+    while (op->kind == PL_AFFINE_FOR || op->kind == PL_SCF_FOR || op->kind == PL_SCF_WHILE ||
+           (pl_op_has(op, PL_NESTED_EFFECTS) && !pl_op_has(op, PL_LOOP | PL_ISOLATED)))
+        op = pl_op_parent(op);
+    return op->kind == PL_FUNC_FUNC ? op : NULL;
+}
+
+static void hoist_allocas(const PlOp *copy, PlBlock *entry)
+{
+    PL_EACH_OP_SAFE (op, pl_op_body(copy, 0))
+        if (op->kind == PL_MEMREF_ALLOCA)
+            pl_op_move(op, entry, entry->first);
+}
+
 static const char *inline_call(Inliner *inliner, PlOp *call, const PlCallNode *callee)
 {
     const Summary *summary = summary_of(inliner, callee);
     bool is_at_top = pl_op_parent(call)->kind == PL_FUNC_FUNC;
     int64_t kept = pl_size_add(inliner->kept_stack_bytes, summary->stack_bytes);
-    bool needs_scope = summary->stack_bytes && (!is_at_top || !pl_block_is_entry(call->block) ||
-                                                kept == PL_DYNAMIC || kept > MAX_KEPT_STACK_BYTES);
+    bool can_keep = kept != PL_DYNAMIC && kept <= MAX_KEPT_STACK_BYTES;
+    bool needs_scope =
+        summary->stack_bytes && (!is_at_top || !pl_block_is_entry(call->block) || !can_keep);
+    /* MLIR cannot lower a scope that comes to hold several blocks. */
+    PlOp *keeper = NULL;
+    if (needs_scope && summary->has_control) {
+        if (!can_keep || !(keeper = sequential_caller(call)))
+            return "its callee has both control flow and allocas that the caller cannot keep";
+        needs_scope = false;
+    }
     inliner->copies_left -= (int64_t)summary->num_ops;
     PlOp *copy = build_copy(call, callee->function);
     if (summary->has_affine_maps && (!is_at_top || needs_scope) && !has_valid_maps(copy)) {
         pl_op_erase(copy);
         return "an affine op in its callee would get an operand that is no dimension or symbol";
     }
+    if (keeper)
+        hoist_allocas(copy, pl_op_body(keeper, 0));
     queue_calls(inliner, copy);
     if (!needs_scope)
         inliner->kept_stack_bytes = kept;
