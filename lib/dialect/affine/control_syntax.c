@@ -1,5 +1,6 @@
 /* The custom forms of affine.for, affine.parallel and affine.if. */
 #include "dialect/affine/hooks.h"
+#include "dialect/syntax.h"
 
 /* What stands before several bounds. */
 static const char *combiner(uint32_t side)
@@ -91,20 +92,11 @@ static PlStatus parse_carried(PlParser *parser, PlOpState *state, PlBlockArgumen
     return pl_resolve_each(parser, state, inits, state->results);
 }
 
-static PlStatus parse_variable(PlParser *parser, PlBlockArguments *arguments)
-{
-    PlArgument variable = {0};
-    PL_TRY(pl_parse_argument(parser, false, &variable));
-    variable.type = pl_index_type(pl_parser_context(parser));
-    PL_PUSH(*arguments, variable);
-    return PL_OK;
-}
-
 /* `%i =` bound `to` bound step carried region `{attrs}` */
 PlStatus pl_affine_parse_for(PlParser *parser, PlOpState *state)
 {
     PlBlockArguments arguments = {0};
-    PL_TRY(parse_variable(parser, &arguments));
+    PL_TRY(pl_parse_induction_variable(parser, &arguments));
     PL_TRY(pl_parse(parser, "="));
     PL_TRY(parse_bound(parser, state, PL_AFFINE_LOWER));
     PL_TRY(pl_parse(parser, "to"));
@@ -118,11 +110,7 @@ PlStatus pl_affine_parse_for(PlParser *parser, PlOpState *state)
 /* ` -> (types)` if there are any, the body, and the attributes. */
 static void print_loop_end(PlPrinter *printer, const PlOp *op)
 {
-    if (op->num_results) {
-        pl_print(printer, " -> (");
-        pl_print_types(printer, pl_op_result_types(op));
-        pl_print(printer, ")");
-    }
+    pl_print_result_list(printer, op);
     pl_print(printer, " ");
     pl_print_region(printer, pl_op_region(op, 0), PL_HIDE_ENTRY_ARGS | PL_HIDE_BARE_TERMINATOR);
     pl_print_optional_dict(printer, op->attrs);
@@ -257,7 +245,7 @@ PlStatus pl_affine_parse_parallel(PlParser *parser, PlOpState *state)
     PlBlockArguments variables = {0};
     PL_TRY(pl_parse(parser, "("));
     while (variables.len ? pl_accept(parser, ",") : !pl_parser_at(parser, ")"))
-        PL_TRY(parse_variable(parser, &variables));
+        PL_TRY(pl_parse_induction_variable(parser, &variables));
     PL_TRY(pl_parse(parser, ")"));
     PL_TRY(pl_parse(parser, "="));
     PL_TRY(parse_groups(parser, state, PL_AFFINE_LOWER));

@@ -1,6 +1,7 @@
 /* The cf dialect's syntax, checks and builders. */
 #include "dialect/cf/cf.h"
 
+#include "dialect/syntax.h"
 #include "ir/segments.h"
 #include "plumb/text.h"
 #include "support/wide.h"
@@ -186,12 +187,8 @@ PlStatus pl_parse_switch_cases(PlParser *parser, PlOpState *state, bool any)
 /* operand ':' type ',' '[' 'default' ':' target (',' integer ':' target)* ']' dict? */
 static PlStatus parse_switch(PlParser *parser, PlOpState *state)
 {
-    PlOperandRef flag;
-    PlType *type;
     int64_t unused_count;
-    PL_TRY(pl_parse_operand(parser, &flag));
-    PL_TRY(pl_parse_colon_type(parser, &type));
-    PL_TRY(pl_resolve(parser, state, flag, type));
+    PL_TRY(pl_parse_typed_operand(parser, state));
     PL_TRY(pl_parse(parser, ","));
     PL_TRY(pl_parse(parser, "["));
     PL_TRY(pl_parse(parser, "default"));
@@ -205,10 +202,7 @@ static void print_switch(PlPrinter *printer, const PlOp *op)
 {
     PlTargets targets = pl_branch_targets(op);
     PlAttrs values = pl_switch_values(op);
-    pl_print(printer, " ");
-    pl_print_value(printer, pl_op_operand(op, 0));
-    pl_print(printer, " : ");
-    pl_print_type(printer, pl_op_operand_type(op, 0));
+    pl_print_typed_operand(printer, pl_op_operand(op, 0));
     PL_EACH (i, targets) {
         pl_print(printer, i ? "," : ", [");
         pl_print_newline(printer, 2);

@@ -1,6 +1,7 @@
 /* The func dialect's syntax, checks, patterns and builders. */
 #include "dialect/func/func.h"
 
+#include "dialect/syntax.h"
 #include "plumb/rewrite.h"
 #include "plumb/symbol.h"
 #include "plumb/text.h"
@@ -97,11 +98,7 @@ static PlStatus parse_call_indirect(PlParser *parser, PlOpState *state)
     PL_TRY(pl_parse_operand(parser, &callee));
     PL_TRY(pl_parse_operands_in(parser, "()", &arguments));
     PL_TRY(pl_parse_attrs(parser, state));
-    PlLoc type_loc = pl_parser_loc(parser);
-    PL_TRY(pl_parse_colon_type(parser, &type));
-    if (type->kind != PL_TYPE_FUNCTION)
-        return pl_parser_error_at(parser, type_loc, "expected a function type");
-    PL_EXTEND(state->results, type->results);
+    PL_TRY(pl_parse_colon_function_type(parser, state, &type));
     PL_TRY(pl_resolve(parser, state, callee, type));
     return pl_resolve_each(parser, state, arguments, type->inputs);
 }

@@ -1,4 +1,5 @@
 /* The llvm dialect's syntax that formats cannot express. */
+#include "dialect/syntax.h"
 #include "dialect/cf/cf.h"
 #include "dialect/func/function_like.h"
 #include "dialect/llvm/hooks.h"
@@ -234,13 +235,9 @@ void pl_llvm_print_gep(PlPrinter *printer, const PlOp *op)
 
 PlStatus pl_llvm_parse_switch(PlParser *parser, PlOpState *state)
 {
-    PlOperandRef flag;
-    PlType *type;
     PlOperandRefs refs = {0};
     PlTypes types = {0};
-    PL_TRY(pl_parse_operand(parser, &flag));
-    PL_TRY(pl_parse_colon_type(parser, &type));
-    PL_TRY(pl_resolve(parser, state, flag, type));
+    PL_TRY(pl_parse_typed_operand(parser, state));
     PL_TRY(pl_parse(parser, ","));
     PL_TRY(pl_parse_successor_with_operands(parser, state, &refs, &types));
     PL_TRY(pl_resolve_each(parser, state, refs, types));
@@ -254,10 +251,7 @@ void pl_llvm_print_switch(PlPrinter *printer, const PlOp *op)
 {
     PlTargets targets = pl_branch_targets(op);
     PlAttrs values = pl_switch_values(op);
-    pl_print(printer, " ");
-    pl_print_value(printer, pl_op_operand(op, 0));
-    pl_print(printer, " : ");
-    pl_print_type(printer, pl_op_operand_type(op, 0));
+    pl_print_typed_operand(printer, pl_op_operand(op, 0));
     pl_print(printer, ", ");
     pl_print_successor(printer, targets.data[0].block, targets.data[0].operands);
     pl_print(printer, " [");

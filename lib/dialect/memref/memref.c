@@ -1,6 +1,7 @@
 /* The memref dialect's table, and the syntax that formats cannot express. */
 #include "dialect/arith/arith.h"
 #include "dialect/memref/hooks.h"
+#include "dialect/syntax.h"
 #include "plumb/flow.h"
 #include "plumb/parser.h"
 #include "plumb/printer.h"
@@ -22,11 +23,7 @@ static PlStatus parse_alloca_scope(PlParser *parser, PlOpState *state)
 static void print_alloca_scope(PlPrinter *printer, const PlOp *op)
 {
     pl_print(printer, " ");
-    if (op->num_results) {
-        pl_print(printer, " -> (");
-        pl_print_types(printer, pl_op_result_types(op));
-        pl_print(printer, ")");
-    }
+    pl_print_result_list(printer, op);
     pl_print(printer, " ");
     pl_print_region(printer, pl_op_region(op, 0), PL_HIDE_ENTRY_ARGS | PL_HIDE_BARE_TERMINATOR);
     pl_print_attrs(printer, op, NULL);

@@ -1,4 +1,5 @@
 /* The custom forms of the scf dialect. */
+#include "dialect/syntax.h"
 #include "dialect/scf/private.h"
 
 static const PlBlockArguments no_arguments = {0};
@@ -23,15 +24,6 @@ static void print_value_list(PlPrinter *printer, const char *opening, PlValues v
     pl_print(printer, ")");
 }
 
-static void print_result_list(PlPrinter *printer, const PlOp *op)
-{
-    if (!op->num_results)
-        return;
-    pl_print(printer, " -> (");
-    pl_print_types(printer, pl_op_result_types(op));
-    pl_print(printer, ")");
-}
-
 /* `keyword(%arg = %init, ...) -> (types)` for the body's last arguments, if the op has results. */
 static void print_carried(PlPrinter *printer, const char *keyword, const PlOp *op)
 {
@@ -42,7 +34,7 @@ static void print_carried(PlPrinter *printer, const char *keyword, const PlOp *o
     pl_print(printer, keyword);
     pl_print_assignments(printer, PL_SLICE(args, args.len - count, count),
                          pl_op_operands_in(op, (PlSpan){op->num_operands - count, count}));
-    print_result_list(printer, op);
+    pl_print_result_list(printer, op);
 }
 
 static PlStatus parse_operand_after(PlParser *parser, const char *token, PlOperandRef *ref)
@@ -137,7 +129,7 @@ PlStatus pl_scf_parse_if(PlParser *parser, PlOpState *state)
 void pl_scf_print_if(PlPrinter *printer, const PlOp *op)
 {
     print_value_after(printer, " ", pl_op_operand(op, 0));
-    print_result_list(printer, op);
+    pl_print_result_list(printer, op);
     print_body(printer, " ", op, 0, PL_HIDE_BARE_TERMINATOR);
     if (pl_op_body(op, 1))
         print_body(printer, " else ", op, 1, PL_HIDE_BARE_TERMINATOR);
@@ -153,10 +145,7 @@ PlStatus pl_scf_parse_while(PlParser *parser, PlOpState *state)
     if (pl_parser_at(parser, "("))
         PL_TRY(pl_parse_assignments(parser, &arguments, &inits));
     PlLoc type_loc = pl_parser_loc(parser);
-    PL_TRY(pl_parse_colon_type(parser, &type));
-    if (type->kind != PL_TYPE_FUNCTION)
-        return pl_parser_error_at(parser, type_loc, "expected a function type");
-    PL_EXTEND(state->results, type->results);
+    PL_TRY(pl_parse_colon_function_type(parser, state, &type));
     PL_TRY(resolve_inits(parser, state, arguments, inits, type->inputs, type_loc));
     PL_TRY(pl_parse_region(parser, state, arguments));
     PL_TRY(pl_parse(parser, "do"));
@@ -249,10 +238,7 @@ static PlStatus parse_induction_variables(PlParser *parser, PlBlockArguments *va
     while (!pl_accept(parser, ")")) {
         if (variables->len)
             PL_TRY(pl_parse(parser, ","));
-        PlArgument variable = {0};
-        PL_TRY(pl_parse_argument(parser, false, &variable));
-        variable.type = pl_index_type(pl_parser_context(parser));
-        PL_PUSH(*variables, variable);
+        PL_TRY(pl_parse_induction_variable(parser, variables));
     }
     return PL_OK;
 }

@@ -1,4 +1,5 @@
 /* The custom forms of the vector dialect that no format string can say. */
+#include "dialect/syntax.h"
 #include "dialect/vector/hooks.h"
 #include "plumb/affine.h"
 #include "plumb/parser.h"
@@ -343,13 +344,8 @@ static PlStatus parse_punctuation(PlParser *parser, PlAttr **attr)
 /* (`%value : type`)? then `str "text"` and `punctuation <case>`, each optional, in either order */
 PlStatus pl_vector_parse_print(PlParser *parser, PlOpState *state)
 {
-    if (pl_parser_sees(parser, PL_NEXT_OPERAND)) {
-        PlOperandRef source;
-        PlType *type;
-        PL_TRY(pl_parse_operand(parser, &source));
-        PL_TRY(pl_parse_colon_type(parser, &type));
-        PL_TRY(pl_resolve(parser, state, source, type));
-    }
+    if (pl_parser_sees(parser, PL_NEXT_OPERAND))
+        PL_TRY(pl_parse_typed_operand(parser, state));
     for (;;) {
         bool is_string = pl_parser_at(parser, "str");
         if (!is_string && !pl_parser_at(parser, "punctuation"))
@@ -367,12 +363,8 @@ PlStatus pl_vector_parse_print(PlParser *parser, PlOpState *state)
 
 void pl_vector_print_print(PlPrinter *printer, const PlOp *op)
 {
-    if (op->num_operands) {
-        pl_print(printer, " ");
-        pl_print_value(printer, pl_op_operand(op, 0));
-        pl_print(printer, " : ");
-        pl_print_type(printer, pl_op_operand_type(op, 0));
-    }
+    if (op->num_operands)
+        pl_print_typed_operand(printer, pl_op_operand(op, 0));
     PlAttr *text = pl_op_attr(op, "stringLiteral");
     if (text) {
         pl_print(printer, " str ");

@@ -1,0 +1,18 @@
+/* Pieces of custom forms that several dialects have. */
+#pragma once
+
+#include "plumb/parser.h"
+#include "plumb/printer.h"
+
+/* `%value : type`, which is appended to the op's operands. */
+PlStatus pl_parse_typed_operand(PlParser *parser, PlOpState *state);
+/* The same after a space. */
+void pl_print_typed_operand(PlPrinter *printer, const PlValue *value);
+
+/* `: (inputs) -> results`, whose results become the op's. */
+PlStatus pl_parse_colon_function_type(PlParser *parser, PlOpState *state, PlType **type);
+/* ` -> (types)`, in parentheses even for one result; nothing for none. */
+void pl_print_result_list(PlPrinter *printer, const PlOp *op);
+
+/* Appends `%name`, of type index. */
+PlStatus pl_parse_induction_variable(PlParser *parser, PlBlockArguments *arguments);
