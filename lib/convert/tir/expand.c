@@ -6,6 +6,7 @@
 #include "dialect/tir/tir.h"
 #include "dialect/vector/vector.h"
 #include "plumb/loop_rewrites.h"
+#include "support/integer.h"
 
 static bool expand_let(PlConverter *cv, PlOp *op)
 {
@@ -93,7 +94,7 @@ static bool expand_floormod(PlConverter *cv, PlOp *op)
     PlBuilder *b = cv->builder;
     PlValue *lhs = pl_op_operand(op, 0), *rhs = pl_op_operand(op, 1);
     int64_t divisor;
-    if (pl_value_int(rhs, &divisor) && divisor > 0 && (divisor & (divisor - 1)) == 0)
+    if (pl_value_int(rhs, &divisor) && divisor > 0 && pl_is_power_of_two(divisor))
         return pl_convert_replace_with(
             cv, pl_build_binary(b, PL_ARITH_ANDI, lhs, pl_build_int(b, lhs->type, divisor - 1)));
     PlValue *quotient = pl_build_binary(b, PL_ARITH_FLOORDIVSI, lhs, rhs);
