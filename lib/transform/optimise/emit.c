@@ -5,6 +5,7 @@
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "plumb/text.h"
+#include "support/integer.h"
 
 enum { MAX_STACK_BYTES = 32 << 10, ALIGNMENT = 64 };
 
@@ -126,7 +127,7 @@ static PlValue *combine(PlEmitter *e, PlOpKind kind, PlValue *a, PlValue *b)
 
 static PlValue *floor_divide(PlEmitter *e, PlValue *value, int64_t by)
 {
-    if (by & (by - 1))
+    if (!pl_is_power_of_two(by))
         return combine(e, PL_ARITH_FLOORDIVSI, value, pl_build_index(&e->b, by));
     return combine(e, PL_ARITH_SHRSI, value, pl_build_index(&e->b, __builtin_ctzll((uint64_t)by)));
 }

@@ -1,6 +1,7 @@
 /* --optimise-loops: finds the nests of a function and takes each through the steps. */
 #include "dialect/affine/affine.h"
 #include "plumb/loops.h"
+#include "support/integer.h"
 #include "transform/optimise/steps.h"
 
 /* A nest's budget: about a second. Longer runs of loops are cut, so that the time stays linear. */
@@ -138,7 +139,7 @@ static PlPassResult optimise_function(const void *data, PlOp *function, PlAliase
 
 static bool is_power_of_two_in(int64_t value, int64_t least, int64_t greatest)
 {
-    return value >= least && value <= greatest && !(value & (value - 1));
+    return value >= least && value <= greatest && pl_is_power_of_two(value);
 }
 
 static PlPassResult run_optimise_loops(const PlPassRun *run, PlOps functions)
