@@ -70,6 +70,7 @@ ERRORS = [
     (update("addf", "vector<16385xf32>"), BUILD, "too many lanes"),
     (update("addf", "vector<2049x1xf32>"), BUILD, "too large for registers"),
     (update("muli", "i4097"), BUILD, "4096 bits"),
+    (update("addf", "vector<[2]xf64>"), ["opt", "--sanitize"], "scalable vector"),
 ]
 RESTRAINTS = [
     (

@@ -1,5 +1,6 @@
 /* --sanitize: instruments the functions of a lowered module, and adds what they share. */
 #include "convert/sanitize/private.h"
+#include "convert/vector/rows.h"
 #include "plumb/bufferize.h"
 #include "plumb/pass.h"
 
@@ -406,6 +407,9 @@ PlStatus pl_sanitize(PlOp *root, const PlSanitizeOptions *options)
         if (op->kind == root->kind || !pl_op_has(op, PL_SYMBOL))
             return pl_op_error(op,
                                "cannot be sanitized: a module may hold only functions and globals");
+    PL_EACH_NESTED_OP (op, root)
+        if (pl_op_has_scalable_type(op))
+            return pl_op_error(op, "cannot be sanitized: it has a scalable vector");
     if (pl_bufferize(root, NULL) == PL_PASS_FAILED)
         return PL_FAILED;
     PlBuilder builder = {ctx};
