@@ -49,7 +49,10 @@ static void print_later_term(PlPrinter *printer, PlExpr *term, const Leaves *lea
 
 static void print_leaf(PlPrinter *printer, PlExpr *leaf, const Leaves *leaves)
 {
-    if (leaf->kind == PL_EXPR_CONSTANT) {
+    if (leaf->kind == PL_EXPR_CONSTANT && leaf->value == INT64_MIN) {
+        /* A minus is an operator here, and this magnitude is no literal. */
+        pl_put(printer, "(-9223372036854775807 - 1)");
+    } else if (leaf->kind == PL_EXPR_CONSTANT) {
         pl_print_int(printer, leaf->value);
     } else if (!leaves) {
         pl_put(printer, leaf->kind == PL_EXPR_DIM ? "d" : "s");
