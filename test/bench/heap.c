@@ -1,4 +1,5 @@
 /* Counts the heap of a library that is linked with --wrap for each of these functions. */
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
 #include <malloc.h>
 #include <stdlib.h>
 
@@ -31,3 +32,4 @@ void __wrap_free(void *memory)
     live_bytes -= malloc_usable_size(memory);
     __real_free(memory);
 }
+// NOLINTEND(bugprone-reserved-identifier)

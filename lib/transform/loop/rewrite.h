@@ -52,4 +52,4 @@ bool pl_loop_split_groups(PlOp *loop, int64_t factor, const char *action, PlUnro
 void pl_promote_unrolled(PlUnrolled *parts);
 /* Clears the flags of a reduction's op that regrouping breaks: a partial result may overflow where
  * the whole did not, and an identity may be NaN or infinite. */
-void pl_drop_promises(PlOp *combiner);
+void pl_drop_promises(PlOp *op);
