@@ -1,5 +1,4 @@
-/* Who calls or mentions which `func.func`. It is in scratch memory, and goes stale as calls change.
- */
+/* Who calls or mentions which `func.func`, in scratch memory. It goes stale as calls change. */
 #pragma once
 
 #include "plumb/ir.h"

@@ -237,8 +237,7 @@ static void encode_complement(PlEncoder *e, PlApplied set, int side)
 
 /* Definitions */
 
-/* The range of an induction variable; no maps if it is not a signed index. A step of 0 is unknown.
- */
+/* An induction variable's range; no maps unless it is a signed index. A step of 0 is unknown. */
 static PlAffineRange range_of(const PlOp *loop, const PlValue *variable)
 {
     if (pl_op_dialect(loop) == PL_DIALECT_AFFINE)
@@ -445,8 +444,7 @@ static PlRows through_view(PlEncoder *e, const PlOp *view, PlRows subscripts, in
     return outer;
 }
 
-/* Whether two memrefs give equal subscripts, and only those, to one element throughout the scope.
- */
+/* Whether two memrefs give equal subscripts, and only those, to one element in all the scope. */
 static bool share_subscripts(const PlEncoder *e, const PlValue *a, const PlValue *b)
 {
     const PlOp *left = pl_value_def_if(a, PL_MEMREF_GET_GLOBAL);

@@ -175,8 +175,7 @@ static void translate_assignment(Translator *t, const Node *statement)
         read_annotation(t, statement->items.data[2], &how);
     if (!value && !how.dtype)
         FAIL(t, "this declaration needs a dtype or a value");
-    /* A declaration such as `T.local_scalar("int32")` yields a variable, which is not to be read.
-     */
+    /* A declaration such as `T.local_scalar("int32")` yields a variable, not to be read. */
     Term term = !value                     ? new_variable(t, how.dtype)
                 : value->kind == NODE_CALL ? pl_tvm_place(t, value)
                                            : pl_tvm_evaluate(t, value);
@@ -343,8 +342,7 @@ static Term call_jump(Translator *t, const Arguments *args)
     return (Term){TERM_NONE};
 }
 
-/* `T.LetStmt(value, var=name)` binds a name that was declared, and without `var` yields the value.
- */
+/* `T.LetStmt(value, var=name)` binds a declared name, and without `var` yields the value. */
 static Term call_let(Translator *t, const Arguments *args)
 {
     Term value = pl_tvm_required(t, args, args->data, "value");

@@ -25,8 +25,7 @@ typedef enum TermKind {
     TERM_SYMBOL,
     /* text. */
     TERM_STRING,
-    /* items. Those of a slice or a range are start, stop and step; `text` is a range's loop kind.
-     */
+    /* items. A slice or a range has start, stop and step; `text` is a range's loop kind. */
     TERM_TUPLE,
     TERM_SLICE,
     TERM_RANGE,
@@ -90,8 +89,7 @@ typedef struct Buffer {
     PlValue *memref;
     PlType *dtype;
     Terms shape;
-    /* In scalars, with the lanes as a last dimension. The offset is from the start of the memory.
-     */
+    /* In scalars, with the lanes as a last dimension. The offset is from the memory's start. */
     PlLayout layout;
     Pointer data;
 } Buffer;

@@ -276,8 +276,7 @@ void pl_linalg_print_rearrangement(PlPrinter *printer, const PlOp *op)
     pl_print_attrs(printer, op, name);
 }
 
-/* What the one op of a short form takes: a map's inputs, or a reduction's init and then the rest.
- */
+/* What the one op of a short form takes: a map's inputs, or a reduction's init and the rest. */
 static PlValues payload_operands(PlOpKind kind, PlValues args)
 {
     PlValues operands = {0};

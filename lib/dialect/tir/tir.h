@@ -9,8 +9,7 @@
  * - A symbolic size is a memref.dim cast to its integer type. cf.assert checks its other uses.
  * - A loop is an scf.for on i32 or i64, with the string PL_TIR_LOOP_KIND unless it is serial.
  * - Arithmetic wraps. That in subscripts, bounds and axes has `nsw`, so it can be read as affine.
- * - `T.where` is an scf.if around its tir.block. An allocation is freed where its scope ends.
- */
+ * - `T.where` is an scf.if around its tir.block. An allocation is freed where its scope ends. */
 #pragma once
 
 #include "dialect/op_table.h"

@@ -1,6 +1,5 @@
 /* --affine-scalrep: forwards stores and loads to later loads, and erases stores that nothing reads.
- * Each access looks up the earlier ones of its place, and searches the ops between for a conflict.
- */
+ * Each access looks up the earlier ones of its place, and looks for a conflict in between. */
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"

@@ -169,8 +169,7 @@ static void replace_returns(PlRegion *region, PlOpKind kind, PlBlocks successors
     }
 }
 
-/* Puts the ops of `copy` in its place if the region around it can hold them. Returns its results.
- */
+/* Puts the ops of `copy` in its place if the region there can hold them. Returns its results. */
 static PlValues dissolve(PlOp *copy)
 {
     PlRegion *region = pl_op_region(copy, 0);

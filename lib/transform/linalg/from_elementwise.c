@@ -1,5 +1,4 @@
-/* --convert-elementwise-to-linalg: arithmetic on whole tensors as linalg.generic, which can fuse.
- */
+/* --convert-elementwise-to-linalg: arithmetic on tensors as linalg.generic, which can fuse. */
 #include "dialect/linalg/linalg.h"
 #include "dialect/scf/scf.h"
 #include "dialect/tensor/tensor.h"

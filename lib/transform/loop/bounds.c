@@ -2,6 +2,7 @@
 #include "transform/loop/bounds.h"
 
 #include "dialect/memref/memref.h"
+#include "dialect/scf/scf.h"
 #include "dialect/scf/trip_count.h"
 
 PlApplied pl_bound_of(PlValue *value)
@@ -121,6 +122,12 @@ PlAffineRange pl_loop_range(const PlOp *loop)
     return (PlAffineRange){pl_affine_compose(pl_affine_applied(loop, PL_AFFINE_LOWER)),
                            pl_affine_compose(pl_affine_applied(loop, PL_AFFINE_UPPER)),
                            pl_affine_for_step(loop)};
+}
+
+bool pl_loop_trip_count(const PlOp *loop, uint64_t *count)
+{
+    return loop->kind == PL_SCF_FOR ? pl_scf_for_trip_count(loop, count)
+                                    : pl_affine_for_trip_count(loop, count);
 }
 
 void pl_loop_set_range(PlOp *loop, PlAffineRange range)

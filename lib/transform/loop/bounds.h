@@ -31,13 +31,14 @@ PlApplied pl_build_at_least(PlBuilder *builder, PlApplied upper, PlApplied floor
 
 /* The composed bounds and the step of an affine.for. */
 PlAffineRange pl_loop_range(const PlOp *loop);
+/* The number of turns of an affine.for or scf.for, if it is known. */
+bool pl_loop_trip_count(const PlOp *loop, uint64_t *count);
 void pl_loop_set_range(PlOp *loop, PlAffineRange range);
 /* Whether a bound of an affine.for divides by a symbol. It must then stay inside the loops and
  * conditions around it, which may be all that keeps the divisor positive. */
 bool pl_loop_bounds_may_trap(const PlOp *loop);
 /* Leaves the range one lower bound and a length that cannot wrap, with affine.max ops before `loop`
- * if need be. False, with
- * nothing built, if that would be no symbol. */
+ * if need be. False, with nothing built, if that would be no symbol. */
 bool pl_range_single_start(PlAffineRange *range, PlOp *loop);
 /* Replaces the results of any op and erases it. */
 void pl_loop_replace(PlOp *loop, PlValues results);

@@ -1,5 +1,6 @@
 /* --affine-loop-coalescing. The old variables are the digits of the new one. */
 #include "dialect/scf/scf.h"
+#include "transform/loop/poison.h"
 #include "transform/loop/rewrite.h"
 
 /* Whether `inner` takes over the values that `outer` carries and hands them straight back. */
@@ -47,9 +48,9 @@ static uint32_t mergeable_depth(PlOps band, const char **obstacle)
         for (uint32_t i = 0; loop->kind == PL_SCF_FOR && i < PL_FOR_FIRST_INIT; i++)
             if (pl_value_is_inside(pl_op_operand(loop, i), band.data[0]))
                 *obstacle = "a bound changes with a loop around it";
-        bool is_known = loop->kind == PL_SCF_FOR ? pl_scf_for_trip_count(loop, &count)
-                                                 : pl_affine_for_trip_count(loop, &count);
-        if (is_known &&
+        if (!*obstacle && k && pl_band_may_skip_poison(band, k))
+            *obstacle = "an inner bound may be poison";
+        if (pl_loop_trip_count(loop, &count) &&
             (__builtin_mul_overflow(product, PL_MAX(count, 1), &product) || product > INT64_MAX))
             *obstacle = "the number of turns does not fit in an index";
         if (*obstacle)

@@ -9,6 +9,5 @@ void pl_op_erase_with_feeders(PlOp *op);
 void pl_demote_symbols(PlOp *root);
 /* The ops of one kind in `root`, parents first, in scratch memory. */
 PlOps pl_ops_of_kind(const PlOp *root, PlOpKind kind);
-/* The value of an affine.apply, affine.min or affine.max, which is built only if it does not fold.
- */
+/* The value of an affine.apply, affine.min or affine.max, built only if it does not fold. */
 PlValue *pl_build_extremum(PlBuilder *builder, PlOpKind kind, PlApplied applied);

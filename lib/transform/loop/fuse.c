@@ -194,8 +194,7 @@ static PlVerdict check_fusion(PlAliases *aliases, Fusion *fusion)
 
 /* Merging */
 
-/* The set in which `variable` is at least `lower` and below `upper`, either of which may be none.
- */
+/* The set in which `variable` is at least `lower` and below `upper`; either may be none. */
 static PlApplied within(PlValue *variable, PlApplied lower, PlApplied upper)
 {
     PlContext *ctx = variable->type->ctx;

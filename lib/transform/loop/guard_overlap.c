@@ -15,8 +15,7 @@ static bool stays_in_place(const PlAccess *access, const PlOp *loop)
     return access->map && pl_value_is_fixed(access->memref, loop);
 }
 
-/* Whether only the arguments' overlap makes each turn reload an element that the last one stored.
- */
+/* Whether only the arguments' overlap makes each turn reload what the last one stored. */
 static bool accumulates_in_memory(PlAliases *aliases, const PlOp *loop)
 {
     PL_SCRATCH_SCOPE;

@@ -6,17 +6,33 @@
 #include "transform/loop/rewrite.h"
 #include "transform/loop/subscript.h"
 
-/* Pairs of accesses compared, for each access of a loop. This keeps the time linear. */
-enum { MAX_PAIRS_PER_ACCESS = 256 };
+/* How often each op that touches memory, and all that it holds, may be looked at in one loop. This
+ * keeps the time linear. */
+enum { MAX_VISITS = 256 };
+/* The copies of a load in an unrolled body share one verdict. This many are remembered. */
+enum { MAX_KNOWN_READS = 32 };
 /* An op is looked at again in each loop that it leaves, and may gain a test each time. */
 enum { MAX_LOOPS_AROUND = 32 };
+
+typedef struct Rivals {
+    PlOps ops;
+    /* Their number, with all that they hold. */
+    int64_t size;
+} Rivals;
+
+typedef struct KnownRead {
+    const PlOp *op;
+    PlVerdict verdict;
+} KnownRead;
 
 typedef struct Hoister {
     PlAliases *aliases;
     PlOp *loop;
     /* The ops of the body that touch memory, and those of them that write, once listed. */
-    PlOps touching, writing;
+    Rivals touching, writing;
     int64_t budget;
+    KnownRead reads[MAX_KNOWN_READS];
+    uint32_t num_reads;
     /* Whether the loop has a turn, once built. */
     PlValue *runs;
 } Hoister;
@@ -154,18 +170,38 @@ static void hoist_under_test(Hoister *hoister, PlOp *op)
 
 /* Memory */
 
+static void add_rival(Rivals *rivals, PlOp *op)
+{
+    PL_PUSH(rivals->ops, op);
+    for (const PlOp *at = op; at; at = pl_op_next_nested(at, op))
+        rivals->size++;
+}
+
 static void list_memory_ops(Hoister *hoister)
 {
     PL_EACH_REGION (region, hoister->loop) {
         PL_EACH_OP (op, region->first) {
             uint32_t effects = pl_op_effects(op);
             if (effects)
-                PL_PUSH(hoister->touching, op);
+                add_rival(&hoister->touching, op);
             if (effects & ~(uint32_t)(PL_READS | PL_ALLOCATES))
-                PL_PUSH(hoister->writing, op);
+                add_rival(&hoister->writing, op);
         }
     }
-    hoister->budget = (int64_t)hoister->touching.len * MAX_PAIRS_PER_ACCESS;
+    hoister->budget = hoister->touching.size * MAX_VISITS;
+}
+
+static PlVerdict check_against(const Hoister *hoister, PlOp *op, PlOps rivals)
+{
+    PL_SCRATCH_SCOPE;
+    PlOps others = {0};
+    PL_EACH (i, rivals)
+        if (rivals.data[i] != op && pl_op_parent(rivals.data[i]) == hoister->loop)
+            PL_PUSH(others, rivals.data[i]);
+    if (!others.len)
+        return (PlVerdict){PL_LEGAL};
+    PlReordering reordering = {hoister->loop, {.ops = {&op, 1}}, {.ops = others}};
+    return pl_check_reordering(hoister->aliases, &reordering);
 }
 
 /* Whether `op` may run before every other op of every turn, and only once. */
@@ -174,20 +210,19 @@ static bool may_pass_accesses(Hoister *hoister, PlOp *op, uint32_t effects)
     const char *action = "hoist";
     if ((effects & PL_READS) && (effects & PL_WRITES))
         return pl_refuse(op, action, "it may read what it wrote in the turn before");
-    if (!hoister->touching.len)
+    bool is_plain_read = !(effects & PL_WRITES) && !op->num_regions;
+    for (uint32_t i = 0; is_plain_read && i < PL_MIN(hoister->num_reads, MAX_KNOWN_READS); i++)
+        if (pl_ops_equivalent(hoister->reads[i].op, op, NULL))
+            return pl_verdict_allows(hoister->aliases, hoister->reads[i].verdict, op, action);
+    if (!hoister->touching.size)
         list_memory_ops(hoister);
-    PlOps rivals = effects & PL_WRITES ? hoister->touching : hoister->writing, others = {0};
-    hoister->budget -= rivals.len;
+    Rivals rivals = effects & PL_WRITES ? hoister->touching : hoister->writing;
+    hoister->budget -= rivals.size;
     if (hoister->budget < 0)
         return pl_refuse(op, action, "the loop has too many accesses to compare");
-    PL_SCRATCH_SCOPE;
-    PL_EACH (i, rivals)
-        if (rivals.data[i] != op && pl_op_parent(rivals.data[i]) == hoister->loop)
-            PL_PUSH(others, rivals.data[i]);
-    if (!others.len)
-        return true;
-    PlReordering reordering = {hoister->loop, {.ops = {&op, 1}}, {.ops = others}};
-    PlVerdict verdict = pl_check_reordering(hoister->aliases, &reordering);
+    PlVerdict verdict = check_against(hoister, op, rivals.ops);
+    if (is_plain_read)
+        hoister->reads[hoister->num_reads++ % MAX_KNOWN_READS] = (KnownRead){op, verdict};
     return pl_verdict_allows(hoister->aliases, verdict, op, action);
 }
 

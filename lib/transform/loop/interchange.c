@@ -1,5 +1,6 @@
 /* --affine-loop-interchange. Bounds that depend on other loops of the band become inequalities,
  * from which the variables are eliminated in the new order, innermost first. */
+#include "transform/loop/poison.h"
 #include "transform/loop/rewrite.h"
 
 #define ACTION "interchange"
@@ -79,8 +80,7 @@ static PlApplied bound_from(const Domain *domain, Splits splits)
                        domain->inputs.operands};
 }
 
-/* Takes the bounds of variable `k` out of the domain, which keeps what they imply for the others.
- */
+/* Takes the bounds of variable `k` out of the domain, keeping what they imply for the rest. */
 static bool eliminate(Domain *domain, uint32_t k, PlAffineRange *range)
 {
     Splits lower = {0}, upper = {0};
@@ -167,6 +167,8 @@ bool pl_band_interchange(PlAliases *aliases, PlOps band, PlInts order)
             return pl_refuse(band.data[k], ACTION, "a loop carries a value from turn to turn");
         if (k && pl_loop_bounds_may_trap(band.data[k]))
             return pl_refuse(band.data[k], ACTION, "an inner bound may divide by zero");
+        if (k && pl_band_may_skip_poison(band, k))
+            return pl_refuse(band.data[k], ACTION, "an inner bound may be poison");
         PL_PUSH(ranges, pl_loop_range(band.data[k]));
     }
     PlAttr *schedule = pl_projection_map(pl_op_context(root), band.len, order);

@@ -66,6 +66,17 @@ void pl_loop_wrap(PlOp *loop, PlOp *wrapper, PlBlock *block)
     pl_build_affine_yield(&builder, pl_op_results(loop));
 }
 
+PlOp *pl_loop_version(PlOp *loop, PlApplied condition, uint32_t branch)
+{
+    PlBuilder builder = pl_builder_before(loop);
+    PlOp *choice = pl_build_affine_if(&builder, condition, pl_op_result_types(loop), true);
+    pl_loop_wrap(loop, choice, pl_op_body(choice, branch));
+    pl_builder_set_end(&builder, pl_op_body(choice, !branch));
+    PlOp *copy = pl_build_clone(&builder, loop, NULL);
+    pl_build_affine_yield(&builder, pl_op_results(copy));
+    return copy;
+}
+
 PlOps pl_plain_band(PlOp *loop)
 {
     PlOps band = pl_perfect_band(loop);

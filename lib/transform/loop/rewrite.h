@@ -22,9 +22,10 @@ bool pl_loop_may_grow(const PlOp *loop, uint64_t copies, const char *action);
 PlOp *pl_build_loop_like(PlBuilder *builder, const PlOp *loop, PlAffineRange range, PlValues inits);
 /* `variable + offset`. */
 PlValue *pl_build_offset(PlBuilder *builder, PlValue *variable, int64_t offset);
-/* Moves `loop` into `block`, the empty body of `wrapper`, which yields and takes over its results.
- */
+/* Moves `loop` into `block`, the empty body of `wrapper`, which then yields its results. */
 void pl_loop_wrap(PlOp *loop, PlOp *wrapper, PlBlock *block);
+/* Moves `loop` into branch 0 or 1 of a new affine.if, and returns its copy in the other. */
+PlOp *pl_loop_version(PlOp *loop, PlApplied condition, uint32_t branch);
 
 typedef PL_LIST(PlOps) PlBands;
 

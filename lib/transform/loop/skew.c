@@ -1,9 +1,25 @@
 /* --affine-loop-skew. */
 #include "transform/loop/rewrite.h"
+#include "transform/loop/room.h"
 
 #include <inttypes.h>
 
 enum { MAX_CHOSEN_FACTOR = 8 };
+
+/* The loops from `outer` to `inner`, after those of which `outer` continues the perfect band: a
+ * test goes around them all, and so leaves that band perfect. */
+static PlOps loops_down_to(PlOp *outer, PlOp *inner)
+{
+    while (pl_op_is(pl_op_parent(outer), PL_AFFINE_FOR) && !outer->prev && !outer->next->next)
+        outer = pl_op_parent(outer);
+    PlOps upwards = {0}, loops = {0};
+    for (PlOp *op = inner; op != pl_op_parent(outer); op = pl_op_parent(op))
+        if (op->kind == PL_AFFINE_FOR)
+            PL_PUSH(upwards, op);
+    for (uint32_t i = upwards.len; i-- > 0;)
+        PL_PUSH(loops, upwards.data[i]);
+    return loops;
+}
 
 bool pl_loop_skew(PlOp *outer, PlOp *inner, int64_t factor)
 {
@@ -12,6 +28,10 @@ bool pl_loop_skew(PlOp *outer, PlOp *inner, int64_t factor)
     if (!factor)
         return false;
     PL_SCRATCH_SCOPE;
+    PlRoom room = {loops_down_to(outer, inner), .outer = outer, .factor = factor};
+    if (!pl_room_plan(&room, "skew"))
+        return false;
+    pl_room_guard(&room);
     PlApplied shift = pl_bound_of(pl_affine_for(outer).variable);
     PlAffineRange range = pl_loop_range(inner);
     pl_loop_set_range(inner, (PlAffineRange){pl_bound_add(range.lower, factor, shift),

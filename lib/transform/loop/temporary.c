@@ -58,8 +58,7 @@ static uint32_t find_digit(const Producer *producer, PlApplied subscript, int64_
 }
 
 /* A subscript of the store must be a constant plus digits in a mixed radix, each a loop's variable
- * that counts in ones. Then it passes once over a run of elements, and tells which turn wrote each.
- */
+ * that counts in ones. Then it covers a run of elements once, and tells each one's turn. */
 static bool invert_subscript(Producer *producer, PlApplied subscript, uint32_t dimension)
 {
     PlExpr *position = pl_expr_dim(subscript.map->ctx, dimension);

@@ -1,5 +1,7 @@
 /* --affine-loop-tile. The old loops stay, as the loops within a tile. */
+#include "transform/loop/poison.h"
 #include "transform/loop/rewrite.h"
+#include "transform/loop/room.h"
 
 enum { DEFAULT_SIZE = 4, LARGEST_CHOSEN_SIZE = 256 };
 
@@ -15,8 +17,7 @@ typedef struct Level {
 
 typedef PL_LIST(Level) Levels;
 
-/* For each dimension of a bound, the least and the greatest value in a tile; NULL if it is fixed.
- */
+/* For each dimension of a bound, its least and greatest value in a tile; NULL if it is fixed. */
 typedef struct Box {
     PlExpr **ends[2];
 } Box;
@@ -35,9 +36,7 @@ static bool varies(PlExpr *expr, const Box *box)
     return false;
 }
 
-/* An expression that is at least, or else at most, `expr` throughout the box; NULL if none is
- * known.
- */
+/* An expression that is at least, or else at most, `expr` all over the box; NULL if unknown. */
 static PlExpr *extreme(PlExpr *expr, const Box *box, bool is_high)
 {
     if (!varies(expr, box))
@@ -61,9 +60,7 @@ static PlExpr *extreme(PlExpr *expr, const Box *box, bool is_high)
     return lhs ? pl_expr_binary(expr->kind, lhs, expr->rhs) : NULL;
 }
 
-/* The extreme of each result of `bound` over one tile of the `outer` loops; no map if there is
- * none.
- */
+/* The extreme of each result of `bound` over one tile of the `outer` loops, or else no map. */
 static PlApplied over_tile(PlApplied bound, Levels outer, bool is_high)
 {
     PlAttr *map = bound.map;
@@ -91,8 +88,9 @@ static PlApplied over_tile(PlApplied bound, Levels outer, bool is_high)
     return pl_affine_canonicalize((PlApplied){map, operands});
 }
 
-static bool plan(PlOps band, PlInts sizes, Levels levels)
+static bool plan(PlOps band, PlInts sizes, Levels levels, PlRoom *room)
 {
+    bool may_be_empty = false;
     PL_EACH (k, band) {
         Level *level = &levels.data[k];
         *level = (Level){band.data[k], pl_loop_range(band.data[k])};
@@ -106,10 +104,14 @@ static bool plan(PlOps band, PlInts sizes, Levels levels)
         /* A tile of two loops or more may be empty. */
         if (k > 1 && pl_loop_bounds_may_trap(level->loop))
             return pl_refuse(level->loop, "tile", "an inner bound may divide by zero");
+        if (may_be_empty && pl_band_may_skip_poison(band, k))
+            return pl_refuse(level->loop, "tile", "an inner bound may be poison");
+        may_be_empty |= level->start_varies || pl_bound_varies_in(range.upper, band.data[0]);
         if (level->start_varies && range.step > 1 && range.lower.map->exprs.len > 1)
             return pl_refuse(level->loop, "tile", "a strided loop starts at a moving maximum");
+        PL_PUSH(room->spans, level->span);
     }
-    return true;
+    return pl_room_plan(room, "tile");
 }
 
 /* Wraps the band in the loops over tiles. */
@@ -171,24 +173,20 @@ static PlOps separate_full_tiles(PlOp *root, PlApplied margins)
     PlAttr *map = margins.map;
     margins.map = pl_set_attr(map->ctx, map->num_dims, map->num_symbols, map->exprs,
                               PL_ZEROS(PlInts, map->exprs.len));
-    PlBuilder builder = pl_builder_before(root);
-    PlOp *choice = pl_build_affine_if(&builder, margins, pl_op_result_types(root), true);
-    pl_loop_wrap(root, choice, pl_op_body(choice, 1));
-    pl_builder_set_end(&builder, pl_op_body(choice, 0));
-    PlOp *copy = pl_build_clone(&builder, root, NULL);
-    pl_build_affine_yield(&builder, pl_op_results(copy));
-    return pl_perfect_band(copy);
+    return pl_perfect_band(pl_loop_version(root, margins, 1));
 }
 
 bool pl_band_tile(PlAliases *aliases, PlOps band, PlInts sizes, bool separate, PlOps *tiled)
 {
     PlOp *root = band.data[0];
     Levels levels = PL_ZEROS(Levels, band.len);
-    if (!plan(band, sizes, levels) ||
+    PlRoom room = {band};
+    if (!plan(band, sizes, levels, &room) ||
         (aliases &&
          !pl_verdict_allows(aliases, pl_check_permutable(aliases, band, NULL), root, "tile")))
         return false;
 
+    pl_room_guard(&room);
     PlOps loops = {0};
     build_tile_loops(levels, &loops);
     bool *is_even = PL_SCRATCH(bool, levels.len);

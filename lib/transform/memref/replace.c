@@ -322,9 +322,7 @@ static void apply_edit(const Plan *plan, const Edit *edit)
         pl_op_set_attr(op, "alignment", NULL);
 }
 
-/* Editing a memref's subscripts shifts the operands after them, so within an op the last goes
- * first.
- */
+/* Editing a memref's subscripts shifts the operands after them, so an op's last goes first. */
 static int compare_edits(const void *left, const void *right)
 {
     const Edit *a = left, *b = right;
