@@ -26,6 +26,8 @@ struct PlAliases {
     /* For the dependence analysis: its solver, and the work that it has done. */
     struct isl_ctx *isl;
     int64_t spent;
+    /* Set by a pass that asks about each access, and so may spend less on the whole. */
+    bool is_thrifty;
 };
 
 /* NULL unless `op` is a direct call, with the arguments as its operands, to a known function. */

@@ -8,6 +8,8 @@
 #include <isl/val.h>
 
 enum { MAX_COLUMNS = 160, MAX_CHOICES = 12, ISL_OPERATIONS = 50000, COST_OF_ISL = 100 };
+/* isl multiplies the choices out, and pays for each case until its own budget ends. */
+enum { COST_OF_CASE = 16, MAX_CASES = 512 };
 
 isl_ctx *pl_isl(PlAliases *aliases, unsigned long operations)
 {
@@ -88,7 +90,10 @@ PlSolutions pl_system_solve(PlAliases *aliases, const PlSystem *system, int64_t 
     if (cheap == PL_NO_SOLUTION || (cheap == PL_SOME_SOLUTION && !system->choices.len))
         return cheap;
 
-    *budget -= COST_OF_ISL;
+    int64_t cases = 1;
+    PL_EACH (i, system->choices)
+        cases = PL_MIN(cases * system->choices.data[i].len, MAX_CASES);
+    *budget -= COST_OF_ISL + (COST_OF_CASE * (cases - 1));
     isl_set *set = solutions(pl_isl(aliases, ISL_OPERATIONS), system);
     isl_bool is_empty = isl_set_is_empty(set);
     isl_set_free(set);

@@ -13,6 +13,7 @@
 enum {
     BUDGET = 60000,
     BUDGET_PER_OP = 40,
+    THRIFTY_DIVISOR = 20,
     PAIR_BUDGET = 1000,
     PAIRS_PER_SYSTEM = 32,
     ISL_OPERATIONS = 200000
@@ -156,8 +157,9 @@ PlVerdict pl_check_reordering(PlAliases *aliases, const PlReordering *reordering
     const PlOp *scope = reordering->scope;
     int64_t ops =
         pl_store_limits(scope->num_regions ? pl_op_region(scope, 0)->store : scope->store).ops;
-    int64_t allowed =
-        PL_MIN(BUDGET, (2 * (int64_t)BUDGET) + (BUDGET_PER_OP * ops) - aliases->spent);
+    int64_t allowance = ((2 * (int64_t)BUDGET) + (BUDGET_PER_OP * ops)) /
+                        (aliases->is_thrifty ? THRIFTY_DIVISOR : 1);
+    int64_t allowed = PL_MIN(BUDGET, allowance - aliases->spent);
     int64_t left = allowed;
     PlVerdict verdict = check_accesses(aliases, reordering, &left);
     aliases->spent += PL_MAX(allowed, 0) - PL_MAX(left, 0);

@@ -1,4 +1,5 @@
 /* --loop-invariant-code-motion and --affine-loop-invariant-code-motion. */
+#include "analysis/alias.h"
 #include "dialect/scf/scf.h"
 #include "dialect/ub/ub.h"
 #include "plumb/loop_rewrites.h"
@@ -282,6 +283,7 @@ static bool is_shallow(const PlOp *loop)
 
 static PlPassResult hoist_in(PlOp *function, PlAliases *aliases, bool only_affine)
 {
+    aliases->is_thrifty = true;
     PlOps loops = {0};
     PL_EACH_NESTED_OP (op, function)
         if (pl_op_has(op, PL_LOOP) && (!only_affine || pl_op_dialect(op) == PL_DIALECT_AFFINE) &&

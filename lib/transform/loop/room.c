@@ -5,7 +5,8 @@
 #include "transform/loop/poison.h"
 #include "transform/loop/rewrite.h"
 
-/* Three numbers within max_roomy of zero have a sum that fits. A tested value is within max_tested. */
+/* Three numbers within max_roomy of zero have a sum that fits. A tested value is within max_tested.
+ */
 static const int64_t max_roomy = (int64_t)1 << 61, max_tested = (int64_t)1 << 32;
 
 typedef struct Survey {
@@ -99,9 +100,9 @@ static bool survey_loop(Survey *survey, uint32_t k, PlBounds shift)
         PlBounds one = result_bounds(survey, range.upper, i);
         if ((shift.min < 0 && one.min < -max_roomy) ||
             (range.upper.map->exprs.len > 1 && one.max > max_roomy &&
-             (shift.max > 0 || (room->spans.len && pl_bound_varies_in(
-                                                       pl_bound_result(range.upper, i),
-                                                       room->band.data[0])))))
+             (shift.max > 0 ||
+              (room->spans.len &&
+               pl_bound_varies_in(pl_bound_result(range.upper, i), room->band.data[0])))))
             return false;
         end = PL_MIN(end, (__int128)one.max);
     }
