@@ -5,8 +5,7 @@
 #include "transform/loop/poison.h"
 #include "transform/loop/rewrite.h"
 
-/* Three numbers within max_roomy of zero have a sum that fits. A tested value is within max_tested.
- */
+/* Three numbers within `max_roomy` of zero have a sum that fits. */
 static const int64_t max_roomy = (int64_t)1 << 61, max_tested = (int64_t)1 << 32;
 
 typedef struct Survey {
