@@ -43,7 +43,11 @@ class Bench:
         return name
 
     def run(self, command: str, status: int = 0) -> Cost:
-        return self.measure(command, status, None) or sys.exit(f"failed: {command}")
+        cost = self.measure(command, status, subprocess.DEVNULL)
+        if not cost:
+            self.measure(command, status, None)  # Once more, to show what it says.
+            sys.exit(f"failed: {command}")
+        return cost
 
     def attempt(self, command: str) -> Cost | None:
         """For a command that may fail, which it does in silence, or take over a minute."""

@@ -73,5 +73,6 @@ def run(bench: Bench) -> None:
         if bench.wants(name):
             ours, theirs = bench.best(f"plumb {arguments}", peer)
             times = [milliseconds(cost.seconds) for cost in (ours, theirs)]
-            memory = [f"{cost.megabytes:.0f}" for cost in (ours, theirs)]
+            # A child's peak counts this process from before it starts, which hides a small job's.
+            memory = [f"{cost.megabytes:.0f}" if large in peer else "" for cost in (ours, theirs)]
             row(name, *times, ratio(theirs.seconds / ours.seconds), *memory)

@@ -185,8 +185,11 @@ def time_passes(bench: Bench) -> None:
         tenth, whole = bench.best(*(f"plumb opt {file} {flag}" for file in files))
         peer = ["", ""]
         if flag in SHARED_PASSES:
-            seconds = bench.best(f"mlir-opt {files[1]} {flag}")[0].seconds
-            peer = [milliseconds(seconds), ratio(seconds / whole.seconds)]
+            command = f"mlir-opt {files[1]} {flag}"
+            peer = ["over a minute", ""]
+            if bench.attempt(command):
+                seconds = bench.best(command)[0].seconds
+                peer = [milliseconds(seconds), ratio(seconds / whole.seconds)]
         growth = ratio(whole.seconds / tenth.seconds)
         row(f"`{flag.split('=')[0]}`", milliseconds(whole.seconds), growth, *peer)
 
