@@ -430,6 +430,10 @@ PlRegion *pl_region_create(PlStore *store);
 void pl_region_splice(PlRegion *from, PlRegion *to, PlBlock *before);
 /** The blocks that the entry reaches, in reverse post-order, in scratch memory. */
 PlBlocks pl_region_reachable_blocks(const PlRegion *region);
+/** The others, in the region's order, in scratch memory. */
+PlBlocks pl_region_unreachable_blocks(const PlRegion *region);
+/** Erases blocks that may refer to one another, but to which nothing else does. */
+void pl_blocks_erase(PlBlocks blocks);
 
 static inline bool pl_region_has_one_block(const PlRegion *region)
 {

@@ -177,15 +177,6 @@ void pl_edit_inline_region(PlEditor *editor, PlOp *op)
             return;
 }
 
-static void erase_blocks(PlBlocks blocks)
-{
-    PL_EACH (i, blocks)
-        PL_EACH_OP (op, blocks.data[i])
-            pl_op_drop_references(op);
-    PL_EACH (i, blocks)
-        pl_block_erase(blocks.data[i]);
-}
-
 void pl_edit_clear_region(PlEditor *editor, PlOp *op)
 {
     PL_EACH_REGION (region, op) {
@@ -194,7 +185,7 @@ void pl_edit_clear_region(PlEditor *editor, PlOp *op)
         PlBlocks blocks = {0};
         PL_EACH_BLOCK (block, region)
             PL_PUSH(blocks, block);
-        erase_blocks(blocks);
+        pl_blocks_erase(blocks);
     }
 }
 
@@ -266,18 +257,6 @@ void pl_edit_simplify_map(PlEditor *editor, PlOp *op)
     }
 }
 
-static void erase_unreachable_blocks(PlRegion *region)
-{
-    PL_AUTO_MAP PlMap is_reached = {0};
-    PlBlocks reached = pl_region_reachable_blocks(region), others = {0};
-    PL_EACH (i, reached)
-        pl_map_set(&is_reached, reached.data[i], region);
-    PL_EACH_BLOCK (block, region)
-        if (!pl_map_get(&is_reached, block))
-            PL_PUSH(others, block);
-    erase_blocks(others);
-}
-
 /* Whether control can leave the region from `start` without passing `avoided`. */
 static bool reaches_exit(PlBlock *start, const PlBlock *avoided)
 {
@@ -319,7 +298,7 @@ void pl_edit_take_branch(PlEditor *editor, PlOp *op)
             has_changed = true;
         }
         if (has_changed || (region->first != region->last && pl_edit_here(editor)))
-            erase_unreachable_blocks(region);
+            pl_blocks_erase(pl_region_unreachable_blocks(region));
     }
 }
 

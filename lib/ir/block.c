@@ -236,3 +236,24 @@ PlBlocks pl_region_reachable_blocks(const PlRegion *region)
     }
     return order;
 }
+
+PlBlocks pl_region_unreachable_blocks(const PlRegion *region)
+{
+    PL_AUTO_MAP PlMap is_reached = {0};
+    PlBlocks reached = pl_region_reachable_blocks(region), others = {0};
+    PL_EACH (i, reached)
+        pl_map_set(&is_reached, reached.data[i], region);
+    PL_EACH_BLOCK (block, region)
+        if (!pl_map_get(&is_reached, block))
+            PL_PUSH(others, block);
+    return others;
+}
+
+void pl_blocks_erase(PlBlocks blocks)
+{
+    PL_EACH (i, blocks)
+        PL_EACH_OP (op, blocks.data[i])
+            pl_op_drop_references(op);
+    PL_EACH (i, blocks)
+        pl_block_erase(blocks.data[i]);
+}

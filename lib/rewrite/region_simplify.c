@@ -4,15 +4,9 @@
 
 static bool erase_unreachable(PlRewriter *rw, PlRegion *region)
 {
-    PL_AUTO_MAP PlMap reached = {0};
-    PlBlocks order = pl_region_reachable_blocks(region), dead = {0};
-    PL_EACH (i, order)
-        pl_map_set(&reached, order.data[i], order.data[i]);
-    PL_EACH_BLOCK (block, region) {
-        if (pl_map_get(&reached, block))
-            continue;
-        PL_PUSH(dead, block);
-        PL_EACH_OP (op, block) {
+    PlBlocks dead = pl_region_unreachable_blocks(region);
+    PL_EACH (i, dead) {
+        PL_EACH_OP (op, dead.data[i]) {
             pl_rewriter_will_change(rw, op);
             pl_op_drop_references(op);
         }

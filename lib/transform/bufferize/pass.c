@@ -148,29 +148,13 @@ static PlValues build_choice(PlBuilder *builder, const PlOp *select)
     return pl_op_results(choice);
 }
 
-static void erase_unreachable_blocks(PlRegion *region)
-{
-    PlBlocks reachable = pl_region_reachable_blocks(region), dead = {0};
-    PL_AUTO_MAP PlMap is_reached = {0};
-    PL_EACH (i, reachable)
-        pl_map_set(&is_reached, reachable.data[i], region);
-    PL_EACH_BLOCK (block, region)
-        if (!pl_map_get(&is_reached, block)) {
-            PL_PUSH(dead, block);
-            PL_EACH_OP (op, block)
-                pl_op_drop_references(op);
-        }
-    PL_EACH (i, dead)
-        pl_block_erase(dead.data[i]);
-}
-
 static PlWalkAction restate(void *data, PlOp *op)
 {
     PL_SCRATCH_SCOPE;
     const PlBufferizer *b = data;
     PL_EACH_REGION (region, op)
         if (region->first != region->last)
-            erase_unreachable_blocks(region);
+            pl_blocks_erase(pl_region_unreachable_blocks(region));
     if (!selects_whole_tensors(op) && !reduces_with_tensors(b, op))
         return PL_WALK_ADVANCE;
     PlBuilder builder = pl_builder_before(op);
