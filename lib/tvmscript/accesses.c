@@ -349,10 +349,9 @@ static Term elements_from(Translator *t, Term buffer, Term begin, PlType *dtype)
 
 static Term reshape(Translator *t, const Buffer *buffer, Terms sizes)
 {
-    PlType *dtype = buffer->dtype;
     if (!pl_memref_is_contiguous(buffer->memref->type) && buffer->memref->type->layout)
         FAIL(t, "only a contiguous buffer can be viewed in another shape");
-    return pl_tvm_view(t, (Pointer){buffer->data.memref, buffer->layout.offset}, dtype,
+    return pl_tvm_view(t, start_of(buffer), buffer->dtype,
                        sizes.len == 1 ? pl_tvm_members(sizes.data[0]) : sizes, (Terms){0},
                        (Term){0});
 }
@@ -370,8 +369,7 @@ Term pl_tvm_call_method(Translator *t, Term object, const Arguments *args)
     if (pl_str_is(name, "view"))
         return reshape(t, buffer, args->positional);
     if (pl_str_is(name, "access_ptr"))
-        return pointer_into(t, (Pointer){buffer->data.memref, buffer->layout.offset}, buffer->dtype,
-                            pl_tvm_optional(args, 3, "offset"));
+        return pointer_into(t, start_of(buffer), buffer->dtype, pl_tvm_optional(args, 3, "offset"));
     Term begin = pl_tvm_required(t, args, 0, "begin");
     if (pl_str_is(name, "ptr_to"))
         return address_of_element(t, pl_tvm_element(t, object, pl_tvm_members(begin)));

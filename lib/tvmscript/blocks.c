@@ -24,7 +24,7 @@ static Term add_axis(Translator *t, char kind, Term value, Term min, Term extent
     if (dtype->kind != PL_TYPE_INT)
         FAIL(t, "an axis needs integers, not %s", pl_tvm_dtype_name(dtype));
     PlValue *position = pl_tvm_cast(t, value, dtype);
-    PL_PUSH(block->values, is_signed(dtype) ? pl_tvm_without_overflow(position) : position);
+    PL_PUSH(block->values, is_signed(dtype) ? pl_tvm_without_overflow(t, position) : position);
     PL_PUSH(block->mins, pl_tvm_cast(t, min, dtype));
     PL_PUSH(block->extents, pl_tvm_cast(t, extent, dtype));
     PL_PUSH(block->kinds, kind);
@@ -138,7 +138,7 @@ void pl_tvm_block(Translator *t, const Node *with, PlStr name)
         const Node *predicate =
             pl_tvm_argument_node(t, &(Arguments){where, pl_str("T.where")}, 0, "predicate");
         PlValue *holds =
-            pl_tvm_without_overflow(pl_tvm_condition(t, pl_tvm_evaluate(t, predicate)));
+            pl_tvm_without_overflow(t, pl_tvm_condition(t, pl_tvm_evaluate(t, predicate)));
         t->builder = pl_builder_inside(&outside,
                                        pl_build_scf_if(&t->builder, holds, (PlTypes){0}, false), 0);
         pl_builder_set_before(&t->builder, pl_build_scf_yield(&t->builder, (PlValues){0}));

@@ -110,6 +110,9 @@ static Terms read_sizes(Translator *t, Term sizes)
 
 static Declaration read_declaration(Translator *t, const Arguments *args, PlType *default_dtype)
 {
+    pl_tvm_check_keywords(t, args,
+                          "shape|dtype|data|strides|elem_offset|byte_offset|layout|scope|align|"
+                          "offset_factor|buffer_type|axis_separators|allocated_addr|buffer_name");
     Term dtype = pl_tvm_optional(args, 1, "dtype");
     Declaration d = {dtype.kind == TERM_NONE ? default_dtype : pl_tvm_dtype(t, dtype)};
     d.shape = read_sizes(t, pl_tvm_required(t, args, 0, "shape"));
@@ -243,6 +246,16 @@ Pointer pl_tvm_pointer(Translator *t, Term term, PlType *element)
 
 /* Views and allocations */
 
+PlMixed pl_tvm_layout_end(const PlIndexMath *math, PlLayout layout)
+{
+    PlMixed end = pl_mixed_add(math, layout.offset, pl_mixed_int(1));
+    PL_EACH (i, layout.sizes) {
+        PlMixed last = pl_mixed_add(math, layout.sizes.data[i], pl_mixed_int(-1));
+        end = pl_mixed_add(math, end, pl_mixed_mul(math, last, layout.strides.data[i]));
+    }
+    return end;
+}
+
 /* Only memory that was declared as bytes can be read as another type. */
 static Pointer retype_bytes(Translator *t, Pointer data, PlType *element, PlLayout layout)
 {
@@ -251,11 +264,7 @@ static Pointer retype_bytes(Translator *t, Pointer data, PlType *element, PlLayo
         FAIL(t, "memory of %s cannot be viewed as %s: declare it as int8 or uint8",
              pl_tvm_dtype_name(stored), pl_tvm_dtype_name(element));
     PlIndexMath math = pl_arith_index_math(&t->builder);
-    PlMixed count = pl_mixed_add(&math, layout.offset, pl_mixed_int(1));
-    PL_EACH (i, layout.sizes) {
-        PlMixed last = pl_mixed_add(&math, layout.sizes.data[i], pl_mixed_int(-1));
-        count = pl_mixed_add(&math, count, pl_mixed_mul(&math, last, layout.strides.data[i]));
-    }
+    PlMixed count = pl_tvm_layout_end(&math, layout);
     PlMixed bytes = pl_mixed_mul(&math, count, pl_mixed_int((int64_t)pl_element_bytes(element)));
     bytes = pl_mixed_add(&math, data.offset, bytes);
     PlValue *flat = pl_build_reinterpret_cast(
@@ -289,7 +298,11 @@ static Term allocate(Translator *t, const Declaration *d)
 {
     PlIndexMath math = pl_arith_index_math(pl_tvm_builder(t));
     if (d->strides.len && d->shape.len) {
-        Term count = pl_tvm_binary(t, OP_MULTIPLY, d->shape.data[0], d->strides.data[0]);
+        Term count = int_term(0);
+        PL_EACH (i, d->shape)
+            count =
+                pl_tvm_binary(t, OP_MAX, count,
+                              pl_tvm_binary(t, OP_MULTIPLY, d->shape.data[i], d->strides.data[i]));
         Term storage = allocate(t, &(Declaration){d->dtype, TERMS(count)});
         return pl_tvm_view(t, storage.buffer->data, d->dtype, d->shape, d->strides, (Term){0});
     }
@@ -328,19 +341,21 @@ static Term allocate_memory(Translator *t, const Arguments *args)
     return pl_tvm_pointer_term(allocate(t, &d).buffer->data);
 }
 
-static void add_constants(Translator *t, Term data, PlType *dtype, PlAttrs *elements)
+/* Tuples may share members, so `*budget` limits how many are visited. */
+static void add_constants(Translator *t, Term data, PlType *dtype, PlAttrs *elements,
+                          size_t *budget)
 {
+    if (--*budget == 0)
+        FAIL(t, "this repeats its data too often");
     if (data.kind == TERM_TUPLE) {
         pl_py_descend(&t->reader, t->builder.loc);
         PL_EACH (i, data.items)
-            add_constants(t, data.items.data[i], dtype, elements);
+            add_constants(t, data.items.data[i], dtype, elements, budget);
         t->reader.depth--;
         return;
     }
     if (data.kind != TERM_INT && data.kind != TERM_FLOAT)
         FAIL(t, "constant data must be literals");
-    if (elements->len > t->reader.source->text.len + MAX_TUPLE)
-        FAIL(t, "this repeats its data too often");
     PlValue *constant = pl_tvm_cast(t, data, dtype);
     PL_PUSH(*elements, pl_value_constant(constant));
     pl_op_erase(pl_value_def(constant));
@@ -353,7 +368,8 @@ static Term allocate_constant(Translator *t, const Arguments *args)
     PlBuilder top = *pl_tvm_builder(t);
     PlType *type = memref_type(&d, declared_layout(t, &(PlIndexMath){0}, &d));
     PlAttrs elements = {0};
-    add_constants(t, pl_tvm_required(t, args, 0, "data"), d.dtype, &elements);
+    size_t budget = t->reader.source->text.len + (size_t)2 * MAX_TUPLE;
+    add_constants(t, pl_tvm_required(t, args, 0, "data"), d.dtype, &elements, &budget);
     if (pl_shape_count(type->shape) != elements.len)
         FAIL(t, "the extents must be constants that hold exactly these %u numbers", elements.len);
     PlStr name = pl_str(pl_scratch_format("constant.%u", t->constants++));

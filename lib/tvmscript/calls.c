@@ -7,6 +7,8 @@
 
 Term pl_tvm_call(Translator *t, PlStr callee, Call call)
 {
+    const Function *function = pl_tvm_find_function(t, callee);
+    call.result = function ? function->result : call.result;
     PlTypes results = {0};
     Terms given = call.arguments;
     call.arguments = (Terms){0};
@@ -33,9 +35,7 @@ Term pl_tvm_call(Translator *t, PlStr callee, Call call)
 
 static Pointer pointer_to(Term memory)
 {
-    return memory.kind == TERM_POINTER
-               ? *memory.pointer
-               : (Pointer){memory.buffer->data.memref, memory.buffer->layout.offset};
+    return memory.kind == TERM_POINTER ? *memory.pointer : start_of(memory.buffer);
 }
 
 static PlValue *c_pointer(Translator *t, Pointer pointer)
@@ -55,16 +55,14 @@ static PlValue *raw_pointer(Translator *t, Pointer pointer)
 {
     PlIndexMath math = pl_arith_index_math(&t->builder);
     PlValue *memref = pointer.memref;
-    PlOp *metadata = pl_build_metadata(&t->builder, memref);
+    PlValues metadata = pl_op_results(pl_build_metadata(&t->builder, memref));
     uint32_t rank = memref->type->shape.len;
-    PlMixed size = pl_mixed_add(&math, pl_mixed_opaque(pl_op_result(metadata, 1)), pl_mixed_int(1));
+    PlLayout whole = {pl_mixed_opaque(metadata.data[1])};
     for (uint32_t i = 0; i < rank; i++) {
-        PlMixed last =
-            pl_mixed_add(&math, pl_mixed_opaque(pl_op_result(metadata, 2 + i)), pl_mixed_int(-1));
-        size = pl_mixed_add(
-            &math, size,
-            pl_mixed_mul(&math, last, pl_mixed_opaque(pl_op_result(metadata, 2 + rank + i))));
+        PL_PUSH(whole.sizes, pl_mixed_opaque(metadata.data[2 + i]));
+        PL_PUSH(whole.strides, pl_mixed_opaque(metadata.data[2 + rank + i]));
     }
+    PlMixed size = pl_tvm_layout_end(&math, whole);
     size = pl_mixed_add(&math, size, pl_mixed_mul(&math, pointer.offset, pl_mixed_int(-1)));
     PlLayout layout = {
         pl_mixed_opaque(pl_mixed_value(&math, pointer.offset)), {&size, 1}, {&(PlMixed){1}, 1}};
@@ -112,6 +110,12 @@ void pl_tvm_finish_call(Translator *t, const Call *call, PlSymbols *symbols)
     PL_EACH (i, call->arguments)
         PL_PUSH(operands, callee ? pass_known(t, call->arguments.data[i], callee, i)
                                  : pass_unknown(t, call->arguments.data[i], call->is_c));
+    if (callee && callee->result && !call->result) {
+        /* It has no annotation, and its `return` was read after the call. */
+        pl_build_call(&t->builder, name, operands, pl_func_type(callee->op)->results);
+        pl_op_erase(call->op);
+        return;
+    }
     pl_op_set_operands(call->op, operands);
     if (!pl_symbols_find(symbols, pl_module_op(t->module), name)) {
         pl_builder_set_end(&t->builder, pl_module_body(t->module));
@@ -119,14 +123,6 @@ void pl_tvm_finish_call(Translator *t, const Call *call, PlSymbols *symbols)
             pl_function_type(t->ctx, pl_value_types(operands), pl_op_result_types(call->op));
         pl_symbols_add(symbols, pl_build_func(&t->builder, name, type, true));
     }
-}
-
-/* A function of the module has its own result, whatever the call says. */
-static Term call_by_name(Translator *t, PlStr name, Call call)
-{
-    const Function *callee = pl_tvm_find_function(t, name);
-    call.result = callee ? callee->result : call.result;
-    return pl_tvm_call(t, name, call);
 }
 
 /* `T.call_extern(dtype, name, arguments...)`, or with `dtype=` at the end. */
@@ -138,14 +134,14 @@ static Term call_extern(Translator *t, const Arguments *args)
     bool is_void = dtype.kind == TERM_STRING &&
                    (!dtype.text.len || pl_str_is_one_of(dtype.text, "void|handle"));
     Terms arguments = arguments_after(args, position + 1);
-    return call_by_name(t, name,
-                        (Call){NULL, arguments, is_void ? NULL : pl_tvm_dtype(t, dtype), true});
+    return pl_tvm_call(t, name,
+                       (Call){NULL, arguments, is_void ? NULL : pl_tvm_dtype(t, dtype), true});
 }
 
 static Term call_packed(Translator *t, const Arguments *args)
 {
     PlStr name = pl_tvm_string(t, pl_tvm_required(t, args, 0, "func_name"));
-    return call_by_name(t, name, (Call){.arguments = arguments_after(args, 1)});
+    return pl_tvm_call(t, name, (Call){.arguments = arguments_after(args, 1)});
 }
 
 const Builtin pl_tvm_call_builtins[] = {

@@ -75,6 +75,7 @@ void pl_tvm_jump(Translator *t, Jump jump, Term result)
 Term pl_tvm_range(Translator *t, const Arguments *args)
 {
     static const char *const kinds[] = {"", "parallel", "vectorized", "unrolled"};
+    pl_tvm_check_keywords(t, args, "start|stop|step|dtype|unroll");
     Term start = pl_tvm_optional(args, 0, "start"), stop = pl_tvm_optional(args, 1, "stop");
     Term step = pl_tvm_optional(args, 2, "step"),
          named = pl_tvm_optional(args, UINT32_MAX, "dtype");
@@ -122,7 +123,7 @@ static Term open_loop(Translator *t, Term range)
     for (int i = 0; i < 3; i++) {
         bounds[i] = pl_tvm_cast(t, range.items.data[i], dtype);
         if (is_signed(dtype))
-            pl_tvm_without_overflow(bounds[i]);
+            pl_tvm_without_overflow(t, bounds[i]);
     }
     pl_py_descend(&t->reader, t->builder.loc);
     PlOp *loop = pl_build_scf_for(&t->builder, bounds[0], bounds[1], bounds[2], (PlValues){0});

@@ -204,7 +204,7 @@ PlMixed pl_tvm_index(Translator *t, Term number)
         return pl_mixed_int(constant);
     PlValue *value = pl_tvm_cast(t, number, dtype);
     if (is_signed(dtype))
-        pl_tvm_without_overflow(value);
+        pl_tvm_without_overflow(t, value);
     return pl_mixed_opaque(
         pl_build_int_cast(&t->builder, value, pl_index_type(t->ctx), is_signed(dtype)));
 }
@@ -218,10 +218,10 @@ static bool reads_signed_operands(const PlOp *op)
            (op->kind == PL_ARITH_ANDI && pl_type_is_int(pl_op_result_type(op, 0), 1));
 }
 
-static void promise_no_overflow(PlValue *value, int *budget)
+static void promise_no_overflow(const PlMap *wrapping, PlValue *value, int *budget)
 {
     PlOp *op = pl_value_def(value);
-    if (!op || --*budget < 0 || pl_op_overflow(op))
+    if (!op || --*budget < 0 || pl_op_overflow(op) || pl_map_get(wrapping, value))
         return;
     if (op->kind == PL_ARITH_ADDI || op->kind == PL_ARITH_SUBI || op->kind == PL_ARITH_MULI) {
         if (value->type->width < 32)
@@ -232,11 +232,11 @@ static void promise_no_overflow(PlValue *value, int *budget)
         return;
     }
     for (uint32_t i = 0; i < op->num_operands; i++)
-        promise_no_overflow(pl_op_operand(op, i), budget);
+        promise_no_overflow(wrapping, pl_op_operand(op, i), budget);
 }
 
-PlValue *pl_tvm_without_overflow(PlValue *value)
+PlValue *pl_tvm_without_overflow(Translator *t, PlValue *value)
 {
-    promise_no_overflow(value, &(int){100});
+    promise_no_overflow(&t->wrapping, value, &(int){100});
     return value;
 }

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+enum { MAX_PATH_BYTES = 200 };
+
 PlBuilder *pl_tvm_builder(Translator *t)
 {
     if (!t->builder.block)
@@ -39,9 +41,9 @@ void pl_tvm_unbind(Translator *t, uint32_t count)
     }
 }
 
-const Binding *pl_tvm_lookup(Translator *t, PlStr name)
+Binding *pl_tvm_lookup(Translator *t, PlStr name)
 {
-    const Binding *binding = pl_map_get(&t->names, pl_string_attr(t->ctx, name));
+    Binding *binding = pl_map_get(&t->names, pl_string_attr(t->ctx, name));
     while (binding && binding->position >= t->first_local && binding->position < t->first_visible)
         binding = binding->shadowed;
     return binding;
@@ -71,6 +73,9 @@ Term pl_tvm_member(Term path, PlStr name)
         return (Term){TERM_PATH, .is_old = name.len == 3, .text = pl_str("T")};
     if (is_path(path, "math|numpy") && pl_str_is_one_of(name, "pi|e|inf"))
         return (Term){TERM_FLOAT, .real = name.len == 1 ? M_E : name.len == 2 ? M_PI : INFINITY};
+    /* Nothing that is known has so long a path, and copying ever longer ones is quadratic. */
+    if (path.text.len > MAX_PATH_BYTES)
+        return (Term){TERM_UNKNOWN};
     path.text = pl_str(pl_scratch_format("%.*s.%.*s", PL_FMT(path.text), PL_FMT(name)));
     return path;
 }
@@ -165,6 +170,14 @@ Term pl_tvm_required(Translator *t, const Arguments *args, uint32_t position, co
     if (term.kind == TERM_NONE)
         fail_lacking(t, args, name);
     return term;
+}
+
+void pl_tvm_check_keywords(Translator *t, const Arguments *args, const char *known)
+{
+    PL_EACH (i, args->names)
+        if (!pl_str_is_one_of(args->names.data[i], known))
+            FAIL(t, "%.*s has no argument '%.*s'", PL_FMT(args->callee),
+                 PL_FMT(args->names.data[i]));
 }
 
 const Node *pl_tvm_argument_node(Translator *t, const Arguments *args, uint32_t position,
@@ -276,11 +289,10 @@ static Term evaluate_call(Translator *t, const Node *call)
     }
     if (callee.kind != TERM_FUNCTION)
         FAIL(t, "%s cannot be called", pl_tvm_describe(callee));
-    const Function *function = pl_tvm_find_function(t, callee.text);
-    if (!function)
+    if (!pl_tvm_find_function(t, callee.text))
         FAIL(t, "the module has no TVM function '%.*s'", PL_FMT(callee.text));
     Terms arguments = pl_tvm_arguments(t, call, callee.text).positional;
-    return pl_tvm_call(t, callee.text, (Call){.arguments = arguments, .result = function->result});
+    return pl_tvm_call(t, callee.text, (Call){.arguments = arguments});
 }
 
 static Term evaluate_node(Translator *t, const Node *node)

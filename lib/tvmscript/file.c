@@ -52,11 +52,10 @@ static void read_import(Translator *t, const Token *token)
 static void assume_imports(Translator *t)
 {
     bool is_old = false;
-    for (PlStr rest = t->reader.source->text; rest.len && !is_old;) {
-        PlStr line = pl_str_trim(pl_str_split(&rest, '\n'));
-        if (line.len && *line.data != '#')
-            break;
-        is_old = pl_str_is(line, "# from tvm.script import tir as T");
+    for (const char *at = t->reader.source->text.data; *(at += strspn(at, " \t\r\n")) == '#';) {
+        PlStr line = pl_str_of(at, strcspn(at, "\r\n"));
+        is_old |= pl_str_is(pl_str_trim(line), "# from tvm.script import tir as T");
+        at += line.len;
     }
     pl_tvm_bind(t, pl_str("T"), (Term){TERM_PATH, .is_old = is_old, .text = pl_str("T")});
     static const char *const usual[][2] = {{"I", "tvm.script.ir"},
@@ -99,6 +98,8 @@ static void bind_constant(void *data)
     if (statement->kind == NODE_UPDATE)
         value = pl_tvm_binary(t, statement->op, pl_tvm_evaluate(t, target), value);
     pl_tvm_bind_target(t, target, value);
+    for (uint32_t i = 3; i < statement->items.len; i++)
+        pl_tvm_bind_target(t, statement->items.data[i], value);
 }
 
 static bool assigns(const Token *token)
@@ -128,6 +129,16 @@ static void forget_targets(Translator *t, const Token *first)
         if (token->kind == TOKEN_NAME && !token_is(token + 1, ".") &&
             (token == first || !pl_str_is_one_of(token[-1].text, ".|:")))
             pl_tvm_bind(t, token->text, (Term){TERM_UNKNOWN});
+}
+
+/* `global a, b`: any call may change them. */
+static void forget_shared(Translator *t, const Token *token)
+{
+    for (; token->kind != TOKEN_END; token++) {
+        Binding *binding = pl_tvm_lookup(t, token->text);
+        if (binding && binding->term.kind != TERM_PATH)
+            binding->term = (Term){TERM_UNKNOWN};
+    }
 }
 
 static void read_decorator(void *data)
@@ -270,6 +281,8 @@ static void read_lines(File *file, Lines lines, bool is_certain)
         const Line *line = &lines.data[i];
         if (token_is(line->tokens, "import") || token_is(line->tokens, "from")) {
             read_import(t, line->tokens);
+        } else if (token_is(line->tokens, "global") || token_is(line->tokens, "nonlocal")) {
+            forget_shared(t, line->tokens + 1);
         } else if (token_is(line->tokens, "def") || token_is(line->tokens, "class")) {
             Trial decorator = find_decorator(t, lines, i);
             read_definition(file, line, &decorator);
@@ -307,6 +320,7 @@ PlModule *pl_tvmscript_read(PlContext *ctx, const PlSource *source)
     pl_symbols_destroy(file->symbols);
     pl_map_free(&file->t.names);
     pl_map_free(&file->t.functions);
+    pl_map_free(&file->t.wrapping);
     if (is_read && pl_verify(pl_module_op(module)) == PL_OK)
         return module;
     pl_module_destroy(module);

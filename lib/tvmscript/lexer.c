@@ -119,7 +119,7 @@ static void skip_mark(Lexer *lexer)
     else if ((strchr("*/<>", c) && peek(lexer, 1) == c) || (c == '-' && peek(lexer, 1) == '>'))
         lexer->at++;
     lexer->at++;
-    if (strchr("+-*/%&|^<>=!", c) && peek(lexer, 0) == '=')
+    if (strchr("+-*/%&|^<>=!:@", c) && peek(lexer, 0) == '=')
         lexer->at++;
 }
 
@@ -239,7 +239,8 @@ static void read_statement(Lexer *lexer, Lines *lines)
     Indent indent = lexer->indent;
     read_logical_line(lexer);
     if (!token_is(&tokens.data[tokens.len - 2], ":") &&
-        !pl_str_is_one_of(tokens.data->text, "if|elif|else|for|while|with|def|class")) {
+        !pl_str_is_one_of(tokens.data->text,
+                          "if|elif|else|for|while|with|def|class|try|except|finally")) {
         add_simple_statements(lines, tokens.data);
         return;
     }

@@ -28,6 +28,13 @@ static Term python_comparison(Operator op, bool is_less, bool is_equal, bool is_
                                        (is_equal && op != OP_LT && op != OP_GT));
 }
 
+/* Unlike a - floor(a / b) * b, it is exact: 1 % 0.1 is nearly 0.1. */
+static double floor_modulo(double a, double b)
+{
+    double rest = fmod(a, b);
+    return rest == 0 ? copysign(0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
 static Term python_floats(Translator *t, Operator op, double a, double b)
 {
     switch (op) {
@@ -40,15 +47,15 @@ static Term python_floats(Translator *t, Operator op, double a, double b)
     case OP_DIVIDE:
         return float_term(a / b);
     case OP_FLOOR_DIVIDE:
-        return float_term(floor(a / b));
+        return float_term(round((a - floor_modulo(a, b)) / b));
     case OP_FLOOR_MODULO:
-        return float_term(a - floor(a / b) * b);
+        return float_term(floor_modulo(a, b));
     case OP_POWER:
         return float_term(pow(a, b));
     default:
         if (!is_comparison(op))
             FAIL(t, "this operator needs integers");
-        return python_comparison(op, a<b, a == b, a> b);
+        return python_comparison(op, (a < b), a == b, (a > b));
     }
 }
 
@@ -97,8 +104,8 @@ static Term python_numbers(Translator *t, Operator op, Term a, Term b)
         (op == OP_POWER && b.integer < 0))
         return python_floats(t, op, real_of(a), real_of(b));
     if (is_comparison(op))
-        return python_comparison(op,
-                                 a.integer<b.integer, a.integer == b.integer, a.integer> b.integer);
+        return python_comparison(op, (a.integer < b.integer), a.integer == b.integer,
+                                 (a.integer > b.integer));
     Term result = int_term(0);
     if (!python_integers(op, a.integer, b.integer, &result.integer) || result.integer < INT64_MIN ||
         result.integer > (Integer)UINT64_MAX + 1)
@@ -134,7 +141,8 @@ static PlType *operand_dtype(Translator *t, Operator op, Term a, Term b)
     PlType *promoted = pl_tvm_promote(t, a, b);
     if (op == OP_AND || op == OP_OR)
         return pl_type_with_element(promoted, pl_int_type(t->ctx, 1));
-    if (op > OP_SHIFT_RIGHT || (is_literal(a) && is_literal(b)))
+    bool is_ordering = op >= OP_LT && op <= OP_GE, is_old = t->function && t->function->is_old;
+    if (op > OP_SHIFT_RIGHT || (is_ordering && !is_old) || (is_literal(a) && is_literal(b)))
         return promoted;
     PlType *left = dtype_beside(t, a, b), *right = dtype_beside(t, b, a);
     if (left != right && is_comparison(op))
@@ -169,7 +177,7 @@ static const struct {
     [OP_ADD] = {PL_ARITH_ADDI, PL_ARITH_ADDI, PL_ARITH_ADDF},
     [OP_SUBTRACT] = {PL_ARITH_SUBI, PL_ARITH_SUBI, PL_ARITH_SUBF},
     [OP_MULTIPLY] = {PL_ARITH_MULI, PL_ARITH_MULI, PL_ARITH_MULF},
-    [OP_DIVIDE] = {0, PL_ARITH_DIVUI, PL_ARITH_DIVF},
+    [OP_DIVIDE] = {PL_ARITH_DIVSI, PL_ARITH_DIVUI, PL_ARITH_DIVF},
     [OP_FLOOR_DIVIDE] = {PL_ARITH_FLOORDIVSI, PL_ARITH_DIVUI},
     [OP_FLOOR_MODULO] = {PL_TIR_FLOORMOD, PL_ARITH_REMUI},
     [OP_POWER] = {0, 0, PL_MATH_POWF},
@@ -200,11 +208,15 @@ Term pl_tvm_binary(Translator *t, Operator op, Term a, Term b)
     PlOpKind kind = is_float(dtype)    ? arithmetic[op].on_floats
                     : is_signed(dtype) ? arithmetic[op].on_signed
                                        : arithmetic[op].on_unsigned;
-    if (!kind && op == OP_DIVIDE)
+    if (op == OP_DIVIDE && !is_float(dtype) && is_signed(pl_tvm_dtype_of(t, a)) &&
+        is_signed(pl_tvm_dtype_of(t, b)))
         FAIL(t, "'/' is ambiguous on signed integers: write '//' or T.truncdiv");
     if (!kind)
         FAIL(t, "this operator does not apply to %s", pl_tvm_dtype_name(dtype));
-    return value_term(pl_build_binary(builder, kind, lhs, rhs), dtype);
+    PlValue *result = pl_build_binary(builder, kind, lhs, rhs);
+    if (!is_signed(dtype))
+        pl_map_set(&t->wrapping, result, result);
+    return value_term(result, dtype);
 }
 
 Term pl_tvm_unary(Translator *t, Operator op, Term operand)

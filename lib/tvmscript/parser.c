@@ -419,7 +419,7 @@ static Node *parse_with(Parser *p, Node *with)
     }
 }
 
-/* simple ::= tuple (`:` test)? (`=` tuple)? | tuple operator`=` tuple */
+/* simple ::= tuple (`:` test)? (`=` tuple)* | tuple operator`=` tuple */
 static Node *parse_simple_statement(Parser *p)
 {
     Node *target = parse_bare_tuple(p, parse_item);
@@ -436,6 +436,10 @@ static Node *parse_simple_statement(Parser *p)
     Node *annotation = accept(p, ":") ? parse_test(p) : NULL;
     PL_PUSH(node->items, accept(p, "=") ? parse_bare_tuple(p, parse_item) : NULL);
     PL_PUSH(node->items, annotation);
+    while (accept(p, "=")) {
+        PL_PUSH(node->items, node->items.data[1]);
+        node->items.data[1] = parse_bare_tuple(p, parse_item);
+    }
     return node;
 }
 

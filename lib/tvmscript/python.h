@@ -123,7 +123,7 @@ typedef enum NodeKind {
     NODE_UNSUPPORTED,
 
     /* Statements. Any expression is one too. */
-    /* The target, the value?, the annotation?. */
+    /* The target, the value?, the annotation?, then the other targets of `a = b = value`. */
     NODE_ASSIGN,
     /* The target, the right operand of `op`. */
     NODE_UPDATE,

@@ -39,20 +39,40 @@ static void enter_region(Translator *t, PlOp *op, uint32_t region)
     pl_builder_set_before(&t->builder, block->last);
 }
 
+/* Translates statements from `next` on, until one may have jumped. Returns where it stopped. */
+static uint32_t translate_until_jump(Translator *t, Nodes statements, uint32_t next)
+{
+    t->jumps = 0;
+    while (next < statements.len && !t->jumps)
+        pl_tvm_statement(t, statements.data[next++]);
+    return next;
+}
+
+/* What follows a jump goes under a guard. The next guard stands beside that one, unless it may need
+ * what is declared there. */
 void pl_tvm_suite(Translator *t, Nodes statements)
 {
+    PL_LIST(Scope) guards = {0};
     Scope scope = open_scope(t);
-    unsigned earlier_jumps = t->jumps;
-    t->jumps = 0;
-    PL_EACH (i, statements) {
-        if (t->jumps) {
-            PlOp *guard = pl_build_scf_if(&t->builder, pl_tvm_is_running(t), (PlTypes){0}, false);
-            pl_tvm_region(t, guard, 0, PL_SLICE(statements, i, statements.len - i));
-            break;
-        }
-        pl_tvm_statement(t, statements.data[i]);
+    struct Block *block = t->block;
+    unsigned jumps = t->jumps;
+    uint32_t next = translate_until_jump(t, statements, 0);
+    while (next < statements.len) {
+        jumps |= t->jumps;
+        PlOp *guard = pl_build_scf_if(&t->builder, pl_tvm_is_running(t), (PlTypes){0}, false);
+        Scope inside = open_scope(t);
+        enter_region(t, guard, 0);
+        t->block = NULL;
+        next = translate_until_jump(t, statements, next);
+        if (t->bindings.len == inside.bindings && t->builder.block == pl_op_body(guard, 0))
+            close_scope(t, inside);
+        else
+            PL_PUSH(guards, inside);
     }
-    t->jumps |= earlier_jumps;
+    while (guards.len)
+        close_scope(t, guards.data[--guards.len]);
+    t->jumps |= jumps;
+    t->block = block;
     close_scope(t, scope);
 }
 
@@ -180,6 +200,8 @@ static void translate_assignment(Translator *t, const Node *statement)
                 : value->kind == NODE_CALL ? pl_tvm_place(t, value)
                                            : pl_tvm_evaluate(t, value);
     assign(t, target, term, how);
+    for (uint32_t i = 3; i < statement->items.len; i++)
+        assign(t, statement->items.data[i], term, how);
 }
 
 static void translate_update(Translator *t, const Node *statement)
@@ -201,11 +223,12 @@ void pl_tvm_assert(Translator *t, PlValue *condition, PlStr message)
 /* A message is a string, or `(kind, [parts])`. */
 static void assert_that(Translator *t, Term condition, Term message)
 {
-    const char *text = message.kind == TERM_NONE ? "an assertion failed" : "";
     Terms parts = pl_tvm_members(message.items.len == 2 ? message.items.data[1] : message);
+    PL_LIST(char) joined = {0};
     PL_EACH (i, parts)
-        text = pl_scratch_format("%s%s", text, pl_scratch_cstr(pl_tvm_string(t, parts.data[i])));
-    pl_tvm_assert(t, pl_tvm_condition(t, condition), pl_str(text));
+        PL_EXTEND(joined, pl_tvm_string(t, parts.data[i]));
+    PlStr text = joined.len ? pl_str_of(joined.data, joined.len) : pl_str("an assertion failed");
+    pl_tvm_assert(t, pl_tvm_condition(t, condition), text);
 }
 
 static void translate_if(Translator *t, const Node *statement)
@@ -288,13 +311,8 @@ void pl_tvm_statement(Translator *t, const Node *statement)
         FAIL(t, "a function inside a TVM function is not supported");
     case NODE_PASS:
         break;
-    default: {
-        /* T.attr leaves the builder one level deeper. */
-        const PlBlock *block = t->builder.block;
+    default:
         pl_tvm_place(t, statement);
-        if (t->builder.block != block)
-            pl_py_descend(&t->reader, statement->loc);
-    }
     }
 }
 
@@ -363,6 +381,7 @@ static Term call_local_scalar(Translator *t, const Arguments *args)
 /* What follows in the scope goes inside. */
 static void open_attribute(Translator *t, PlStr key, PlValues values)
 {
+    pl_py_descend(&t->reader, t->builder.loc);
     PlOp *attribute = PL_BUILD(&t->builder, PL_TIR_ATTR, .operands = values,
                                .props = PL_ATTRS(pl_string_attr(t->ctx, key)));
     pl_region_add_block(pl_op_region(attribute, 0), (PlTypes){0}, attribute->loc);

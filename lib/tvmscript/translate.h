@@ -94,6 +94,11 @@ typedef struct Buffer {
     Pointer data;
 } Buffer;
 
+static inline Pointer start_of(const Buffer *buffer)
+{
+    return (Pointer){buffer->data.memref, buffer->layout.offset};
+}
+
 typedef struct Variable {
     PlStr name;
     PlValue *slot;
@@ -144,6 +149,8 @@ typedef struct Translator {
     /* The bindings from `first_local` up to `first_visible` are hidden from a running macro. */
     uint32_t first_local, first_visible;
     PL_LIST(Call) calls;
+    /* Its keys are the results of unsigned arithmetic, which may wrap wherever it is used. */
+    PlMap wrapping;
     uint32_t macro_calls, constants;
 
     Function *function;
@@ -248,7 +255,7 @@ PlValue *pl_tvm_condition(Translator *t, Term number);
 PlMixed pl_tvm_index(Translator *t, Term number);
 bool pl_tvm_is_constant(Term number, int64_t *value);
 /* Promises that the sums and products which give `value` do not overflow. */
-PlValue *pl_tvm_without_overflow(PlValue *value);
+PlValue *pl_tvm_without_overflow(Translator *t, PlValue *value);
 
 /* operators.c */
 
@@ -265,7 +272,7 @@ PlBuilder pl_tvm_builder_at_entry(Translator *t);
 void pl_tvm_bind(Translator *t, PlStr name, Term term);
 /* Forgets all bindings but the first `count`. */
 void pl_tvm_unbind(Translator *t, uint32_t count);
-const Binding *pl_tvm_lookup(Translator *t, PlStr name);
+Binding *pl_tvm_lookup(Translator *t, PlStr name);
 /* A member of an imported module. */
 Term pl_tvm_member(Term path, PlStr name);
 Term pl_tvm_evaluate(Translator *t, const Node *node);
@@ -280,7 +287,9 @@ Arguments pl_tvm_arguments(Translator *t, const Node *call, PlStr callee);
 /* The argument at `position`, or else the one called `name`, or else a TERM_NONE. */
 Term pl_tvm_optional(const Arguments *args, uint32_t position, const char *name);
 Term pl_tvm_required(Translator *t, const Arguments *args, uint32_t position, const char *name);
-/* The same for a function that evaluates its own arguments. */
+/* Fails if an argument has a name that is not one of `known`, which are written "a|b". */
+void pl_tvm_check_keywords(Translator *t, const Arguments *args, const char *known);
+/* pl_tvm_required() for a function that evaluates its own arguments. */
 const Node *pl_tvm_argument_node(Translator *t, const Arguments *args, uint32_t position,
                                  const char *name);
 /* The last name of the callee if `node` is a call, as "where" of `T.where(x)`; otherwise empty. */
@@ -303,6 +312,8 @@ void pl_tvm_point_parameter(Translator *t, PlValue *parameter, PlType *dtype);
 /* `element` is what an untyped handle is then taken to point to. */
 Pointer pl_tvm_pointer(Translator *t, Term term, PlType *element);
 Term pl_tvm_pointer_term(Pointer pointer);
+/* The offset just past the last element. */
+PlMixed pl_tvm_layout_end(const PlIndexMath *math, PlLayout layout);
 /* A buffer over memory that exists. `strides` may be empty. */
 Term pl_tvm_view(Translator *t, Pointer data, PlType *dtype, Terms shape, Terms strides,
                  Term offset);
@@ -366,5 +377,6 @@ PlStr pl_tvm_member_name(Translator *t, PlStr scope, PlStr name);
 
 /* calls.c */
 
+/* A function of the module has its own result, whatever `call` says. */
 Term pl_tvm_call(Translator *t, PlStr callee, Call call);
 void pl_tvm_finish_call(Translator *t, const Call *call, PlSymbols *symbols);

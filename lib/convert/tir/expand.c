@@ -94,7 +94,7 @@ static bool expand_floormod(PlConverter *cv, PlOp *op)
     PlBuilder *b = cv->builder;
     PlValue *lhs = pl_op_operand(op, 0), *rhs = pl_op_operand(op, 1);
     int64_t divisor;
-    if (pl_value_int(rhs, &divisor) && divisor > 0 && pl_is_power_of_two(divisor))
+    if (pl_value_int(rhs, &divisor) && pl_is_power_of_two(divisor))
         return pl_convert_replace_with(
             cv, pl_build_binary(b, PL_ARITH_ANDI, lhs, pl_build_int(b, lhs->type, divisor - 1)));
     PlValue *quotient = pl_build_binary(b, PL_ARITH_FLOORDIVSI, lhs, rhs);

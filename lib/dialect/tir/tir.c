@@ -53,9 +53,11 @@ static PlStatus verify_ramp(const PlOp *op)
 
 static bool fold_floormod(const PlOp *op, PlAttr *const *constants, PlFolded *results)
 {
-    int64_t lhs, rhs;
-    if (!pl_value_int(pl_op_operand(op, 0), &lhs) || !pl_value_int(pl_op_operand(op, 1), &rhs) ||
-        rhs == 0 || rhs == -1)
+    if (!pl_attr_is(constants[0], PL_ATTR_INT) || !pl_attr_is(constants[1], PL_ATTR_INT) ||
+        constants[0]->type->width > 64)
+        return false;
+    int64_t lhs = constants[0]->value, rhs = constants[1]->value;
+    if (rhs == 0 || rhs == -1)
         return false;
     int64_t rest = lhs % rhs;
     rest += rest != 0 && (rest < 0) != (rhs < 0) ? rhs : 0;
