@@ -25,6 +25,7 @@ find_program(PLUMB_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME lit
          COMMAND ${PLUMB_PYTHON} ${llvm_prefix}/bin/lit --succinct --verbose
                  --param build=${PROJECT_BINARY_DIR} --param llvm=${llvm_prefix}
+                 --param sanitize=${PLUMB_SANITIZE}
                  ${CMAKE_CURRENT_SOURCE_DIR})
 
 # TVM itself is the oracle for the TVMScript reader. It is slow, so it runs without sanitizers only.

@@ -5,6 +5,7 @@ import os
 import sys
 
 import lit.formats
+import lit.util
 
 build = os.path.abspath(lit_config.params["build"])
 llvm = lit_config.params["llvm"]
@@ -25,3 +26,5 @@ config.substitutions += [
     ("%root", root),
     ("%build", build),
 ]
+if lit.util.pythonize_bool(lit_config.params.get("sanitize")):
+    config.available_features.add("sanitizer")

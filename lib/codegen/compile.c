@@ -163,12 +163,10 @@ static PlStatus compile_parts(Compilation *c, PlObjects *outputs)
     return status;
 }
 
-PlStatus pl_codegen_objects(const PlModule *module, const PlCompileOptions *options,
-                            PlObjects *objects)
+PlStatus pl_codegen_objects(const PlModule *module, const PlMachine *machine, PlObjects *objects)
 {
     PL_SCRATCH_SCOPE;
-    Compilation c = {.root = pl_module_op(module), .kind = PL_OUTPUT_OBJECT};
-    PL_TRY(pl_machine_select(pl_module_context(module), options, &c.machine));
+    Compilation c = {pl_module_op(module), *machine, PL_OUTPUT_OBJECT};
     return compile_parts(&c, objects);
 }
 

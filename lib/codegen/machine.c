@@ -1,7 +1,6 @@
 /* Choosing the target, the CPU and its features. */
 #include "codegen/machine.h"
 
-#include "codegen/codegen.h"
 #include "codegen/cpus.h"
 
 #include <llvm-c/Core.h>

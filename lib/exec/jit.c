@@ -250,7 +250,7 @@ static PlStatus compile(PlJit *jit, PlModule *module, const PlEntry *entries,
     PlStrs wrappers = PL_ZEROS(PlStrs, jit->count);
     PL_TRY(add_wrappers(jit, pl_module_op(module), options->perf_map, wrappers));
     PlObjects objects = {0};
-    PlStatus status = pl_codegen_objects(module, &options->compile, &objects);
+    PlStatus status = pl_codegen_objects(module, &machine, &objects);
     if (status == PL_OK)
         status = link_objects(jit, &objects, wrappers, options->compile.debug_info);
     if (status == PL_OK && options->perf_map)

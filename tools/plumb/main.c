@@ -4,10 +4,8 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 int command_hand_over(Command *command)
@@ -79,41 +77,24 @@ static int dispatch(Command *command)
     return 1;
 }
 
-/* A short-lived process gains nothing by growing its heap in small steps or giving it back. */
-static void tune_heap(void)
-{
-#ifdef PLUMB_HAS_BACKEND
-    mallopt(M_TOP_PAD, 16 << 20);
-    mallopt(M_TRIM_THRESHOLD, 256 << 20);
-#else
-    /* Without LLVM, threads allocate seldom enough to share one heap. Past the first megabytes,
-     * which are all that a small job touches, huge pages for it save a quarter of the time. */
-    enum { HUGE_PAGE = 2 << 20, LARGEST_ON_HEAP = 32 << 20, HEAP_STEP = 1 << 29 };
-    mallopt(M_ARENA_MAX, 1);
-    mallopt(M_MMAP_THRESHOLD, LARGEST_ON_HEAP);
-    mallopt(M_TOP_PAD, HEAP_STEP);
-    mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);
-    char *start = pl_realloc(NULL, HUGE_PAGE, 1), *end = sbrk(0);
-    uintptr_t len = (uintptr_t)end - ((uintptr_t)start / HUGE_PAGE + 2) * HUGE_PAGE;
-    if (len <= HEAP_STEP)
-        madvise(end - len, len, MADV_HUGEPAGE);
-    free(start);
-#endif
-}
-
 int main(int argc, char **argv)
 {
     if (argc < 2) {
         print_usage(stderr);
         return 1;
     }
-    tune_heap();
     Command command = {.ctx = pl_context_create(), .argv = argv, .describe = command_print_help};
     command_start_reporting(&command);
     int status = dispatch(&command);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == 0)
         status = command_cannot_write(&command, "-");
+#ifdef PLUMB_SANITIZE
     pl_pipeline_destroy(command.pipeline);
     pl_context_destroy(command.ctx);
     return status;
+#else
+    /* Freeing everything, and LLVM's destructors, would be wasted time. */
+    fflush(NULL);
+    _exit(status);
+#endif
 }
