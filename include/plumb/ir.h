@@ -295,6 +295,8 @@ void pl_op_move(PlOp *op, PlBlock *block, PlOp *before);
 void pl_op_detach(PlOp *op);
 /** Releases `op` and all that it holds. Nothing outside it may still use its results. */
 void pl_op_erase(PlOp *op);
+/** The same, once `values` have taken the place of its results. */
+void pl_op_replace(PlOp *op, PlValues values);
 /** Unlinks the operands and successors of `op` and of all that it holds, so that ops which use
  * each other can then be erased in any order. */
 void pl_op_drop_references(PlOp *op);

@@ -154,6 +154,13 @@ void pl_op_erase(PlOp *op)
     release(op);
 }
 
+void pl_op_replace(PlOp *op, PlValues values)
+{
+    PL_EACH (i, values)
+        pl_value_replace_uses(pl_op_result(op, i), values.data[i]);
+    pl_op_erase(op);
+}
+
 static void take_region(PlRegion *region, const PlRegion *contents)
 {
     region->first = contents->first;
