@@ -44,3 +44,33 @@ PlStatus pl_parse_induction_variable(PlParser *parser, PlBlockArguments *argumen
     PL_PUSH(*arguments, variable);
     return PL_OK;
 }
+
+PlStatus pl_decode_iterators(PlParser *parser, PlOpState *state, const PlEnumDef *def)
+{
+    PlAttr *written = pl_state_attr(state, "iterator_types");
+    if (!pl_attr_is(written, PL_ATTR_ARRAY))
+        return pl_parser_error_at(parser, state->loc, "needs an array 'iterator_types'");
+    PlAttrs iterators = PL_ZEROS(PlAttrs, written->items.len);
+    PL_EACH (i, iterators) {
+        PlAttr *item = written->items.data[i];
+        const PlEnumCase *found = item->kind == PL_ATTR_STRING ? pl_enum_find(def, item->text) : NULL;
+        if (!found && item->enum_def != def)
+            return pl_parser_error_at(parser, state->loc,
+                                      "iterator %u must be \"parallel\" or \"reduction\"", i);
+        iterators.data[i] = found ? pl_enum_attr(item->ctx, def, found->value) : item;
+    }
+    pl_state_set_attr(state, "iterator_types", pl_array_attr(written->ctx, iterators));
+    return PL_OK;
+}
+
+void pl_print_iterators(PlPrinter *printer, const PlOp *op)
+{
+    PlAttrs iterators = pl_op_attr(op, "iterator_types")->items;
+    pl_print(printer, "iterator_types = [");
+    PL_EACH (i, iterators) {
+        pl_print(printer, i ? ", \"" : "\"");
+        pl_print_enum(printer, iterators.data[i]->enum_def, iterators.data[i]->value);
+        pl_print(printer, "\"");
+    }
+    pl_print(printer, "]");
+}

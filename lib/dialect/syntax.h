@@ -16,3 +16,8 @@ void pl_print_result_list(PlPrinter *printer, const PlOp *op);
 
 /* Appends `%name`, of type index. */
 PlStatus pl_parse_induction_variable(PlParser *parser, PlBlockArguments *arguments);
+
+/* `iterator_types = ["parallel"]`: custom forms spell these cases of an enum as strings. The first
+ * turns the attribute, once it is parsed, into what the op holds. */
+PlStatus pl_decode_iterators(PlParser *parser, PlOpState *state, const PlEnumDef *def);
+void pl_print_iterators(PlPrinter *printer, const PlOp *op);

@@ -1,6 +1,7 @@
 /* The custom forms of linalg's ops. */
 #include "dialect/arith/arith.h"
 #include "dialect/linalg/hooks.h"
+#include "dialect/syntax.h"
 
 /* MLIR caches a named op's maps under this name, and its generic form shows them. */
 #define MEMOIZED "linalg.memoized_indexing_maps"
@@ -62,28 +63,7 @@ static void print_ins_outs(PlPrinter *printer, const PlOp *op)
                          PL_SLICE(operands, num_inputs, operands.len - num_inputs), ")");
 }
 
-/* linalg.generic, whose custom form has iterators as strings */
-
-static PlStatus read_iterators(PlParser *parser, PlOpState *state)
-{
-    PlAttr *written = pl_state_attr(state, "iterator_types");
-    if (!pl_attr_is(written, PL_ATTR_ARRAY))
-        return pl_parser_error_at(parser, state->loc, "needs an array 'iterator_types'");
-    PlAttrs iterators = {0};
-    PL_EACH (i, written->items) {
-        PlAttr *item = written->items.data[i];
-        if (item->kind == PL_ATTR_STRING) {
-            const PlEnumCase *found = pl_enum_find(&pl_linalg_iterator_enum, item->text);
-            if (!found)
-                return pl_parser_error_at(parser, state->loc,
-                                          "iterator %u must be \"parallel\" or \"reduction\"", i);
-            item = pl_enum_attr(item->ctx, &pl_linalg_iterator_enum, found->value);
-        }
-        PL_PUSH(iterators, item);
-    }
-    pl_state_set_attr(state, "iterator_types", pl_array_attr(written->ctx, iterators));
-    return PL_OK;
-}
+/* linalg.generic */
 
 PlStatus pl_linalg_parse_generic(PlParser *parser, PlOpState *state)
 {
@@ -92,7 +72,7 @@ PlStatus pl_linalg_parse_generic(PlParser *parser, PlOpState *state)
     if (dict->kind != PL_ATTR_DICT)
         return pl_parser_error_at(parser, state->loc, "starts with a dictionary of attributes");
     pl_state_add_attrs(state, dict);
-    PL_TRY(read_iterators(parser, state));
+    PL_TRY(pl_decode_iterators(parser, state, &pl_linalg_iterator_enum));
     uint32_t num_inputs;
     PL_TRY(parse_ins_outs(parser, state, &num_inputs));
     if (pl_accept(parser, "attrs")) {
@@ -120,14 +100,8 @@ void pl_linalg_print_generic(PlPrinter *printer, const PlOp *op)
 {
     pl_print(printer, " {");
     print_entry(printer, op, "", "doc", ", ");
-    print_entry(printer, op, "", "indexing_maps", ", iterator_types = [");
-    PlAttrs iterators = pl_op_attr(op, "iterator_types")->items;
-    PL_EACH (i, iterators) {
-        pl_print(printer, i ? ", " : "");
-        pl_print(printer,
-                 iterators.data[i]->value == PL_PARALLEL ? "\"parallel\"" : "\"reduction\"");
-    }
-    pl_print(printer, "]");
+    print_entry(printer, op, "", "indexing_maps", ", ");
+    pl_print_iterators(printer, op);
     print_entry(printer, op, ", ", "library_call", "");
     pl_print(printer, "}");
     print_ins_outs(printer, op);

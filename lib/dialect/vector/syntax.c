@@ -119,27 +119,6 @@ void pl_vector_print_outerproduct(PlPrinter *printer, const PlOp *op)
     print_two_types(printer, pl_op_operand_type(op, 0), pl_op_operand_type(op, 1));
 }
 
-/* The custom form of a contraction spells its iterators as strings. */
-static PlStatus decode_iterators(PlParser *parser, PlOpState *state)
-{
-    PlAttr *names = pl_state_attr(state, "iterator_types");
-    if (!pl_attr_is(names, PL_ATTR_ARRAY))
-        return pl_parser_error_at(parser, state->loc, "needs an array called 'iterator_types'");
-    PlAttrs iterators = PL_ZEROS(PlAttrs, names->items.len);
-    PL_EACH (i, iterators) {
-        PlAttr *name = names->items.data[i];
-        const PlEnumCase *found =
-            name->kind == PL_ATTR_STRING ? pl_enum_find(&pl_vector_iterator, name->text) : NULL;
-        if (!found)
-            return pl_parser_error_at(parser, state->loc,
-                                      "has the iterator %s, not \"parallel\" or \"reduction\"",
-                                      pl_attr_text(name));
-        iterators.data[i] = pl_enum_attr(names->ctx, &pl_vector_iterator, found->value);
-    }
-    pl_state_set_attr(state, "iterator_types", pl_array_attr(names->ctx, iterators));
-    return PL_OK;
-}
-
 /* dictionary %lhs, %rhs, %acc {attrs} : type, type into type */
 PlStatus pl_vector_parse_contract(PlParser *parser, PlOpState *state)
 {
@@ -150,15 +129,14 @@ PlStatus pl_vector_parse_contract(PlParser *parser, PlOpState *state)
     PL_TRY(pl_parse_attr(parser, NULL, &traits));
     if (traits->kind != PL_ATTR_DICT)
         return pl_parser_error_at(parser, state->loc, "starts with a dictionary");
-    PL_EACH (i, traits->keys)
-        pl_state_set_attr(state, traits->keys.data[i]->text.data, traits->items.data[i]);
+    pl_state_add_attrs(state, traits);
     PL_TRY(pl_parse_operands(parser, &refs));
     PL_TRY(parse_two_types(parser, state, &types));
     PL_TRY(pl_parse(parser, "into"));
     PL_TRY(pl_parse_type(parser, &result));
     PL_PUSH(types, result);
     PL_PUSH(state->results, result);
-    PL_TRY(decode_iterators(parser, state));
+    PL_TRY(pl_decode_iterators(parser, state, &pl_vector_iterator));
     return pl_resolve_each(parser, state, refs, types);
 }
 
@@ -167,13 +145,9 @@ void pl_vector_print_contract(PlPrinter *printer, const PlOp *op)
     PlAttr **props = pl_op_props(op);
     pl_print(printer, " {indexing_maps = ");
     pl_print_attr(printer, props[0]);
-    pl_print(printer, ", iterator_types = [");
-    PL_EACH (i, props[1]->items) {
-        pl_print(printer, i ? ", \"" : "\"");
-        pl_print_enum(printer, &pl_vector_iterator, props[1]->items.data[i]->value);
-        pl_print(printer, "\"");
-    }
-    pl_print(printer, "], kind = ");
+    pl_print(printer, ", ");
+    pl_print_iterators(printer, op);
+    pl_print(printer, ", kind = ");
     pl_print_attr(printer, props[2]);
     pl_print(printer, "}");
     print_operands(printer, op);
