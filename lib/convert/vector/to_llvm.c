@@ -3,7 +3,6 @@
 #include "convert/memref/address.h"
 #include "convert/vector/rows.h"
 #include "dialect/math/math.h"
-#include "support/integer.h"
 
 /* Lanes */
 
@@ -150,20 +149,10 @@ static bool lower_reduction(PlConverter *cv, PlOp *op, PlValues operands)
 
 /* Memory */
 
-/* The bits from one element of a memref to the next. */
-static uint32_t element_pitch(PlType *element)
-{
-    enum { MAX_ALIGNMENT = 128 };
-    uint32_t bits = 8;
-    while (bits < element->width && bits < MAX_ALIGNMENT)
-        bits *= 2;
-    return PL_MAX((uint32_t)pl_round_up(element->width, bits), bits);
-}
-
 /* LLVM packs lanes such as i1 or f80 tightly, and a memref does not: it holds a row of these. */
 static PlType *row_in_memory(PlType *row)
 {
-    uint32_t pitch = element_pitch(row->element);
+    uint32_t pitch = (uint32_t)pl_element_bytes(row->element) * 8;
     bool is_padded = pitch != row->element->width && !pl_llvm_is_ptr(row->element);
     return is_padded ? pl_type_with_element(row, pl_int_type(row->ctx, pitch)) : row;
 }
@@ -250,7 +239,7 @@ static PlOpSpec access_spec(PlConverter *cv, const PlVectorAccess *access, PlVal
         spec.kind == PL_LLVM_INTR_MASKED_COMPRESSSTORE)
         return spec;
 
-    int64_t alignment = PL_MIN(element_pitch(pl_convert_type(cv, access->type->element)) / 8,
+    int64_t alignment = PL_MIN((int64_t)pl_element_bytes(pl_convert_type(cv, access->type->element)),
                                MAX_NATURAL_ALIGNMENT);
     /* That of a gather or scatter is the alignment of its start alone. */
     if (access->alignment && !access->offsets)

@@ -5,8 +5,8 @@
 enum {
     /* A fold makes a constant with more elements only out of one that is as large. */
     MAX_NEW_ELEMENTS = 256,
-    /* How many inserts an extract looks through. */
-    MAX_TRACED = 64,
+    /* An extract looks through no longer chain of inserts, of which there may be one per lane. */
+    MAX_TRACED = 256,
 };
 
 /* Origins */
@@ -23,22 +23,6 @@ static PlInts strided_indices(PlInts shape, int64_t start, PlInts strides)
             indices.data[filled] = indices.data[filled - inner] + strides.data[dim];
     }
     return indices;
-}
-
-int64_t pl_flat_index(PlInts shape, PlInts position)
-{
-    int64_t index = 0;
-    PL_EACH (i, shape)
-        index = index * shape.data[i] + (i < position.len ? position.data[i] : 0);
-    return index;
-}
-
-PlInts pl_position_of(PlInts shape, int64_t index)
-{
-    PlInts position = PL_ZEROS(PlInts, shape.len);
-    for (uint32_t i = shape.len; i-- > 0; index /= shape.data[i])
-        position.data[i] = index % shape.data[i];
-    return position;
 }
 
 /* The elements of `whole` in a box of the shape `part`, which spans its last dimensions. */
@@ -215,11 +199,7 @@ static bool yield_constant(PlFolded *results, PlAttr *constant)
 
 static bool has_poison_index(const PlOp *op)
 {
-    PlInts position = pl_op_props(op)[0]->ints;
-    PL_EACH (i, position)
-        if (position.data[i] == PL_POISON_LANE)
-            return true;
-    return false;
+    return pl_ints_contain(pl_op_props(op)[0]->ints, PL_POISON_LANE);
 }
 
 static bool is_same_position(const PlOp *a, const PlOp *b)
@@ -247,10 +227,10 @@ PlValue *pl_vector_skip_inserts(const PlOp *extract)
     for (int steps = 0; steps < MAX_TRACED; steps++) {
         const PlOp *insert = pl_value_def_if(source, PL_VECTOR_INSERT);
         if (!insert || !are_apart(pl_op_props(extract)[0]->ints, pl_op_props(insert)[0]->ints))
-            break;
+            return source;
         source = pl_op_operand(insert, 1);
     }
-    return source;
+    return pl_op_operand(extract, 0);
 }
 
 bool pl_vector_fold_extract(const PlOp *op, PlAttr *const *constants, PlFolded *results)

@@ -56,5 +56,5 @@ extern const PlPatternSet pl_vector_patterns, pl_vector_memory_patterns;
 /* The result of an op on vectors of these types; NULL if there is none. */
 PlType *pl_shuffled_type(PlType *v1, uint32_t count);
 PlType *pl_outer_product_type(PlType *lhs, PlType *rhs);
-/* The source of an extract, before the inserts that are elsewhere. */
+/* The source of an extract, before the inserts that are elsewhere unless those are very many. */
 PlValue *pl_vector_skip_inserts(const PlOp *extract);

@@ -61,6 +61,8 @@ PlStatus pl_vector_verify_transfer(const PlOp *op)
     PlType *base = transfer.base->type, *element = base->element, *type = transfer.type;
     PlAttr *map = transfer.map;
     PL_TRY(verify_base(op, &transfer));
+    if (pl_type_is_tensor(base) && !op->num_results)
+        return pl_op_error(op, "must yield the tensor that it writes");
     if (pl_op_attr(op, "masked"))
         return pl_op_error(op, "takes 'in_bounds', not 'masked'");
     bool holds_vectors = pl_type_is_vector(element);

@@ -49,6 +49,22 @@ PlType *pl_outer_product_type(PlType *lhs, PlType *rhs)
                                    lhs->scalable | rhs->scalable << 1, lhs->element);
 }
 
+int64_t pl_flat_index(PlInts shape, PlInts position)
+{
+    int64_t index = 0;
+    PL_EACH (i, shape)
+        index = index * shape.data[i] + (i < position.len ? position.data[i] : 0);
+    return index;
+}
+
+PlInts pl_position_of(PlInts shape, int64_t index)
+{
+    PlInts position = PL_ZEROS(PlInts, shape.len);
+    for (uint32_t i = shape.len; i-- > 0; index /= shape.data[i])
+        position.data[i] = index % shape.data[i];
+    return position;
+}
+
 bool pl_next_position(PlInts position, PlInts shape)
 {
     for (uint32_t i = position.len; i-- > 0; position.data[i] = 0)
@@ -288,5 +304,7 @@ bool pl_combining_kind_of(PlOpKind op, PlCombiningKind *kind)
 
 PlAttr *pl_combining_identity(PlCombiningKind kind, PlType *type)
 {
-    return pl_splat_attr(type, pl_rmw_identity(update_for(kind, type), pl_type_scalar(type)));
+    PlRmwKind update = update_for(kind, type);
+    return update == PL_RMW_ADDF ? pl_splat_attr(type, pl_float_attr(pl_type_scalar(type), -0.0))
+                                 : pl_rmw_identity(update, type);
 }

@@ -101,10 +101,24 @@ func.func @rounding() {
   return
 }
 
+// A lane that is masked off adds nothing, not even +0.
+func.func @masked_zero() {
+  %zero = arith.constant -0.0 : f32
+  %row = arith.constant dense<[-0.0, 1.0]> : vector<2xf32>
+  %first = vector.constant_mask [1] : vector<2xi1>
+  // CHECK-NEXT: -0
+  %sum = vector.mask %first {
+    vector.reduction <add>, %row, %zero : vector<2xf32> into f32
+  } : vector<2xi1> -> f32
+  vector.print %sum : f32
+  return
+}
+
 func.func @main() {
   call @narrow_lanes() : () -> ()
   call @masks() : () -> ()
   call @vector_elements() : () -> ()
   call @rounding() : () -> ()
+  call @masked_zero() : () -> ()
   return
 }

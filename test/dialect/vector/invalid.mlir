@@ -157,3 +157,12 @@ func.func @f(%m: memref<4xf32>) {
   vector.type_cast %m : memref<4xf32> to memref<vector<5xf32>>
   return
 }
+
+// -----
+
+func.func @f(%v: vector<f32>, %t: tensor<f32>) {
+  // expected-error @+1 {{must yield the tensor that it writes}}
+  "vector.transfer_write"(%v, %t) <{in_bounds = [], permutation_map = affine_map<() -> ()>,
+      operandSegmentSizes = array<i32: 1, 1, 0, 0>}> : (vector<f32>, tensor<f32>) -> ()
+  return
+}
