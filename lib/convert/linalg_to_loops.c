@@ -4,7 +4,7 @@
 #include "dialect/linalg/linalg.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
-#include "plumb/visit.h"
+#include "transform/linalg/each_op.h"
 
 typedef enum Style { AFFINE_LOOPS, SCF_LOOPS, PARALLEL_LOOPS } Style;
 
@@ -126,14 +126,13 @@ static const char *obstacle(const PlOp *op)
 
 static bool expand(PlConverter *cv, PlOp *op)
 {
-    PlValues results = {0};
     if (!pl_op_is_structured(op))
-        return pl_build_decomposed(cv->builder, op, &results) && pl_convert_replace(cv, results);
+        return pl_can_decompose(op) && pl_convert_replace(cv, pl_build_decomposed(cv->builder, op));
     const char *reason = obstacle(op);
     if (reason)
         return pl_convert_decline(cv, reason);
     build_loops(cv->builder, op, SCF_LOOPS);
-    return pl_convert_replace(cv, results);
+    return true;
 }
 
 static const PlConvertPattern patterns[] = {
@@ -146,61 +145,46 @@ const PlConvertSet pl_linalg_to_loops_patterns = {PL_PATTERNS(patterns)};
 
 /* As passes, which edit in place */
 
-typedef struct Lowering {
-    Style style;
-    bool changed;
-} Lowering;
-
-static PlWalkAction lower_op(void *data, PlOp *op)
+static bool lower_op(const void *style, PlOp *op)
 {
-    Lowering *lowering = data;
-    PlValues results = {0};
     if (pl_op_dialect(op) != PL_DIALECT_LINALG)
-        return PL_WALK_ADVANCE;
-    PL_SCRATCH_SCOPE;
+        return false;
     PlBuilder builder = pl_builder_before(op);
-    const PlOp *previous = op->prev;
     if (pl_op_is_structured(op)) {
         const char *reason = obstacle(op);
         if (reason) {
             pl_op_remark(op, "not made loops: %s", reason);
-            return PL_WALK_ADVANCE;
+            return false;
         }
-        build_loops(&builder, op, lowering->style);
-    } else if (!op->num_results && pl_build_decomposed(&builder, op, &results)) {
+        build_loops(&builder, op, *(const Style *)style);
+    } else if (!op->num_results && pl_can_decompose(op)) {
+        const PlOp *previous = op->prev;
+        pl_build_decomposed(&builder, op);
         for (PlOp *part = previous ? previous->next : op->block->first, *next; part != op;
              part = next) {
             next = part->next;
-            lower_op(data, part);
+            lower_op(style, part);
         }
     } else {
-        return PL_WALK_ADVANCE;
+        return false;
     }
     pl_op_erase(op);
-    lowering->changed = true;
-    return PL_WALK_ADVANCE;
-}
-
-static PlPassResult lower_function(void *style, PlOp *function)
-{
-    Lowering lowering = {*(const Style *)style};
-    pl_walk_post_order(function, lower_op, &lowering);
-    return lowering.changed ? PL_CHANGED : PL_UNCHANGED;
+    return true;
 }
 
 static PlPassResult run_affine(const PlPassRun *run, PlOp *root)
 {
-    return pl_for_each_function(root, lower_function, &(Style){AFFINE_LOOPS});
+    return pl_rewrite_each_op(root, lower_op, &(Style){AFFINE_LOOPS});
 }
 
 static PlPassResult run_scf(const PlPassRun *run, PlOp *root)
 {
-    return pl_for_each_function(root, lower_function, &(Style){SCF_LOOPS});
+    return pl_rewrite_each_op(root, lower_op, &(Style){SCF_LOOPS});
 }
 
 static PlPassResult run_parallel(const PlPassRun *run, PlOp *root)
 {
-    return pl_for_each_function(root, lower_function, &(Style){PARALLEL_LOOPS});
+    return pl_rewrite_each_op(root, lower_op, &(Style){PARALLEL_LOOPS});
 }
 
 const PlPassDef pl_convert_linalg_to_affine_loops_pass = {

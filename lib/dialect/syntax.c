@@ -53,7 +53,8 @@ PlStatus pl_decode_iterators(PlParser *parser, PlOpState *state, const PlEnumDef
     PlAttrs iterators = PL_ZEROS(PlAttrs, written->items.len);
     PL_EACH (i, iterators) {
         PlAttr *item = written->items.data[i];
-        const PlEnumCase *found = item->kind == PL_ATTR_STRING ? pl_enum_find(def, item->text) : NULL;
+        const PlEnumCase *found =
+            item->kind == PL_ATTR_STRING ? pl_enum_find(def, item->text) : NULL;
         if (!found && item->enum_def != def)
             return pl_parser_error_at(parser, state->loc,
                                       "iterator %u must be \"parallel\" or \"reduction\"", i);

@@ -367,6 +367,60 @@ def branching_loop(b):
     close(evaluate)
 
 
+def strict_dominators(successors):
+    """For each block, the others without which the entry does not reach it."""
+
+    def reached(removed):
+        found = [0] * (removed != 0)
+        for block in found:
+            found += [to for to in set(successors[block]) if to != removed and to not in found]
+        return found
+
+    blocks = range(len(successors))
+    return [[other for other in range(block) if block not in reached(other)] for block in blocks]
+
+
+def maze(b):
+    """Any graph of blocks. Each switches on the number of steps so far, to follow a drawn path."""
+    kinds, number, path = b.some_kinds(), next(b.program.numbers), [0]
+    for _ in range(b.draw.randint(1, 7)):
+        path.append(b.draw.randint(1, max(path) + 1))
+    path.append(last := max(path) + 1)
+    cases = [{} for _ in range(last)]
+    for step, (block, target) in enumerate(itertools.pairwise(path)):
+        cases[block][step] = target
+    cases = [{"default": b.draw.randint(1, last)} | own for own in cases]
+    dominators = strict_dominators([*(own.values() for own in cases), []])
+    close = b.results(kinds, f"scf.execute_region -> ({types_of(kinds)}) {{")
+    blocks, arguments, passed = [], [], {}
+    for at, above in enumerate(dominators):
+        block = Block(b.program, blocks[above[-1]].scope if at else b.scope, b.depth + 2)
+        blocks.append(block)
+        arguments.append(block.declare(["step", SQUARE] if at else []))
+        if at:
+            b.lines.append(f"^b{number}_{at}({typed(arguments[at], ['index', SQUARE])}):")
+        if at == last:
+            break
+        block.fill(3)
+        step, name, edges = arguments[at][0] if at else "%c0", f"{number}_{at}", []
+        for case, target in cases[at].items():
+            passed[at, case] = block.pick(SQUARE)
+            operands = f"%next{name}, {passed[at, case]} : index, {type_of(SQUARE)}"
+            edges.append(f"{case}: ^b{number}_{target}({operands})")
+        b.lines.append(f"%next{name} = arith.addi {step}, %c1 : index")
+        b.lines.append(f"%flag{name} = arith.index_cast {step} : index to i32")
+        b.lines.append(f"cf.switch %flag{name} : i32, [{', '.join(edges)}]")
+    yielded = blocks[last].finish("scf.yield", kinds, 2)
+
+    def evaluate(env):
+        blocks[0].run(env)
+        for step, (at, target) in enumerate(itertools.pairwise(path)):
+            blocks[target].run(env, arguments[target], [step + 1, env[passed[at, step]]])
+        return values(env, yielded)
+
+    close(evaluate)
+
+
 def while_loop(b):
     kinds, turns = ["index", *b.some_kinds()], b.draw.randrange(3)
     inits, test, body = ["%c0", *map(b.pick, kinds[1:])], b.inner(), b.inner()
@@ -420,7 +474,7 @@ def forall(b):
 
 LEAVES = [insert, insert, extract, extract_slice, insert_slice, update_slice, elementwise, generic]
 LEAVES += [reshape, pad, transfer, select, call, show]
-NESTS = [choice, guard, counted_loop, counted_loop, branching_loop, while_loop, forall]
+NESTS = [choice, guard, counted_loop, counted_loop, branching_loop, maze, while_loop, forall]
 
 
 class Program:

@@ -239,8 +239,9 @@ static PlOpSpec access_spec(PlConverter *cv, const PlVectorAccess *access, PlVal
         spec.kind == PL_LLVM_INTR_MASKED_COMPRESSSTORE)
         return spec;
 
-    int64_t alignment = PL_MIN((int64_t)pl_element_bytes(pl_convert_type(cv, access->type->element)),
-                               MAX_NATURAL_ALIGNMENT);
+    int64_t alignment =
+        PL_MIN((int64_t)pl_element_bytes(pl_convert_type(cv, access->type->element)),
+               MAX_NATURAL_ALIGNMENT);
     /* That of a gather or scatter is the alignment of its start alone. */
     if (access->alignment && !access->offsets)
         alignment = PL_MIN(access->alignment->value, MAX_ALIGNMENT);

@@ -87,7 +87,7 @@ static PlValue *combine(Scalars *s, PlFunction function, PlValue *lhs, PlValue *
 
 static PlOpKind cast_kind(PlType *from, PlType *to, bool is_unsigned)
 {
-    bool widens = from->width<to->width, narrows = from->width> to->width;
+    bool widens = to->width > from->width, narrows = from->width > to->width;
     if (from->kind == PL_TYPE_INDEX && to->kind == PL_TYPE_INT)
         return PL_ARITH_INDEX_CAST;
     if (from->kind == PL_TYPE_FLOAT && to->kind == PL_TYPE_INT)

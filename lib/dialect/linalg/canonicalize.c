@@ -91,7 +91,8 @@ static bool merge_transposes(PlRewriter *rw, PlOp *op)
 static PlValue *filling_of(const PlValue *tensor)
 {
     const PlOp *fill = pl_value_def_if(tensor, PL_LINALG_FILL);
-    return fill && !pl_type_is_array(pl_op_operand_type(fill, 0)) ? pl_op_operand(fill, 0) : NULL;
+    return fill && pl_op_operand_type(fill, 0) == tensor->type->element ? pl_op_operand(fill, 0)
+                                                                        : NULL;
 }
 
 static bool extract_from_fill(PlRewriter *rw, PlOp *op)
@@ -116,16 +117,29 @@ static bool rearranged_fill(PlRewriter *rw, PlOp *op)
     return pl_rewriter_replace_with(rw, op, pl_op_result(fill, 0));
 }
 
-/* A result has the shape of its init. */
-static bool dim_of_result(PlRewriter *rw, PlOp *op)
+/* The tensor of which `tensor` is an update, and so has the shape; or NULL. */
+static PlValue *updated_tensor(const PlValue *tensor)
 {
-    PlValue *tensor = pl_op_operand(op, 0);
     const PlOp *def = pl_value_def(tensor);
-    if (!def || pl_op_dialect(def) != PL_DIALECT_LINALG)
-        return false;
-    uint32_t first_init = pl_op_is_structured(def) ? pl_linalg_num_inputs(def) : 1;
-    pl_rewriter_set_operand(rw, op, 0, pl_op_operand(def, first_init + tensor->index));
-    return true;
+    if (def && pl_op_is_structured(def))
+        return pl_op_operand(def, pl_linalg_num_inputs(def) + tensor->index);
+    bool is_update = pl_op_is(def, PL_TENSOR_INSERT) || pl_op_is(def, PL_TENSOR_INSERT_SLICE) ||
+                     (def && pl_op_dialect(def) == PL_DIALECT_LINALG);
+    return is_update ? pl_op_operand(def, 1) : NULL;
+}
+
+/* Asks the start of a chain of updates, if that is near: each of its tensors may be asked. */
+static bool dim_of_update(PlRewriter *rw, PlOp *op)
+{
+    enum { MAX_TRACED = 256 };
+    PlValue *tensor = pl_op_operand(op, 0);
+    for (int steps = 0; steps <= MAX_TRACED; steps++) {
+        PlValue *earlier = updated_tensor(tensor);
+        if (!earlier)
+            return pl_rewriter_change_operand(rw, op, 0, tensor);
+        tensor = earlier;
+    }
+    return false;
 }
 
 /* unpack(pack(x)) is x, and so is the reverse if no padding is lost between. */
@@ -158,7 +172,7 @@ static const PlPattern patterns[] = {
     {"copy-of-fill", PL_LINALG_COPY, 0, rearranged_fill},
     {"pack-of-fill", PL_LINALG_PACK, 0, rearranged_fill},
     {"unpack-of-fill", PL_LINALG_UNPACK, 0, rearranged_fill},
-    {"dim-of-linalg", PL_TENSOR_DIM, 0, dim_of_result},
+    {"dim-of-update", PL_TENSOR_DIM, 0, dim_of_update},
     {"pack-of-unpack", PL_LINALG_PACK, 0, undo_relayout},
     {"unpack-of-pack", PL_LINALG_UNPACK, 0, undo_relayout},
 };

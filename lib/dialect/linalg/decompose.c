@@ -5,7 +5,6 @@
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "dialect/tensor/tensor.h"
-#include "plumb/visit.h"
 
 #include <math.h>
 
@@ -19,11 +18,7 @@ typedef struct Step {
 
 static Step begin_step(PlBuilder *builder, PlValues inputs, PlValue *init, PlAttrs maps)
 {
-    PlAttr *written = maps.data[inputs.len];
-    const bool *is_kept = pl_system_used_inputs(written);
-    PlInts iterators = {0};
-    for (uint32_t loop = 0; loop < written->num_dims; loop++)
-        PL_PUSH(iterators, is_kept[loop] ? PL_PARALLEL : PL_REDUCTION);
+    PlInts iterators = pl_linalg_iterators_for(maps.data[inputs.len]);
     PlOp *op = pl_build_generic(builder, &(PlStructured){inputs, PL_VALUES(init), maps, iterators});
     return (Step){pl_builder_inside(builder, op, 0), pl_op_body(op, 0)->args,
                   op->num_results ? pl_op_result(op, 0) : init};
@@ -179,40 +174,16 @@ static PlValue *build_relayout(PlBuilder *builder, const PlOp *op)
     return end_step(&gather, pl_op_result(choice, 0));
 }
 
-bool pl_build_decomposed(PlBuilder *builder, const PlOp *op, PlValues *results)
+bool pl_can_decompose(const PlOp *op)
 {
-    PlValue *outcome;
-    if (op->kind == PL_LINALG_PACK || op->kind == PL_LINALG_UNPACK)
-        outcome = build_relayout(builder, op);
-    else if (op->kind == PL_LINALG_SOFTMAX &&
-             pl_op_operand_type(op, 0)->element->kind == PL_TYPE_FLOAT)
-        outcome = build_softmax(builder, op);
-    else
-        return false;
-    if (op->num_results)
-        PL_PUSH(*results, outcome);
-    return true;
+    return op->kind == PL_LINALG_PACK || op->kind == PL_LINALG_UNPACK ||
+           (op->kind == PL_LINALG_SOFTMAX &&
+            pl_op_operand_type(op, 0)->element->kind == PL_TYPE_FLOAT);
 }
 
-static PlWalkAction decompose(void *changed, PlOp *op)
+PlValues pl_build_decomposed(PlBuilder *builder, const PlOp *op)
 {
-    if (pl_op_dialect(op) != PL_DIALECT_LINALG)
-        return PL_WALK_ADVANCE;
-    PL_SCRATCH_SCOPE;
-    PlBuilder builder = pl_builder_before(op);
     PlValues results = {0};
-    if (pl_build_decomposed(&builder, op, &results)) {
-        PL_EACH (i, results)
-            pl_value_replace_uses(pl_op_result(op, i), results.data[i]);
-        pl_op_erase(op);
-        *(bool *)changed = true;
-    }
-    return PL_WALK_ADVANCE;
-}
-
-bool pl_linalg_decompose(PlOp *root)
-{
-    bool changed = false;
-    pl_walk_post_order(root, decompose, &changed);
-    return changed;
+    PL_PUSH(results, (op->kind == PL_LINALG_SOFTMAX ? build_softmax : build_relayout)(builder, op));
+    return PL_SLICE(results, 0, op->num_results);
 }

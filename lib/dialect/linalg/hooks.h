@@ -77,6 +77,8 @@ extern const PlPatternSet pl_linalg_patterns;
 /* structured.c */
 uint32_t pl_linalg_num_inputs(const PlOp *op);
 uint32_t pl_linalg_num_windows(const PlRecipe *recipe);
+/* The loops that the map of an init does not name are reductions. */
+PlInts pl_linalg_iterators_for(PlAttr *init_map);
 /* The maps that the row of a named op gives. `strides` and `dilations` may be NULL. */
 PlAttrs pl_linalg_recipe_maps(const PlOpInfo *info, PlTypes operands, PlAttr *strides,
                               PlAttr *dilations);

@@ -2,29 +2,20 @@
 #include "dialect/arith/arith.h"
 #include "dialect/linalg/hooks.h"
 
+// clang-format off
 #define LINALG_ENUM(word, ...)                                                                     \
-    {                                                                                              \
-        .name = word, .dialect = "linalg", .mnemonic = word, .cases = (const PlEnumCase[])         \
-        {                                                                                          \
-            __VA_ARGS__, {0}                                                                       \
-        }                                                                                          \
-    }
+    {.name = word, .dialect = "linalg", .mnemonic = word,                                          \
+     .cases = (const PlEnumCase[]){__VA_ARGS__, {0}}}
 #define UNARY_CASES                                                                                \
     {"exp", PL_FN_EXP}, {"log", PL_FN_LOG}, {"abs", PL_FN_ABS}, {"ceil", PL_FN_CEIL},              \
-        {"floor", PL_FN_FLOOR}, {"negf", PL_FN_NEGF}, {"reciprocal", PL_FN_RECIPROCAL},            \
-        {"round", PL_FN_ROUND}, {"sqrt", PL_FN_SQRT}, {"rsqrt", PL_FN_RSQRT},                      \
-        {"square", PL_FN_SQUARE}, {"tanh", PL_FN_TANH},                                            \
-    {                                                                                              \
-        "erf", PL_FN_ERF                                                                           \
-    }
+    {"floor", PL_FN_FLOOR}, {"negf", PL_FN_NEGF}, {"reciprocal", PL_FN_RECIPROCAL},                \
+    {"round", PL_FN_ROUND}, {"sqrt", PL_FN_SQRT}, {"rsqrt", PL_FN_RSQRT},                          \
+    {"square", PL_FN_SQUARE}, {"tanh", PL_FN_TANH}, {"erf", PL_FN_ERF}
 #define BINARY_CASES                                                                               \
     {"add", PL_FN_ADD}, {"sub", PL_FN_SUB}, {"mul", PL_FN_MUL}, {"div", PL_FN_DIV},                \
-        {"div_unsigned", PL_FN_DIV_UNSIGNED}, {"max_signed", PL_FN_MAX},                           \
-        {"min_signed", PL_FN_MIN}, {"max_unsigned", PL_FN_MAX_UNSIGNED},                           \
-        {"min_unsigned", PL_FN_MIN_UNSIGNED},                                                      \
-    {                                                                                              \
-        "powf", PL_FN_POWF                                                                         \
-    }
+    {"div_unsigned", PL_FN_DIV_UNSIGNED}, {"max_signed", PL_FN_MAX}, {"min_signed", PL_FN_MIN},    \
+    {"max_unsigned", PL_FN_MAX_UNSIGNED}, {"min_unsigned", PL_FN_MIN_UNSIGNED}, {"powf", PL_FN_POWF}
+// clang-format on
 
 const PlEnumDef pl_linalg_iterator_enum =
     LINALG_ENUM("iterator_type", {"parallel", PL_PARALLEL}, {"reduction", PL_REDUCTION});

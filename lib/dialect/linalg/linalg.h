@@ -60,6 +60,7 @@ bool pl_structured_in_step(const PlStructured *view, uint32_t a, uint32_t b);
 PlOp *pl_build_structured_like(PlBuilder *builder, PlOp *op, PlValues operands);
 /* A linalg.generic whose body has its arguments and no ops; `view->body` does not matter. */
 PlOp *pl_build_generic(PlBuilder *builder, const PlStructured *view);
+
 /* A dimension of an operand. */
 typedef struct PlExtent {
     PlValue *operand;
@@ -86,8 +87,7 @@ PlValue *pl_build_linalg_index(PlBuilder *builder, int64_t loop);
 PlValues pl_build_structured_body(PlBuilder *builder, PlBlock *body, PlValues elements,
                                   PlValues indices);
 
-/* Builds a softmax, pack or unpack from structured ops, and gives what replaces its results. False,
- * with nothing built, for any other op and for a softmax of anything but floats. */
-bool pl_build_decomposed(PlBuilder *builder, const PlOp *op, PlValues *results);
-/* Does so for all that `root` holds. Returns whether anything changed. */
-bool pl_linalg_decompose(PlOp *root);
+/* Whether `op` is a pack, an unpack, or a softmax of floats. */
+bool pl_can_decompose(const PlOp *op);
+/* Builds such an op from structured ones, and returns what replaces its results. */
+PlValues pl_build_decomposed(PlBuilder *builder, const PlOp *op);

@@ -1,6 +1,7 @@
 /* The one view of structured ops, and building them. */
 #include "dialect/linalg/hooks.h"
 #include "dialect/shaped.h"
+#include "support/lists.h"
 
 uint32_t pl_linalg_num_inputs(const PlOp *op)
 {
@@ -76,11 +77,7 @@ static PlAttr *map_without(PlContext *ctx, uint32_t num_loops, PlInts dropped)
     bool *is_dropped = PL_SCRATCH(bool, num_loops);
     PL_EACH (i, dropped)
         is_dropped[dropped.data[i]] = true;
-    PlInts kept = {0};
-    for (uint32_t loop = 0; loop < num_loops; loop++)
-        if (!is_dropped[loop])
-            PL_PUSH(kept, loop);
-    return pl_projection_map(ctx, num_loops, kept);
+    return pl_projection_map(ctx, num_loops, PL_WITHOUT(pl_iota(0, num_loops), is_dropped));
 }
 
 /* The maps of a reduce, transpose or broadcast, which follow from its list of dimensions. */
@@ -113,19 +110,23 @@ static PlAttrs maps_of(const PlOp *op, uint32_t num_inputs)
                                  has_steps ? pl_op_attr(op, "dilations") : NULL);
 }
 
+PlInts pl_linalg_iterators_for(PlAttr *init_map)
+{
+    PlInts iterators = PL_ZEROS(PlInts, init_map->num_dims);
+    const bool *is_kept = pl_system_used_inputs(init_map);
+    PL_EACH (loop, iterators)
+        iterators.data[loop] = is_kept[loop] ? PL_PARALLEL : PL_REDUCTION;
+    return iterators;
+}
+
 static PlInts iterators_of(const PlOp *op, PlAttrs maps)
 {
-    PlInts iterators = {0};
-    if (op->kind == PL_LINALG_GENERIC) {
-        PlAttrs stated = pl_op_attr(op, "iterator_types")->items;
-        PL_EACH (i, stated)
-            PL_PUSH(iterators, stated.data[i]->value);
-    } else {
-        PlAttr *init = maps.data[maps.len - 1];
-        const bool *is_kept = pl_system_used_inputs(init);
-        for (uint32_t loop = 0; loop < init->num_dims; loop++)
-            PL_PUSH(iterators, is_kept[loop] ? PL_PARALLEL : PL_REDUCTION);
-    }
+    if (op->kind != PL_LINALG_GENERIC)
+        return pl_linalg_iterators_for(maps.data[maps.len - 1]);
+    PlAttrs stated = pl_op_attr(op, "iterator_types")->items;
+    PlInts iterators = PL_ZEROS(PlInts, stated.len);
+    PL_EACH (i, stated)
+        iterators.data[i] = stated.data[i]->value;
     return iterators;
 }
 
@@ -201,8 +202,7 @@ PlRelayout pl_linalg_relayout(const PlOp *op)
                                pl_op_group(op, "inner_tiles")),
     };
     if (!view.outer.len)
-        PL_EACH (d, view.plain->type->shape)
-            PL_PUSH(view.outer, d);
+        view.outer = pl_iota(0, view.plain->type->shape.len);
     return view;
 }
 

@@ -1,7 +1,7 @@
 /* The custom forms of linalg's ops. */
+#include "dialect/syntax.h"
 #include "dialect/arith/arith.h"
 #include "dialect/linalg/hooks.h"
-#include "dialect/syntax.h"
 
 /* MLIR caches a named op's maps under this name, and its generic form shows them. */
 #define MEMOIZED "linalg.memoized_indexing_maps"

@@ -89,15 +89,6 @@ static bool query_of_cast(PlRewriter *rw, PlOp *op)
            pl_rewriter_change_operand(rw, op, 0, source);
 }
 
-/* An update has the shape of what it updates. */
-static bool dim_of_update(PlRewriter *rw, PlOp *op)
-{
-    PlValue *source = pl_op_operand(op, 0);
-    const PlOp *def = pl_value_def(source);
-    bool is_update = pl_op_is(def, PL_TENSOR_INSERT) || pl_op_is(def, PL_TENSOR_INSERT_SLICE);
-    return is_update && pl_rewriter_change_operand(rw, op, 0, pl_op_operand(def, 1));
-}
-
 static bool extract_of_generate(PlRewriter *rw, PlOp *op)
 {
     const PlOp *generate = pl_value_def_if(pl_op_operand(op, 0), PL_TENSOR_GENERATE);
@@ -200,7 +191,6 @@ static const PlPattern patterns[] = {
     {"dim-of-cast", PL_TENSOR_DIM, 0, query_of_cast},
     {"rank-of-cast", PL_TENSOR_RANK, 0, query_of_cast},
     {"extract-of-cast", PL_TENSOR_EXTRACT, 0, query_of_cast},
-    {"dim-of-update", PL_TENSOR_DIM, 0, dim_of_update},
     {"extract-of-generate", PL_TENSOR_EXTRACT, 0, extract_of_generate},
     {"sharpen-extract-slice", PL_TENSOR_EXTRACT_SLICE, 0, sharpen_extract_slice},
     {"sharpen-insert-slice", PL_TENSOR_INSERT_SLICE, 0, sharpen_insert_slice},

@@ -30,11 +30,6 @@ PlValue *pl_build_extract(PlBuilder *builder, PlValue *tensor, PlValues indices)
                            .results = PL_TYPES(tensor->type->element));
 }
 
-PlValue *pl_sliced_tensor(const PlOp *op)
-{
-    return pl_op_operand(op, op->kind != PL_TENSOR_EXTRACT_SLICE);
-}
-
 PlType *pl_slice_part_type(const PlOp *op)
 {
     return op->kind == PL_TENSOR_EXTRACT_SLICE ? pl_op_result_type(op, 0)

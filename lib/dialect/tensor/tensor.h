@@ -19,9 +19,8 @@ PlValue *pl_build_empty_of(PlBuilder *builder, PlType *type, PlMixedList sizes);
 PlValue *pl_build_tensor_cast(PlBuilder *builder, PlValue *tensor, PlType *type);
 PlValue *pl_build_extract(PlBuilder *builder, PlValue *tensor, PlValues indices);
 
-/* For the three ops with a slice: the whole tensor, the part's type, and the dimensions of the
- * whole that the part keeps. False if the part is not the slice less some unit dimensions. */
-PlValue *pl_sliced_tensor(const PlOp *op);
+/* For the three ops with a slice: the part's type, and the dimensions of the whole that the part
+ * keeps. False if the part is not the slice less some unit dimensions. */
 PlType *pl_slice_part_type(const PlOp *op);
 bool pl_slice_kept_dims(const PlOp *op, PlInts *kept);
 

@@ -102,7 +102,8 @@ PlStatus pl_tensor_verify_access(const PlOp *op)
 
 PlStatus pl_tensor_verify_slice(const PlOp *op)
 {
-    PlType *whole = pl_sliced_tensor(op)->type, *part = pl_slice_part_type(op);
+    PlType *whole = pl_op_operand_type(op, op->kind != PL_TENSOR_EXTRACT_SLICE);
+    PlType *part = pl_slice_part_type(op);
     PL_TRY(pl_verify_slice(op, whole->shape.len, whole->shape.len));
     PlInts kept;
     if (part->element != whole->element || !pl_slice_kept_dims(op, &kept))

@@ -1,5 +1,6 @@
 /* Where tensors meet other code: calls, the bufferization dialect, and ops that keep tensors. */
 #include "dialect/bufferization/bufferization.h"
+#include "dialect/builtin/builtin.h"
 #include "dialect/func/func.h"
 #include "dialect/memref/layout.h"
 #include "transform/bufferize/buffers.h"
@@ -96,8 +97,8 @@ static bool rewrite_to_tensor(PlBufferizer *b, PlOp *op)
 typedef struct Fate {
     /* The last op in its block that uses it. */
     PlOp *last;
-    /* It is used in another block; it is passed on or stored; it is freed. */
-    bool is_used_elsewhere, escapes, is_freed;
+    /* It is used in another block; it is passed on or stored; it is freed; its address is taken. */
+    bool is_used_elsewhere, escapes, is_freed, is_addressed;
 } Fate;
 
 static void note_use(Fate *fate, const PlUse *use)
@@ -116,22 +117,38 @@ static void note_use(Fate *fate, const PlUse *use)
         pl_op_set_attr(user, "restrict", NULL);
 }
 
+/* Whether a result of the op of `use` may refer to the memory that its operand does. */
+static bool passes_on(const PlUse *use, const PlValue *result)
+{
+    const PlOp *user = use->op;
+    if (pl_type_is_memref(result->type))
+        return !(user->info->effects & PL_ALLOCATES);
+    if (!pl_type_is_memref(use->value->type))
+        return !pl_op_own_effects(user) && !pl_type_is_int(result->type, 1);
+    return user->kind == PL_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX ||
+           user->kind == PL_BUILTIN_UNREALIZED_CONVERSION_CAST;
+}
+
 static Fate fate_of(PlValue *memref)
 {
     Fate fate = {pl_value_def(memref)};
     PL_AUTO_MAP PlMap seen = {0};
     PlValues work = PL_VALUES(memref);
-    for (uint32_t at = 0; at < work.len; at++)
+    for (uint32_t at = 0; at < work.len; at++) {
+        fate.is_addressed |= !pl_type_is_memref(work.data[at]->type);
         PL_EACH_USE (use, work.data[at]) {
-            const PlOp *user = use->op;
             note_use(&fate, use);
-            if (pl_map_get(&seen, user) || (user->info->effects & PL_ALLOCATES))
+            if (pl_map_get(&seen, use->op))
                 continue;
-            pl_map_set(&seen, user, user);
-            for (uint32_t i = 0; i < user->num_results; i++)
-                if (pl_type_is_memref(pl_op_result_type(user, i)))
-                    PL_PUSH(work, pl_op_result(user, i));
+            pl_map_set(&seen, use->op, use->op);
+            for (uint32_t i = 0; i < use->op->num_results; i++)
+                if (passes_on(use, pl_op_result(use->op, i)))
+                    PL_PUSH(work, pl_op_result(use->op, i));
         }
+    }
+    /* An address can be put anywhere, and used from there. */
+    if (fate.is_addressed)
+        fate.last = fate.last->block->last->prev;
     return fate;
 }
 

@@ -16,20 +16,23 @@ static void stand_before(PlBufferizer *b, PlOp *op)
     b->builder = pl_builder_before(op);
 }
 
+static void start_counting(PlTensor *tensor, bool dies_here)
+{
+    tensor->uses_here = 0;
+    tensor->dies_here = dies_here;
+}
+
 /* Returns what end_op() needs. */
 static size_t begin_op(PlBufferizer *b, PlOp *op)
 {
     stand_before(b, op);
     PlUses uses = pl_tensor_uses(b, op);
-    PL_EACH (i, uses) {
-        PlTensor *tensor = pl_tensor_of(b, uses.data[i]->value);
-        tensor->uses_here = 0;
-        tensor->dies_here = false;
-    }
+    PL_EACH (i, uses)
+        start_counting(pl_tensor_of(b, uses.data[i]->value), false);
     PL_EACH (i, uses)
         pl_tensor_of(b, uses.data[i]->value)->uses_here++;
-    PL_EACH_LINK(link, b->dying[op->id])
-    link->tensor->dies_here = !link->is_used_inside;
+    PL_EACH_LINK (link, b->dying[op->id])
+        link->tensor->dies_here = !link->is_used_inside;
     return b->temporaries.len;
 }
 
@@ -42,8 +45,8 @@ static void release_temporaries(PlBufferizer *b, size_t mark)
 static void end_op(PlBufferizer *b, const PlOp *op, size_t mark)
 {
     release_temporaries(b, mark);
-    PL_EACH_LINK(link, b->dying[op->id])
-    pl_release(b, link->tensor);
+    PL_EACH_LINK (link, b->dying[op->id])
+        pl_release(b, link->tensor);
 }
 
 static void release_unread(PlBufferizer *b, PlValues values)
@@ -69,10 +72,9 @@ static void rewrite_op(PlBufferizer *b, PlOp *op)
     PL_SCRATCH_SCOPE;
     PlOp *next = pl_op_has(op, PL_TERMINATOR) ? op : op->next;
     PlValues results = pl_op_results(op);
-    const PlBufferizeRow *row = pl_row_of(b, op);
     size_t mark = begin_op(b, op);
     retype_functions(b, results);
-    if (row->rewrite(b, op))
+    if (b->rows[op->id]->rewrite(b, op))
         PL_VEC_PUSH(b->replaced, op);
     b->builder = (PlBuilder){b->builder.ctx, op->block, next, op->loc};
     end_op(b, op, mark);
@@ -113,62 +115,46 @@ static bool hand_over_operands(PlBufferizer *b, PlOp *op)
 
 /* Branches */
 
-/* Builds what must happen on the way to `target`, where `held` are the tensors in hand. */
-static void take_edge(PlBufferizer *b, PlTarget target, PlTensors held)
+/* Builds what must happen on the way from `branch` to `target`. */
+static void take_edge(PlBufferizer *b, const PlOp *branch, PlTarget target)
 {
+    PL_SCRATCH_SCOPE;
     size_t mark = b->flips.len, temporaries = b->temporaries.len;
-    PL_EACH (i, held) {
-        held.data[i]->uses_here = 0;
-        held.data[i]->dies_here = true;
-    }
-    PL_EACH_LINK(link, b->live_in[target.block->id])
-    link->tensor->dies_here = false;
-    PL_EACH (i, target.operands)
-        if (pl_tensor_of(b, target.operands.data[i]))
-            pl_tensor_of(b, target.operands.data[i])->uses_here++;
-    PL_EACH (i, held)
-        if (held.data[i]->dies_here && !held.data[i]->uses_here)
-            pl_release(b, held.data[i]);
-    PL_EACH (i, target.operands)
-        if (pl_tensor_of(b, target.operands.data[i]))
-            target.operands.data[i] = pl_hand_over(b, pl_tensor_of(b, target.operands.data[i]));
+    PlTensors passed = PL_ZEROS(PlTensors, target.operands.len);
+    PlTensors dying = pl_tensor_set_less(b, b->blocks[branch->block->id].live_out,
+                                         b->blocks[target.block->id].live_in);
+    PL_EACH_LINK (link, b->dying[branch->id])
+        PL_PUSH(dying, link->tensor);
+    PL_EACH (i, passed)
+        if ((passed.data[i] = pl_tensor_of(b, target.operands.data[i])))
+            start_counting(passed.data[i], false);
+    PL_EACH (i, dying)
+        start_counting(dying.data[i], true);
+    PL_EACH (i, passed)
+        if (passed.data[i])
+            passed.data[i]->uses_here++;
+    PL_EACH (i, dying)
+        if (!dying.data[i]->uses_here)
+            pl_release(b, dying.data[i]);
+    PL_EACH (i, passed)
+        if (passed.data[i])
+            target.operands.data[i] = pl_hand_over(b, passed.data[i]);
     release_temporaries(b, temporaries);
     pl_rewind_holds(b, mark);
 }
 
-static void add_once(PlTensors *list, PlTensor *tensor, uint32_t stamp)
-{
-    if (tensor && tensor->stamp != stamp) {
-        tensor->stamp = stamp;
-        PL_PUSH(*list, tensor);
-    }
-}
-
 static bool rewrite_branch(PlBufferizer *b, PlOp *op)
 {
-    PlTargets targets = pl_branch_targets(op);
-    PlTensors held = {0};
-    uint32_t stamp = ++b->last_stamp;
-    PL_EACH (i, targets) {
-        PL_EACH_LINK(link, b->live_in[targets.data[i].block->id])
-        add_once(&held, link->tensor, stamp);
-        PL_EACH (j, targets.data[i].operands) {
-            const PlValue *operand = targets.data[i].operands.data[j];
-            /* What comes from outside the region outlives it. */
-            if (pl_value_block(operand)->region == op->block->region)
-                add_once(&held, pl_tensor_of(b, operand), stamp);
-        }
-    }
-    if (!held.len && !pl_tensor_uses(b, op).len)
+    if (!b->blocks[op->block->id].live_out && !pl_tensor_uses(b, op).len)
         return false;
-
+    PlTargets targets = pl_branch_targets(op);
     PlBuilder here = b->builder;
     PL_EACH (i, targets) {
         PlTarget *target = &targets.data[i];
         PlBlock *edge = pl_block_create(op->store);
         pl_block_move(edge, op->block->region, op->block->next);
         pl_builder_set_end(&b->builder, edge);
-        take_edge(b, *target, held);
+        take_edge(b, op, *target);
         if (op->kind == PL_CF_BR || !edge->first) {
             pl_block_splice(edge, op->block, op);
             pl_block_erase(edge);
@@ -177,8 +163,8 @@ static bool rewrite_branch(PlBufferizer *b, PlOp *op)
             *target = (PlTarget){edge};
         }
     }
-    PL_EACH (i, held)
-        pl_forget(b, held.data[i]);
+    PL_EACH_LINK (link, b->dying[op->id])
+        pl_forget(b, link->tensor);
     PlOp *branch =
         op->kind == PL_CF_BR ? pl_build_br(&here, targets.data[0].block, targets.data[0].operands)
         : op->kind == PL_CF_COND_BR
@@ -189,33 +175,45 @@ static bool rewrite_branch(PlBufferizer *b, PlOp *op)
     return true;
 }
 
+/* Goes from holding one set of tensors to holding another. */
+static void change_holds(PlBufferizer *b, PlTensorSet *from, PlTensorSet *to)
+{
+    PL_SCRATCH_SCOPE;
+    PlTensors lost = pl_tensor_set_less(b, from, to), gained = pl_tensor_set_less(b, to, from);
+    PL_EACH (i, lost)
+        pl_forget(b, lost.data[i]);
+    PL_EACH (i, gained)
+        pl_hold(b, gained.data[i]);
+}
+
 void pl_bufferize_region(PlBufferizer *b, PlRegion *region)
 {
     PL_SCRATCH_SCOPE;
     PlBlocks blocks = pl_region_reachable_blocks(region);
+    size_t start = b->flips.len;
+    PlTensorSet *held = NULL;
     PL_EACH (i, blocks) {
         PlBlock *block = blocks.data[i];
+        change_holds(b, held, b->blocks[block->id].live_in);
+        held = b->blocks[block->id].live_in;
         size_t mark = b->flips.len;
-        PL_EACH_LINK(link, b->live_in[block->id])
-        pl_hold(b, link->tensor);
         pl_receive(b, block->args);
         if (block->first)
             rewrite_op(b, rewrite_body(b, block, block->first));
         pl_rewind_holds(b, mark);
     }
+    pl_rewind_holds(b, start);
 }
 
 static bool rewrite_regions(PlBufferizer *b, PlOp *op)
 {
     PL_EACH_REGION (region, op)
-        if (region->first)
-            pl_bufferize_region(b, region);
+        pl_bufferize_region(b, region);
     return false;
 }
 
 const PlBufferizeRow pl_container_row = {.rewrite = rewrite_regions};
 
-/* For any op that passes its operands to its regions, and what they yield to its results. */
 static bool rewrite_flow(PlBufferizer *b, PlOp *op)
 {
     hand_over_operands(b, op);
@@ -223,6 +221,8 @@ static bool rewrite_flow(PlBufferizer *b, PlOp *op)
     pl_receive(b, pl_op_results(op));
     return false;
 }
+
+const PlBufferizeRow pl_flow_row = {.rewrite = rewrite_flow};
 
 /* Dropping results */
 
@@ -272,8 +272,6 @@ static PlTensor *common_yield(PlBufferizer *b, const PlOp *op, uint32_t result,
 {
     PlTensor *common = NULL;
     PL_EACH_REGION (region, op) {
-        if (!pl_region_has_one_block(region) || result >= region->first->last->num_operands)
-            return NULL;
         PlTensor *tensor = pl_operand_tensor(b, region->first->last, result);
         if (!tensor || !are_alike(tensor, common ?: tensor))
             return NULL;
@@ -301,14 +299,13 @@ static PlTensor *updated_by_choice(PlBufferizer *b, const PlOp *op, uint32_t res
 static void rewrite_alternative(PlBufferizer *b, const PlOp *op, PlBlock *block)
 {
     size_t mark = b->flips.len;
-    uint32_t stamp = ++b->last_stamp;
     PlOp *first = block->first;
     stand_before(b, first);
-    PL_EACH_LINK(link, b->live_in[block->id])
-    link->tensor->stamp = stamp;
-    PL_EACH_LINK(link, b->dying[op->id])
-    if (link->tensor->stamp != stamp)
-        pl_release(b, link->tensor);
+    PL_EACH_LINK (link, b->blocks[block->id].last_reads)
+        link->tensor->read_in = block;
+    PL_EACH_LINK (link, b->dying[op->id])
+        if (link->tensor->read_in != block)
+            pl_release(b, link->tensor);
     rewrite_body(b, block, first);
     pl_rewind_holds(b, mark);
 }
@@ -323,8 +320,8 @@ static void hand_over_yields(PlBufferizer *b, PlOp *yield, PlTensors stays)
 static void end_alternative(PlBufferizer *b, PlOp *yield, PlTensors stays)
 {
     size_t mark = b->flips.len;
-    PL_EACH_LINK(link, b->dying[yield->id])
-    pl_hold(b, link->tensor);
+    PL_EACH_LINK (link, b->dying[yield->id])
+        pl_hold(b, link->tensor);
     size_t temporaries = begin_op(b, yield);
     hand_over_yields(b, yield, stays);
     end_op(b, yield, temporaries);
@@ -338,8 +335,8 @@ static void release_in_absent_region(PlBufferizer *b, const PlOp *op, PlRegion *
     size_t mark = b->flips.len;
     PlBlock *block = pl_region_add_block(region, (PlTypes){0}, op->loc);
     b->builder = pl_builder_at_end(block);
-    PL_EACH_LINK(link, b->dying[op->id])
-    pl_release(b, link->tensor);
+    PL_EACH_LINK (link, b->dying[op->id])
+        pl_release(b, link->tensor);
     pl_rewind_holds(b, mark);
     if (block->first)
         pl_block_ensure_terminator(block, op->info, op->loc);
@@ -349,15 +346,13 @@ static void release_in_absent_region(PlBufferizer *b, const PlOp *op, PlRegion *
 
 static bool rewrite_choice(PlBufferizer *b, PlOp *op)
 {
-    if (pl_region_use(b, op) != PL_ALTERNATIVE_REGIONS)
-        return rewrite_flow(b, op);
     PL_EACH_REGION (region, op)
         if (region->first)
             rewrite_alternative(b, op, region->first);
         else
             release_in_absent_region(b, op, region);
-    PL_EACH_LINK(link, b->dying[op->id])
-    pl_forget(b, link->tensor);
+    PL_EACH_LINK (link, b->dying[op->id])
+        pl_forget(b, link->tensor);
 
     PlTensors stays = PL_ZEROS(PlTensors, op->num_results);
     PL_EACH (i, stays) {
@@ -414,10 +409,10 @@ static PlTensor *keep_in_place(PlBufferizer *b, PlOp *loop, uint32_t result, PlR
 static void drop_arguments(PlOp *loop, PlTensors stays)
 {
     PlBlock *body = pl_op_body(loop, 0);
-    uint32_t first = body->args.len - stays.len;
-    for (uint32_t i = stays.len; i-- > 0;)
-        if (stays.data[i])
-            pl_block_remove_args(body, first + i, 1);
+    bool *is_dropped = PL_SCRATCH(bool, stays.len);
+    PL_EACH (i, stays)
+        is_dropped[i] = stays.data[i];
+    pl_block_drop_args(body, body->args.len - stays.len, is_dropped);
 }
 
 static bool rewrite_loop(PlBufferizer *b, PlOp *loop)

@@ -384,9 +384,12 @@ static bool rewrite_vector_access(PlBufferizer *b, PlOp *op)
     PlTensor *base = pl_tensor_of(b, parts.base);
     if (!base)
         return false;
+    if (parts.stored && !op->num_results)
+        return true;
     PlTensor *home = parts.stored ? pl_writable(b, base, true) : pl_readable(b, base);
-    /* Gathers and scatters count their offsets along a dense row. */
-    if (!pl_is_transfer(access) && !pl_memref_has_dense_rows(home->buffer->type))
+    /* Offsets often run on into the next rows, which must then be where they are in the tensor. */
+    if (parts.offsets && parts.indices.len > 1 && !home->is_dense &&
+        !pl_memref_is_contiguous(home->buffer->type))
         home = pl_copied(b, home);
     parts.base = home->buffer;
     if (!parts.stored) {

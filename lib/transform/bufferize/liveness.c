@@ -1,5 +1,6 @@
 /* Where each tensor dies, which are live where a block starts, and which update which. */
 #include "dialect/tensor/tensor.h"
+#include "rewrite/isolated.h"
 #include "transform/bufferize/private.h"
 
 typedef struct Liveness {
@@ -28,17 +29,13 @@ PlUses pl_tensor_uses(PlBufferizer *b, const PlOp *op)
 {
     PlUses uses = {0};
     add_uses(b, op, &uses);
-    if (!op->num_regions || pl_op_has(op, PL_ISOLATED) || pl_region_use(b, op) != PL_OPAQUE_REGIONS)
-        return uses;
-    for (const PlOp *inner = pl_op_next_nested(op, op); inner;) {
-        add_uses(b, inner, &uses);
-        inner = pl_op_has(inner, PL_ISOLATED) ? pl_op_next_outside(inner, op)
-                                              : pl_op_next_nested(inner, op);
-    }
+    if (!pl_op_has(op, PL_ISOLATED) && b->rows[op->id]->regions == PL_OPAQUE_REGIONS)
+        PL_EACH_OWN_OP (inner, op)
+            add_uses(b, inner, &uses);
     return uses;
 }
 
-/* Forward: a record for each tensor */
+/* Forward: a row for each op, and a record for each tensor */
 
 static PlTensor *enrol(PlBufferizer *b, PlValue *value, uint32_t depth)
 {
@@ -54,13 +51,12 @@ static void survey_regions(PlBufferizer *b, const PlOp *op, uint32_t depth);
 static void survey_op(PlBufferizer *b, const PlOp *op, uint32_t depth)
 {
     PL_SCRATCH_SCOPE;
-    PlRegionUse use = op->num_regions ? pl_region_use(b, op) : PL_OPAQUE_REGIONS;
-    if (use != PL_OPAQUE_REGIONS)
-        survey_regions(b, op, depth + (use == PL_REPEATED_REGIONS));
+    const PlBufferizeRow *row = b->rows[op->id] = pl_choose_row(b->options, op);
+    if (row->regions != PL_OPAQUE_REGIONS)
+        survey_regions(b, op, depth + (row->regions == PL_REPEATED_REGIONS));
     for (uint32_t i = 0; i < op->num_results; i++) {
         PlTensor *tensor = enrol(b, pl_op_result(op, i), depth);
-        const PlBufferizeRow *row = tensor ? pl_row_of(b, op) : NULL;
-        const PlTensor *updated = row && row->updated ? row->updated(b, op, i) : NULL;
+        const PlTensor *updated = tensor && row->updated ? row->updated(b, op, i) : NULL;
         if (updated)
             tensor->origin = updated->origin;
     }
@@ -79,50 +75,63 @@ static void survey_regions(PlBufferizer *b, const PlOp *op, uint32_t depth)
 
 /* Across the blocks of a region */
 
-/* An opaque op around `op` would read what `op` itself need not. */
-static bool is_read_by(PlBufferizer *b, const PlOp *op, const PlRegion *region)
+/* Makes a tensor live into each other block that reads it. */
+static void mark_reads(PlBufferizer *b, const PlValue *value)
 {
-    if (!pl_row_of(b, op)->reads_only_shapes)
-        return true;
-    for (; op->block->region != region; op = pl_op_parent(op))
-        if (pl_region_use(b, pl_op_parent(op)) == PL_OPAQUE_REGIONS)
-            return true;
-    return false;
-}
-
-static void spread_live_range(PlBufferizer *b, const PlValue *value)
-{
-    PlTensor *tensor = pl_tensor_of(b, value);
-    if (!tensor)
+    if (!pl_tensor_of(b, value))
         return;
-    PL_SCRATCH_SCOPE;
     const PlBlock *home = pl_value_block(value);
-    PlBlocks work = {0};
-    PL_EACH_USE (use, value)
-        if (is_read_by(b, use->op, home->region))
-            PL_PUSH(work, pl_op_ancestor_in(use->op, home->region)->block);
-    while (work.len) {
-        const PlBlock *block = work.data[--work.len];
-        PlTensorLink **live = &b->live_in[block->id];
-        if (block == home || (*live && (*live)->tensor == tensor))
-            continue;
-        push_link(b, live, tensor, false);
-        for (const PlEdge *edge = block->edges; edge; edge = edge->next)
-            PL_PUSH(work, edge->op->block);
+    uint32_t number = (uint32_t)b->numbered.len;
+    PL_VEC_PUSH(b->numbered, pl_tensor_of(b, value));
+    PL_EACH_USE (use, value) {
+        const PlBufferizeRow *row = b->rows[use->op->id];
+        const PlBlock *block = pl_op_ancestor_in(use->op, home->region)->block;
+        PlBlockFacts *facts = &b->blocks[block->id];
+        if (block != home && !(row && row->reads_only_shapes))
+            facts->live_in = pl_tensor_set_with(b, facts->live_in, number);
     }
 }
 
-/* What no function owns needs no counting, so it is left out. */
-static void spread_live_ranges(PlBufferizer *b, const PlRegion *region)
+/* Constants and a function's arguments have no storage to count, so they are left out. */
+static void number_tensors(PlBufferizer *b, const PlBlock *block)
 {
-    PL_EACH_BLOCK (block, region) {
-        if (region->op != b->function || block != region->first)
-            PL_EACH (i, block->args)
-                spread_live_range(b, pl_block_arg(block, i));
-        PL_EACH_OP (op, block)
-            for (uint32_t i = 0; i < op->num_results && !pl_op_has(op, PL_CONSTANT); i++)
-                spread_live_range(b, pl_op_result(op, i));
+    b->blocks[block->id].first_number = (uint32_t)b->numbered.len;
+    if (block != pl_op_body(b->job->function, 0))
+        PL_EACH (i, block->args)
+            mark_reads(b, pl_block_arg(block, i));
+    PL_EACH_OP (op, block)
+        for (uint32_t i = 0; i < op->num_results && !pl_op_has(op, PL_CONSTANT); i++)
+            mark_reads(b, pl_op_result(op, i));
+}
+
+/* Makes what is live into `block` live in the blocks before it. Appends those that change. */
+static void spread_back(PlBufferizer *b, const PlBlock *block, PlBlocks *changed)
+{
+    PlTensorSet *live = b->blocks[block->id].live_in;
+    for (const PlEdge *edge = block->edges; edge; edge = edge->next) {
+        PlBlockFacts *before = &b->blocks[edge->op->block->id];
+        PlTensorSet *known = before->live_in;
+        before->live_out = pl_tensor_set_join(b, before->live_out, live, UINT32_MAX);
+        before->live_in = pl_tensor_set_join(b, known, live, before->first_number);
+        if (before->live_in != known)
+            PL_PUSH(*changed, edge->op->block);
     }
+}
+
+/* One sweep back settles all but loops. Those are then filled from their headers, outermost first,
+ * so that a block is not updated again for each loop around it. */
+static void find_live_sets(PlBufferizer *b, PlBlocks order)
+{
+    PL_EACH (i, order)
+        number_tensors(b, order.data[i]);
+    PlBlocks work = {0};
+    for (uint32_t i = order.len; i-- > 0;)
+        spread_back(b, order.data[i], &work);
+    work.len = 0;
+    for (uint32_t i = order.len; i-- > 0;)
+        PL_PUSH(work, order.data[i]);
+    while (work.len)
+        spread_back(b, work.data[--work.len], &work);
 }
 
 /* Backward */
@@ -161,13 +170,13 @@ static bool is_inserted_back(PlBufferizer *b, const PlOp *extract)
         insert = pl_op_parent(insert);
     else if (insert->kind != PL_TENSOR_INSERT_SLICE)
         return false;
-    return insert->block == extract->block && pl_row_of(b, insert) != &pl_kept_row &&
+    return insert->block == extract->block && b->rows[insert->id] != &pl_kept_row &&
            pl_slices_equal(pl_op_slice(extract), pl_op_slice(use->op));
 }
 
 static void walk_block(Liveness *l, const PlBlock *block);
 
-/* Each alternative starts from what is live after the op. Its `live_in` gets what only it reads. */
+/* Each alternative starts from what is live after the op. */
 static void walk_alternatives(Liveness *l, const PlOp *op)
 {
     PlBufferizer *b = l->b;
@@ -178,32 +187,41 @@ static void walk_alternatives(Liveness *l, const PlOp *op)
         while (l->trail.len > mark) {
             PlTensor *tensor = PL_VEC_POP(l->trail);
             if (tensor->is_live)
-                push_link(b, &b->live_in[region->first->id], tensor, true);
+                push_link(b, &b->blocks[region->first->id].last_reads, tensor, true);
             tensor->is_live = false;
         }
     }
     PL_EACH_REGION (region, op)
-        PL_EACH_LINK(link, region->first ? b->live_in[region->first->id] : NULL)
-    if (!link->tensor->is_live) {
-        make_live(l, link->tensor);
-        push_link(b, &b->dying[op->id], link->tensor, true);
-    }
+        PL_EACH_LINK (link, region->first ? b->blocks[region->first->id].last_reads : NULL)
+            if (!link->tensor->is_live) {
+                make_live(l, link->tensor);
+                push_link(b, &b->dying[op->id], link->tensor, true);
+            }
 }
 
 static void walk_region(Liveness *l, const PlRegion *region)
 {
+    PL_SCRATCH_SCOPE;
     PlBufferizer *b = l->b;
-    if (region->first && region->first->last && region->first->last->num_successors)
-        spread_live_ranges(b, region);
+    PlBlocks order = pl_region_reachable_blocks(region);
+    if (order.len > 1)
+        find_live_sets(b, order);
     size_t mark = l->trail.len;
-    PL_EACH_BLOCK (block, region) {
-        for (uint32_t i = 0; block->last && i < block->last->num_successors; i++)
-            PL_EACH_LINK(link, b->live_in[pl_op_successor(block->last, i)->id])
-        make_live(l, link->tensor);
-        walk_block(l, block);
-        while (l->trail.len > mark)
-            PL_VEC_POP(l->trail)->is_live = false;
+    PlTensorSet *live = NULL;
+    for (uint32_t at = order.len; at-- > 0;) {
+        PL_SCRATCH_SCOPE;
+        const PlBlockFacts *facts = &b->blocks[order.data[at]->id];
+        PlTensors dead = pl_tensor_set_less(b, live, facts->live_out);
+        PlTensors woken = pl_tensor_set_less(b, facts->live_out, live);
+        PL_EACH (i, dead)
+            dead.data[i]->is_live = false;
+        PL_EACH (i, woken)
+            make_live(l, woken.data[i]);
+        walk_block(l, order.data[at]);
+        live = facts->live_in;
     }
+    /* The entry block came last, and ended the range of each tensor that the sets hold. */
+    l->trail.len = mark;
 }
 
 static void walk_repeated(Liveness *l, const PlOp *op)
@@ -212,8 +230,8 @@ static void walk_repeated(Liveness *l, const PlOp *op)
     PL_EACH_REGION (region, op)
         walk_region(l, region);
     l->loops.len--;
-    PL_EACH_LINK(link, l->b->dying[op->id])
-    make_live(l, link->tensor);
+    PL_EACH_LINK (link, l->b->dying[op->id])
+        make_live(l, link->tensor);
 }
 
 static void end_range(PlTensor *tensor)
@@ -229,15 +247,15 @@ static void walk_block(Liveness *l, const PlBlock *block)
         PL_SCRATCH_SCOPE;
         for (uint32_t i = 0; i < op->num_results; i++)
             end_range(pl_result_tensor(b, op, i));
-        PlRegionUse use = op->num_regions ? pl_region_use(b, op) : PL_OPAQUE_REGIONS;
-        if (use == PL_ALTERNATIVE_REGIONS)
+        const PlBufferizeRow *row = b->rows[op->id];
+        if (row->regions == PL_ALTERNATIVE_REGIONS)
             walk_alternatives(l, op);
-        else if (use == PL_REPEATED_REGIONS)
+        else if (row->regions == PL_REPEATED_REGIONS && op->num_regions)
             walk_repeated(l, op);
         if (op->kind == PL_TENSOR_EXTRACT_SLICE)
             pl_result_tensor(b, op, 0)->may_be_lent = is_inserted_back(b, op);
         PlUses uses = pl_tensor_uses(b, op);
-        if (uses.len && !pl_row_of(b, op)->reads_only_shapes)
+        if (!row->reads_only_shapes)
             PL_EACH (i, uses)
                 note_use(l, op, uses.data[i]);
     }
@@ -247,12 +265,13 @@ static void walk_block(Liveness *l, const PlBlock *block)
 
 void pl_find_deaths(PlBufferizer *b)
 {
-    const PlRegion *body = pl_op_region(b->function, 0);
+    const PlRegion *body = pl_op_region(b->job->function, 0);
     b->limits = pl_store_limits(body->store);
     b->tensors = pl_function_memory(b, b->limits.values, sizeof(PlTensor *));
     b->dying = pl_function_memory(b, b->limits.ops, sizeof(PlTensorLink *));
-    b->live_in = pl_function_memory(b, b->limits.blocks, sizeof(PlTensorLink *));
-    survey_regions(b, b->function, 0);
+    b->rows = pl_function_memory(b, b->limits.ops, sizeof(PlBufferizeRow *));
+    b->blocks = pl_function_memory(b, b->limits.blocks, sizeof(PlBlockFacts));
+    survey_regions(b, b->job->function, 0);
 
     Liveness l = {b};
     walk_region(&l, body);

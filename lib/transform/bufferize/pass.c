@@ -1,4 +1,4 @@
-/* --one-shot-bufferize: finds the row of each op, checks the whole module, then rewrites it. */
+/* --one-shot-bufferize: finds the row of each op, checks every function, then rewrites them. */
 #include "dialect/arith/arith.h"
 #include "dialect/func/func.h"
 #include "dialect/linalg/linalg.h"
@@ -38,19 +38,13 @@ void *pl_function_memory(PlBufferizer *b, size_t count, size_t size)
 
 /* Rows */
 
-/* An operand that is already rewritten is a memref, so the records count too. */
-static bool is_tensor(const PlBufferizer *b, const PlValue *value)
-{
-    return pl_type_is_tensor(value->type) || pl_tensor_of(b, value);
-}
-
-static bool has_tensors(const PlBufferizer *b, const PlOp *op)
+static bool has_tensors(const PlOp *op)
 {
     for (uint32_t i = 0; i < op->num_operands; i++)
-        if (is_tensor(b, pl_op_operand(op, i)))
+        if (pl_type_is_tensor(pl_op_operand_type(op, i)))
             return true;
     for (uint32_t i = 0; i < op->num_results; i++)
-        if (is_tensor(b, pl_op_result(op, i)))
+        if (pl_type_is_tensor(pl_op_result_type(op, i)))
             return true;
     return false;
 }
@@ -83,30 +77,32 @@ static bool is_filtered_out(const PlBufferizeOptions *options, const PlOp *op)
     return !pl_op_has(op, PL_TERMINATOR) && !is_chosen(options, op->info->dialect->name);
 }
 
-const PlBufferizeRow *pl_row_of(PlBufferizer *b, const PlOp *op)
+/* Whether the first region is one block that yields the results. */
+static bool yields_at_once(const PlOp *op)
 {
-    const PlBufferizeRow *row = pl_map_get(&b->rows, op->info);
-    if (!row)
-        pl_map_set(&b->rows, op->info, row = find_row(op));
-    if (has_tensors(b, op))
-        return row == &pl_kept_row || is_filtered_out(b->options, op) ||
-                       (row->accepts && !row->accepts(op))
-                   ? &pl_kept_row
-                   : row;
-    /* Its regions may use tensors, and some may be live across its branches. */
-    if (op->num_regions && (!op->kind || pl_op_has(op, PL_ISOLATED)))
-        return &pl_kept_row;
-    bool is_special = op->num_successors || row->regions != PL_REPEATED_REGIONS;
-    if (row == &pl_kept_row || !is_special)
-        return &pl_container_row;
-    return row->accepts && !row->accepts(op) ? &pl_kept_row : row;
+    return pl_region_has_one_block(pl_op_region(op, 0)) &&
+           pl_op_body(op, 0)->last->num_operands == op->num_results;
 }
 
-PlRegionUse pl_region_use(PlBufferizer *b, const PlOp *op)
+const PlBufferizeRow *pl_choose_row(const PlBufferizeOptions *options, const PlOp *op)
 {
-    PlRegionUse use = pl_row_of(b, op)->regions;
-    const PlRegion *first = pl_op_region(op, 0);
-    return use == PL_ALTERNATIVE_REGIONS && first->first != first->last ? PL_REPEATED_REGIONS : use;
+    bool is_on_tensors = has_tensors(op);
+    if (!is_on_tensors && !op->num_regions && !op->num_successors)
+        return &pl_container_row;
+    const PlBufferizeRow *row = find_row(op);
+    if (is_on_tensors) {
+        if (row == &pl_kept_row || is_filtered_out(options, op))
+            return &pl_kept_row;
+    } else if (op->num_regions && (!op->kind || pl_op_has(op, PL_ISOLATED))) {
+        return &pl_kept_row;
+    } else if (row == &pl_kept_row ||
+               (!op->num_successors && row->regions == PL_REPEATED_REGIONS)) {
+        /* Only branches and alternatives have anything to do for tensors that they do not take. */
+        return &pl_container_row;
+    }
+    if (row->accepts && !row->accepts(op))
+        return &pl_kept_row;
+    return row->regions == PL_ALTERNATIVE_REGIONS && !yields_at_once(op) ? &pl_flow_row : row;
 }
 
 /* Restating ops as others, before the analysis */
@@ -117,24 +113,22 @@ static bool selects_whole_tensors(const PlOp *op)
            !pl_type_is_tensor(pl_op_operand_type(op, 0));
 }
 
-static bool holds_tensors(const PlBufferizer *b, const PlOp *root)
+static bool holds_tensors(const PlOp *root)
 {
     PL_EACH_NESTED_OP (op, root)
-        if (has_tensors(b, op))
+        if (has_tensors(op))
             return true;
-    return has_tensors(b, root);
+    return has_tensors(root);
 }
 
-static bool reduces_with_tensors(const PlBufferizer *b, const PlOp *op)
+static bool reduces_with_tensors(const PlOp *op)
 {
-    return op->kind == PL_SCF_PARALLEL && holds_tensors(b, pl_op_body(op, 0)->last);
+    return op->kind == PL_SCF_PARALLEL && holds_tensors(pl_op_body(op, 0)->last);
 }
 
-static bool is_decomposed(const PlBufferizer *b, const PlOp *op)
+static bool is_decomposed(const PlBufferizeOptions *options, const PlOp *op)
 {
-    return (op->kind == PL_LINALG_SOFTMAX || op->kind == PL_LINALG_PACK ||
-            op->kind == PL_LINALG_UNPACK) &&
-           has_tensors(b, op) && !is_filtered_out(b->options, op);
+    return pl_can_decompose(op) && op->num_results && !is_filtered_out(options, op);
 }
 
 static PlValues build_choice(PlBuilder *builder, const PlOp *select)
@@ -155,14 +149,13 @@ static PlWalkAction restate(void *data, PlOp *op)
     PL_EACH_REGION (region, op)
         if (region->first != region->last)
             pl_blocks_erase(pl_region_unreachable_blocks(region));
-    if (!selects_whole_tensors(op) && !reduces_with_tensors(b, op))
-        return PL_WALK_ADVANCE;
     PlBuilder builder = pl_builder_before(op);
-    PlValues results =
-        op->kind == PL_ARITH_SELECT ? build_choice(&builder, op) : pl_build_scf_nest(&builder, op);
-    PL_EACH (i, results)
-        pl_value_replace_uses(pl_op_result(op, i), results.data[i]);
-    pl_op_erase(op);
+    if (selects_whole_tensors(op))
+        pl_op_replace(op, build_choice(&builder, op));
+    else if (reduces_with_tensors(op))
+        pl_op_replace(op, pl_build_scf_nest(&builder, op));
+    else if (is_decomposed(b->options, op))
+        pl_op_replace(op, pl_build_decomposed(&builder, op));
     return PL_WALK_ADVANCE;
 }
 
@@ -183,61 +176,73 @@ static PlStatus check_type(const PlOp *op, PlType *type, bool *is_found)
     return PL_OK;
 }
 
-static PlStatus check_regions(PlBufferizer *b, const PlOp *parent, bool *is_found);
+typedef struct Check {
+    const PlBufferizeOptions *options;
+    bool has_tensors;
+    /* A branch that is not of the cf dialect. */
+    const PlOp *foreign_branch;
+} Check;
 
-static PlStatus check_op(PlBufferizer *b, const PlOp *op, bool *is_found)
+static PlStatus check_regions(Check *check, const PlOp *parent);
+
+static PlStatus check_op(Check *check, const PlOp *op)
 {
     PL_SCRATCH_SCOPE;
+    const PlBufferizeOptions *options = check->options;
     for (uint32_t i = 0; i < op->num_results; i++)
-        PL_TRY(check_type(op, pl_op_result_type(op, i), is_found));
-    if (!op->num_regions && !op->num_successors && !has_tensors(b, op))
-        return PL_OK;
-    const PlBufferizeRow *row = pl_row_of(b, op);
+        PL_TRY(check_type(op, pl_op_result_type(op, i), &check->has_tensors));
     if (op->num_successors && pl_op_dialect(op) != PL_DIALECT_CF)
-        b->foreign_branch = op;
-    if (reduces_with_tensors(b, op) || op->kind == PL_SCF_REDUCE ||
-        op->kind == PL_SCF_REDUCE_RETURN || is_decomposed(b, op))
-        return check_regions(b, op, is_found);
-    if (row == &pl_kept_row && !b->options->allows_unknown_ops && !pl_op_has(op, PL_ISOLATED) &&
-        holds_tensors(b, op) && (!op->kind || !is_filtered_out(b->options, op)))
+        check->foreign_branch = op;
+    if (reduces_with_tensors(op) || op->kind == PL_SCF_REDUCE || op->kind == PL_SCF_REDUCE_RETURN ||
+        is_decomposed(options, op))
+        return check_regions(check, op);
+    const PlBufferizeRow *row = pl_choose_row(options, op);
+    if (row == &pl_kept_row && !options->allows_unknown_ops && !pl_op_has(op, PL_ISOLATED) &&
+        holds_tensors(op) && (!op->kind || !is_filtered_out(options, op)))
         return pl_op_error(op, "has tensors, and cannot be bufferized");
-    return row->regions == PL_OPAQUE_REGIONS ? PL_OK : check_regions(b, op, is_found);
+    return row->regions == PL_OPAQUE_REGIONS ? PL_OK : check_regions(check, op);
 }
 
-static PlStatus check_regions(PlBufferizer *b, const PlOp *parent, bool *is_found)
+static PlStatus check_regions(Check *check, const PlOp *parent)
 {
     PL_EACH_REGION (region, parent)
         PL_EACH_BLOCK (block, region) {
             PL_EACH (i, block->args)
-                PL_TRY(check_type(parent, pl_block_arg(block, i)->type, is_found));
+                PL_TRY(check_type(parent, pl_block_arg(block, i)->type, &check->has_tensors));
             PL_EACH_OP (op, block)
-                PL_TRY(check_op(b, op, is_found));
+                PL_TRY(check_op(check, op));
         }
     return PL_OK;
 }
 
-typedef PL_VEC(PlOp *) Functions;
+typedef struct Pass {
+    PlBufferizeOptions options;
+    PL_VEC(PlFunctionJob) jobs;
+} Pass;
 
-/* Adds the functions that have tensors to `functions`. */
-static PlStatus check_module(PlBufferizer *b, const PlOp *module, Functions *functions)
+static PlStatus check_function(void *data, size_t index)
+{
+    const Pass *pass = data;
+    PlFunctionJob *job = &pass->jobs.items[index];
+    Check check = {&pass->options};
+    pl_op_prefetch(job->function);
+    PL_TRY(check_type(job->function, pl_func_type(job->function), &check.has_tensors));
+    PL_TRY(check_regions(&check, job->function));
+    if (check.has_tensors && check.foreign_branch)
+        return pl_op_error(check.foreign_branch, "is a branch that tensors cannot be taken across");
+    job->has_tensors = check.has_tensors;
+    return PL_OK;
+}
+
+static PlStatus find_functions(Pass *pass, const PlOp *module)
 {
     PL_EACH_OP (op, pl_op_body(module, 0)) {
-        PL_SCRATCH_SCOPE;
         if (op->kind == module->kind)
-            PL_TRY(check_module(b, op, functions));
-        if (pl_op_has(op, PL_CALL) && has_tensors(b, op) && !b->options->keeps_signatures)
+            PL_TRY(find_functions(pass, op));
+        else if (op->kind == PL_FUNC_FUNC)
+            PL_VEC_PUSH(pass->jobs, (PlFunctionJob){op});
+        else if (pl_op_has(op, PL_CALL) && has_tensors(op) && !pass->options.keeps_signatures)
             return pl_op_error(op, "has tensors outside a function, and cannot be bufferized");
-        if (op->kind != PL_FUNC_FUNC)
-            continue;
-        bool is_found = false;
-        b->foreign_branch = NULL;
-        PL_TRY(check_type(op, pl_func_type(op), &is_found));
-        PL_TRY(check_regions(b, op, &is_found));
-        if (is_found && b->foreign_branch)
-            return pl_op_error(b->foreign_branch,
-                               "is a branch that tensors cannot be taken across");
-        if (is_found)
-            PL_VEC_PUSH(*functions, op);
     }
     return PL_OK;
 }
@@ -271,61 +276,68 @@ static void finish_function(PlBufferizer *b)
     }
     for (size_t i = 0; i < b->replaced.len; i++)
         pl_op_erase(b->replaced.items[i]);
-    b->replaced.len = b->late_frees.len = b->flips.len = 0;
-    b->limits = (PlIdLimits){0};
-    pl_arena_rewind(&b->arena, (PlArenaMark){0});
+    pl_arena_free(&b->arena);
+    pl_vec_free(&b->numbered);
+    pl_vec_free(&b->flips);
+    pl_vec_free(&b->temporaries);
+    pl_vec_free(&b->replaced);
+    pl_vec_free(&b->late_frees);
 }
 
-static void bufferize_function(PlBufferizer *b, PlOp *function)
+static PlStatus bufferize_function(void *data, size_t index)
 {
-    PL_SCRATCH_SCOPE;
-    b->function = function;
+    const Pass *pass = data;
+    PlBufferizer b = {&pass->options, &pass->jobs.items[index]};
+    PlOp *function = b.job->function;
+    if (!b.job->has_tensors)
+        return PL_OK;
     if (!pl_function_is_declaration(function)) {
-        if (is_chosen(b->options, "linalg"))
-            pl_linalg_decompose(function);
-        pl_walk_post_order(function, restate, b);
-        pl_find_deaths(b);
-        borrow_arguments(b, pl_op_body(function, 0));
-        pl_bufferize_region(b, pl_op_region(function, 0));
-        finish_function(b);
+        pl_op_prefetch(function);
+        pl_walk_post_order(function, restate, &b);
+        pl_find_deaths(&b);
+        borrow_arguments(&b, pl_op_body(function, 0));
+        pl_bufferize_region(&b, pl_op_region(function, 0));
+        finish_function(&b);
     }
-    if (!b->options->keeps_signatures)
+    if (!b.options->keeps_signatures)
         pl_op_set_attr(function, "function_type",
                        pl_type_attr(pl_bufferized_type(pl_func_type(function))));
+    return PL_OK;
 }
 
 bool pl_needs_bufferizing(const PlOp *root)
 {
     if (!pl_context_has_tensors(pl_op_context(root)))
         return false;
-    const PlBufferizer none = {0};
     PL_EACH_NESTED_OP (op, root)
         if (op->kind == PL_FUNC_FUNC ? pl_bufferized_type(pl_func_type(op)) != pl_func_type(op)
-                                     : has_tensors(&none, op))
+                                     : has_tensors(op))
             return true;
     return false;
 }
 
 PlPassResult pl_bufferize(PlOp *root, const PlBufferizeOptions *options)
 {
-    if (!pl_context_has_tensors(pl_op_context(root)))
+    PlContext *ctx = pl_op_context(root);
+    if (!pl_context_has_tensors(ctx))
         return PL_UNCHANGED;
-    PlBufferizeOptions settled = options ? *options : (PlBufferizeOptions){0};
-    settled.alignment = settled.alignment ?: 64;
-    PlBufferizer b = {.options = &settled, .symbols = pl_symbols_create()};
-    PL_AUTO_VEC Functions functions = {0};
-    PlStatus status = check_module(&b, root, &functions);
-    for (size_t i = 0; i < functions.len && status == PL_OK; i++)
-        bufferize_function(&b, functions.items[i]);
-    pl_symbols_destroy(b.symbols);
-    pl_map_free(&b.rows);
-    pl_map_free(&b.globals);
-    pl_arena_free(&b.arena);
-    pl_vec_free(&b.flips);
-    pl_vec_free(&b.temporaries);
-    pl_vec_free(&b.replaced);
-    pl_vec_free(&b.late_frees);
-    return status != PL_OK ? PL_PASS_FAILED : functions.len ? PL_CHANGED : PL_UNCHANGED;
+    Pass pass = {options ? *options : (PlBufferizeOptions){0}};
+    pass.options.alignment = pass.options.alignment ?: 64;
+    size_t cost = pl_op_weight(root);
+    PlPassResult result = PL_PASS_FAILED;
+    if (find_functions(&pass, root) == PL_OK &&
+        pl_parallel_for(ctx, pass.jobs.len, cost, check_function, &pass) == PL_OK) {
+        pl_parallel_for(ctx, pass.jobs.len, cost, bufferize_function, &pass);
+        pl_add_globals(pass.jobs.items, pass.jobs.len, pass.options.alignment);
+        result = PL_UNCHANGED;
+    }
+    for (size_t i = 0; i < pass.jobs.len; i++) {
+        if (result == PL_UNCHANGED && pass.jobs.items[i].has_tensors)
+            result = PL_CHANGED;
+        pl_vec_free(&pass.jobs.items[i].global_reads);
+    }
+    pl_vec_free(&pass.jobs);
+    return result;
 }
 
 static PlPassResult run_bufferize(const PlPassRun *run, PlOp *root)

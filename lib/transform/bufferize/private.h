@@ -7,7 +7,6 @@
 
 #include "dialect/memref/memref.h"
 #include "plumb/bufferize.h"
-#include "plumb/symbol.h"
 #include "support/vec.h"
 
 typedef enum PlRights {
@@ -56,8 +55,8 @@ typedef struct PlTensor {
     bool may_be_lent;
     /* While walking backward: its last use, as long as no other has been met. */
     const PlUse *only_use;
-    /* Marks it as a member of some set. */
-    uint32_t stamp;
+    /* The last alternative that was found to read it. */
+    const PlBlock *read_in;
 } PlTensor;
 
 typedef PL_LIST(PlTensor *) PlTensors;
@@ -70,6 +69,18 @@ typedef struct PlTensorLink {
 } PlTensorLink;
 
 #define PL_EACH_LINK(link, list) for (const PlTensorLink *link = (list); link; link = link->next)
+
+/* NULL is the empty one. */
+typedef const struct PlSetNode PlTensorSet;
+
+typedef struct PlBlockFacts {
+    /* In a region of several blocks: its tensors that are live at the block's start and end. */
+    PlTensorSet *live_in, *live_out;
+    /* The tensors of the blocks that dominate it have lower numbers than this, and its own none. */
+    uint32_t first_number;
+    /* For an alternative: the tensors that it reads and that die at the op around it. */
+    PlTensorLink *last_reads;
+} PlBlockFacts;
 
 typedef struct PlBufferizer PlBufferizer;
 
@@ -101,8 +112,9 @@ typedef struct PlBufferizeRow {
 extern const PlBufferizeRow pl_view_rows[], pl_element_rows[], pl_control_rows[],
     pl_boundary_rows[];
 extern const PlBufferizeRow pl_elementwise_row, pl_structured_row;
-/* For an op that keeps its tensors, and one that has none but whose regions may. */
-extern const PlBufferizeRow pl_kept_row, pl_container_row;
+/* For an op that keeps its tensors; one that has none but whose regions may; and one that hands
+ * its operands over to its regions, and what they yield to its results. */
+extern const PlBufferizeRow pl_kept_row, pl_container_row, pl_flow_row;
 
 /* A buffer that the program sees as a memref, and the op that is the last to use that. */
 typedef struct PlLateFree {
@@ -110,26 +122,33 @@ typedef struct PlLateFree {
     PlValue *buffer;
 } PlLateFree;
 
+/* A memref.get_global that has no name yet. */
+typedef struct PlGlobalRead {
+    PlOp *op;
+    PlAttr *constant;
+} PlGlobalRead;
+
+/* What is kept about a function between the steps of the pass, which run on many at once. */
+typedef struct PlFunctionJob {
+    PlOp *function;
+    bool has_tensors;
+    PL_VEC(PlGlobalRead) global_reads;
+} PlFunctionJob;
+
+/* Lasts for one function. */
 struct PlBufferizer {
     const PlBufferizeOptions *options;
-    PlSymbols *symbols;
-    /* For each PlOpInfo that has been met, its row. */
-    PlMap rows;
-    /* The memref.global for each constant in `globals_table`. */
-    PlMap globals;
-    const PlOp *globals_table;
-
-    /* The rest is about the current function. */
-    PlOp *function;
-    /* A branch in it that is not of the cf dialect. */
-    const PlOp *foreign_branch;
+    PlFunctionJob *job;
     PlBuilder builder;
     PlArena arena;
     PlIdLimits limits;
-    /* By the ids of values, ops and blocks. */
+    /* By the ids of values, ops and blocks. An op in an opaque region has no row. */
     PlTensor **tensors;
-    PlTensorLink **dying, **live_in;
-    uint32_t last_stamp;
+    const PlBufferizeRow **rows;
+    PlTensorLink **dying;
+    PlBlockFacts *blocks;
+    /* The tensors that sets may hold, by number. */
+    PL_VEC(PlTensor *) numbered;
     /* The tensors whose `is_held` has flipped, so that another path can start from earlier. */
     PL_VEC(PlTensor *) flips;
     PL_VEC(PlTensor *) temporaries;
@@ -139,11 +158,18 @@ struct PlBufferizer {
 
 /* pass.c */
 
-const PlBufferizeRow *pl_row_of(PlBufferizer *b, const PlOp *op);
-/* How the regions of `op` run. */
-PlRegionUse pl_region_use(PlBufferizer *b, const PlOp *op);
+const PlBufferizeRow *pl_choose_row(const PlBufferizeOptions *options, const PlOp *op);
 /* Zeroed memory that lasts until the function is done. */
 void *pl_function_memory(PlBufferizer *b, size_t count, size_t size);
+
+/* sets.c. The first two return `set` itself if they add nothing to it. */
+
+PlTensorSet *pl_tensor_set_with(PlBufferizer *b, PlTensorSet *set, uint32_t number);
+/* Adds the members of `more` whose numbers are below `limit`. */
+PlTensorSet *pl_tensor_set_join(PlBufferizer *b, PlTensorSet *set, PlTensorSet *more,
+                                uint32_t limit);
+/* The members of `set` that `other` lacks, in scratch memory. */
+PlTensors pl_tensor_set_less(const PlBufferizer *b, PlTensorSet *set, PlTensorSet *other);
 
 /* liveness.c */
 
@@ -210,9 +236,15 @@ PlTensor *pl_writable(PlBufferizer *b, PlTensor *tensor, bool keeps_elements);
 PlValue *pl_hand_over(PlBufferizer *b, PlTensor *tensor);
 
 PlMixedList pl_sizes_of(PlBufferizer *b, PlTensor *tensor);
+void pl_copy_into(PlBufferizer *b, PlTensor *source, PlValue *target);
+
+/* constants.c */
+
 /* The element that a constant repeats, or NULL. */
 PlValue *pl_build_splat_element(PlBufferizer *b, const PlTensor *tensor);
-void pl_copy_into(PlBufferizer *b, PlTensor *source, PlValue *target);
+/* A memref of a constant. It is valid once pl_add_globals() has run. */
+PlValue *pl_build_global_read(PlBufferizer *b, PlAttr *constant);
+void pl_add_globals(const PlFunctionJob *jobs, size_t count, int64_t alignment);
 
 /* control.c */
 

@@ -1,6 +1,4 @@
 /* Which tensors hold which storage, and the allocations, copies and frees that follow from it. */
-#include "dialect/arith/arith.h"
-#include "plumb/text.h"
 #include "transform/bufferize/buffers.h"
 #include "transform/bufferize/private.h"
 
@@ -106,53 +104,6 @@ void pl_define_undefined(PlBufferizer *b, PlTensor *tensor, PlMixedList sizes)
     tensor->undefined_sizes = (PlMixedList){kept, sizes.len};
 }
 
-/* Constants */
-
-static PlStr global_name(PlType *type)
-{
-    PL_AUTO_BUF PlBuf name = {0};
-    pl_buf_text(&name, "__constant_");
-    PL_EACH (i, type->shape) {
-        pl_buf_int(&name, type->shape.data[i]);
-        pl_buf_char(&name, 'x');
-    }
-    pl_buf_text(&name, pl_type_text(pl_number_type(type)));
-    return pl_str(pl_scratch_cstr(pl_buf_str(&name)));
-}
-
-static PlOp *global_for(PlBufferizer *b, PlAttr *constant)
-{
-    const PlOp *table = pl_op_parent(b->function);
-    if (table != b->globals_table) {
-        pl_map_free(&b->globals);
-        b->globals = (PlMap){0};
-        b->globals_table = table;
-    }
-    PlOp *global = pl_map_get(&b->globals, constant);
-    if (global)
-        return global;
-    PlContext *ctx = constant->ctx;
-    PlBuilder outside = pl_builder_before(b->function);
-    outside.loc = b->builder.loc;
-    PlAttr *name = pl_symbols_unique_name(b->symbols, table, global_name(constant->type));
-    global =
-        PL_BUILD(&outside, PL_MEMREF_GLOBAL,
-                 .props = PL_ATTRS(name, pl_string_attr(ctx, pl_str("private")),
-                                   pl_type_attr(pl_bufferized_type(constant->type)), constant,
-                                   pl_unit_attr(ctx), pl_i64_attr(ctx, b->options->alignment)));
-    pl_symbols_add(b->symbols, global);
-    pl_map_set(&b->globals, constant, global);
-    return global;
-}
-
-PlValue *pl_build_splat_element(PlBufferizer *b, const PlTensor *tensor)
-{
-    PlAttr *element = pl_attr_splat_value(tensor->constant);
-    bool is_legal =
-        element && element->type == tensor->type->element && !pl_constant_fault(element);
-    return is_legal ? pl_build_constant(&b->builder, element) : NULL;
-}
-
 /* Temporaries */
 
 static PlTensor *new_tensor(PlBufferizer *b, PlType *type)
@@ -217,12 +168,8 @@ PlTensor *pl_readable(PlBufferizer *b, PlTensor *tensor)
 {
     if (!tensor->constant)
         return tensor->buffer ? tensor : pl_copied(b, tensor);
-    PlAttr *name = pl_symbol_attr(b->builder.ctx, pl_symbol_name(global_for(b, tensor->constant)));
     PlTensor *global = new_tensor(b, tensor->type);
-    pl_define(b, global,
-              PL_BUILD_VALUE(&b->builder, PL_MEMREF_GET_GLOBAL, .props = PL_ATTRS(name),
-                             .results = PL_TYPES(pl_bufferized_type(tensor->type))),
-              NULL);
+    pl_define(b, global, pl_build_global_read(b, tensor->constant), NULL);
     return global;
 }
 

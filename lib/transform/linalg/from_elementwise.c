@@ -3,7 +3,7 @@
 #include "dialect/scf/scf.h"
 #include "dialect/tensor/tensor.h"
 #include "plumb/affine.h"
-#include "plumb/visit.h"
+#include "transform/linalg/each_op.h"
 
 /* The first tensor that an elementwise op takes, if all that it takes are plain and ranked. */
 static PlValue *model_operand(const PlOp *op)
@@ -22,12 +22,11 @@ static PlValue *model_operand(const PlOp *op)
     return op->num_results && !op->num_regions ? model : NULL;
 }
 
-static PlWalkAction convert(void *changed, PlOp *op)
+static bool convert(const void *data, PlOp *op)
 {
     PlValue *model = pl_op_has(op, PL_ELEMENTWISE) ? model_operand(op) : NULL;
     if (!model)
-        return PL_WALK_ADVANCE;
-    PL_SCRATCH_SCOPE;
+        return false;
     PlBuilder builder = pl_builder_before(op);
     PlMixedList sizes = pl_build_sizes(&builder, &pl_tensor_family, model);
     PlStructured view = {.inputs = pl_op_operands(op), .iterators = PL_ZEROS(PlInts, sizes.len)};
@@ -48,18 +47,13 @@ static PlWalkAction convert(void *changed, PlOp *op)
     scalar.operands = PL_SLICE(body.block->args, 0, op->num_operands);
     PlValues yielded = pl_op_results(pl_build(&body, &scalar));
     PL_BUILD(&body, PL_LINALG_YIELD, .operands = yielded);
-    for (uint32_t i = 0; i < op->num_results; i++)
-        pl_value_replace_uses(pl_op_result(op, i), pl_op_result(generic, i));
-    pl_op_erase(op);
-    *(bool *)changed = true;
-    return PL_WALK_ADVANCE;
+    pl_op_replace(op, pl_op_results(generic));
+    return true;
 }
 
 static PlPassResult run_convert(const PlPassRun *run, PlOp *root)
 {
-    bool changed = false;
-    pl_walk_post_order(root, convert, &changed);
-    return changed ? PL_CHANGED : PL_UNCHANGED;
+    return pl_rewrite_each_op(root, convert, NULL);
 }
 
 const PlPassDef pl_convert_elementwise_to_linalg_pass = {

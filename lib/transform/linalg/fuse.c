@@ -4,7 +4,7 @@
 #include "dialect/linalg/linalg.h"
 #include "dialect/scf/scf.h"
 #include "dialect/tensor/tensor.h"
-#include "plumb/visit.h"
+#include "transform/linalg/each_op.h"
 
 /* Each fusion copies two bodies, so a bound on their size keeps a long chain linear. */
 enum { MAX_BODY_OPS = 128, MAX_OPERANDS = 32 };
@@ -89,6 +89,21 @@ static void plan_operands(Fusion *f)
               PL_SLICE(f->consumer.maps, f->consumer.inputs.len, f->consumer.inits.len));
 }
 
+/* A subscript that is a loop alone says that the two have one size. One that only comes out so,
+ * as `i + j` does where `j` is 0, may be of a larger operand. */
+static bool would_misstate_size(const Fusion *f)
+{
+    PL_EACH (i, f->producer.inputs) {
+        PlAttr *map = f->producer.maps.data[i];
+        PlExprs composed = pl_system_compose(map, f->loops)->exprs;
+        PL_EACH (d, composed)
+            if (composed.data[d]->kind == PL_EXPR_DIM && map->exprs.data[d]->kind != PL_EXPR_DIM &&
+                pl_block_arg(f->producer.body, i)->uses)
+                return true;
+    }
+    return false;
+}
+
 static const char *plan_producer(Fusion *f, const PlOp *consumer, const PlOp *producer)
 {
     f->producer = pl_structured(producer);
@@ -103,7 +118,7 @@ static const char *plan_producer(Fusion *f, const PlOp *consumer, const PlOp *pr
         return reason;
     PlAttr *written = f->producer.maps.data[f->producer.inputs.len + f->tensor->index];
     f->loops = pl_system_compose(pl_map_inverse(written, false), f->map);
-    return NULL;
+    return would_misstate_size(f) ? "an operand could seem to have the size of a loop" : NULL;
 }
 
 /* Completes `f`, or says why the two ops cannot be one. */
@@ -219,9 +234,7 @@ static PlOp *fuse_any_input(PlOp *op)
             continue;
         }
         PlOp *fused = build_fused(op, &f);
-        for (uint32_t r = 0; r < op->num_results; r++)
-            pl_value_replace_uses(pl_op_result(op, r), pl_op_result(fused, r));
-        pl_op_erase(op);
+        pl_op_replace(op, pl_op_results(fused));
         drop_if_unused(producer);
         return fused;
     }
@@ -238,7 +251,6 @@ static bool refill_init(PlOp *op, uint32_t operand)
     const PlOp *empty = pl_value_def_if(pl_op_operand(fill, 1), PL_TENSOR_EMPTY);
     if (!empty || (fill->next == op && pl_value_has_one_use(pl_op_result(fill, 0))))
         return false;
-    PL_SCRATCH_SCOPE;
     PL_AUTO_MAP PlMap mapping = {0};
     PlBuilder builder = pl_builder_before(op);
     pl_build_clone(&builder, empty, &mapping);
@@ -248,30 +260,24 @@ static bool refill_init(PlOp *op, uint32_t operand)
 }
 
 /* Producers come first, so a chain grows into its last op. */
-static PlWalkAction fuse_into(void *changed, PlOp *op)
+static bool fuse_into(const void *data, PlOp *op)
 {
     if (!pl_op_is_structured(op) || !op->num_results)
-        return PL_WALK_ADVANCE;
+        return false;
+    bool changed = false;
     PlOp *fused;
     for (int round = 0; round < MAX_OPERANDS && (fused = fuse_any_input(op)); round++) {
         op = fused;
-        *(bool *)changed = true;
+        changed = true;
     }
     for (uint32_t i = op->num_operands - op->num_results; i < op->num_operands; i++)
-        *(bool *)changed |= refill_init(op, i);
-    return PL_WALK_ADVANCE;
-}
-
-static PlPassResult fuse_in(void *data, PlOp *function)
-{
-    bool changed = false;
-    pl_walk_post_order(function, fuse_into, &changed);
-    return changed ? PL_CHANGED : PL_UNCHANGED;
+        changed |= refill_init(op, i);
+    return changed;
 }
 
 static PlPassResult run_fuse(const PlPassRun *run, PlOp *root)
 {
-    return pl_for_each_function(root, fuse_in, NULL);
+    return pl_rewrite_each_op(root, fuse_into, NULL);
 }
 
 const PlPassDef pl_linalg_fuse_elementwise_ops_pass = {

@@ -119,3 +119,23 @@ func.func @only_size(%a: !any, %x: i32, %sum: tensor<i32>) -> tensor<i32> {
   %1 = linalg.reduce { arith.addi } ins(%0 : !any) outs(%sum : tensor<i32>) dimensions = [0]
   return %1 : tensor<i32>
 }
+
+// The window is longer than the loop, which `(i) -> (i)` on it would deny.
+// CHECK-LABEL: @first_column(
+// CHECK-COUNT-2: linalg.generic
+// WHY: an operand could seem to have the size of a loop
+func.func @first_column(%window: !any, %rows: tensor<?x2xi32>, %out: !any) -> !any {
+  %0 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i + j)>, affine_map<(i, j) -> (i, j)>],
+                       iterator_types = ["parallel", "parallel"]}
+      ins(%window : !any) outs(%rows : tensor<?x2xi32>) {
+  ^bb0(%x: i32, %old: i32):
+    linalg.yield %x : i32
+  } -> tensor<?x2xi32>
+  %1 = linalg.generic {indexing_maps = [affine_map<(i) -> (i, 0)>, affine_map<(i) -> (i)>],
+                       iterator_types = ["parallel"]}
+      ins(%0 : tensor<?x2xi32>) outs(%out : !any) {
+  ^bb0(%x: i32, %old: i32):
+    linalg.yield %x : i32
+  } -> !any
+  return %1 : !any
+}
