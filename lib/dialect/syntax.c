@@ -1,3 +1,4 @@
+/* Pieces of custom forms that several dialects have. */
 #include "dialect/syntax.h"
 
 PlStatus pl_parse_typed_operand(PlParser *parser, PlOpState *state)
@@ -43,6 +44,52 @@ PlStatus pl_parse_induction_variable(PlParser *parser, PlBlockArguments *argumen
     variable.type = pl_index_type(pl_parser_context(parser));
     PL_PUSH(*arguments, variable);
     return PL_OK;
+}
+
+PlStatus pl_parse_induction_variables(PlParser *parser, PlBlockArguments *arguments)
+{
+    PL_TRY(pl_parse(parser, "("));
+    if (pl_accept(parser, ")"))
+        return PL_OK;
+    do
+        PL_TRY(pl_parse_induction_variable(parser, arguments));
+    while (pl_accept(parser, ","));
+    return pl_parse(parser, ")");
+}
+
+PlStatus pl_resolve_inits(PlParser *parser, PlOpState *state, PlBlockArguments arguments,
+                          PlOperandRefs inits, PlTypes types, PlLoc loc)
+{
+    if (inits.len != types.len)
+        return pl_parser_error_at(parser, loc, "%u initial values are given with %u types",
+                                  inits.len, types.len);
+    PL_EACH (i, types)
+        arguments.data[arguments.len - types.len + i].type = types.data[i];
+    return pl_resolve_each(parser, state, inits, types);
+}
+
+PlStatus pl_parse_then_else(PlParser *parser, PlOpState *state)
+{
+    PL_TRY(pl_parse_optional_arrow_types(parser, &state->results));
+    PL_TRY(pl_parse_region(parser, state, (PlBlockArguments){0}));
+    if (pl_accept(parser, "else")) {
+        PL_TRY(pl_parse_region(parser, state, (PlBlockArguments){0}));
+        /* `else {}` is a block that does nothing, and not the lack of one. */
+        if (!state->regions.data[1]->first)
+            pl_region_add_block(state->regions.data[1], (PlTypes){0}, state->loc);
+    } else {
+        PL_PUSH(state->regions, NULL);
+    }
+    return pl_parse_attrs(parser, state);
+}
+
+void pl_print_then_else(PlPrinter *printer, const PlOp *op)
+{
+    for (uint32_t i = 0; i < 2 && pl_op_body(op, i); i++) {
+        pl_print(printer, i ? " else " : " ");
+        pl_print_region(printer, pl_op_region(op, i), PL_HIDE_BARE_TERMINATOR);
+    }
+    pl_print_optional_dict(printer, op->attrs);
 }
 
 PlStatus pl_decode_iterators(PlParser *parser, PlOpState *state, const PlEnumDef *def)

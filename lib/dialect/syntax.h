@@ -16,6 +16,16 @@ void pl_print_result_list(PlPrinter *printer, const PlOp *op);
 
 /* Appends `%name`, of type index. */
 PlStatus pl_parse_induction_variable(PlParser *parser, PlBlockArguments *arguments);
+/* Appends `(%i, %j)`. */
+PlStatus pl_parse_induction_variables(PlParser *parser, PlBlockArguments *arguments);
+/* Gives the last of `arguments` one type each, and looks up their initial values. */
+PlStatus pl_resolve_inits(PlParser *parser, PlOpState *state, PlBlockArguments arguments,
+                          PlOperandRefs inits, PlTypes types, PlLoc loc);
+
+/* `-> types {...} else {...} {attrs}`, of which only the first region is required. */
+PlStatus pl_parse_then_else(PlParser *parser, PlOpState *state);
+/* The regions and the attributes. */
+void pl_print_then_else(PlPrinter *printer, const PlOp *op);
 
 /* `iterator_types = ["parallel"]`: custom forms spell these cases of an enum as strings. The first
  * turns the attribute, once it is parsed, into what the op holds. */

@@ -125,8 +125,7 @@ typedef struct PlAffineRange {
 typedef PL_LIST(PlAffineRange) PlAffineRanges;
 
 PlAffineRanges pl_affine_parallel_ranges(const PlOp *loop);
-PlAffineRange pl_affine_parallel_range(const PlOp *loop, uint32_t variable);
-/* The same for an affine.for too. */
+/* One of them, or the range of an affine.for. */
 PlAffineRange pl_affine_range(const PlOp *loop, uint32_t variable);
 PlRmwKind pl_affine_parallel_reduction(const PlOp *loop, uint32_t result);
 /* `reductions` has a PlRmwKind for each result. */

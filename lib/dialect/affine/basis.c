@@ -76,15 +76,7 @@ static bool replace_linearize(PlRewriter *rw, PlOp *op, PlValues digits, PlMixed
 static bool absorb_constant_radices(PlRewriter *rw, PlOp *op)
 {
     PlMixedList basis = pl_affine_basis(op);
-    bool changed = false;
-    PL_EACH (i, basis) {
-        int64_t radix;
-        if (basis.data[i].value && pl_value_int(basis.data[i].value, &radix) && radix > 0) {
-            basis.data[i] = pl_mixed_int(radix);
-            changed = true;
-        }
-    }
-    if (!changed)
+    if (!pl_mixed_absorb_constants(basis, 1))
         return false;
     if (op->kind == PL_AFFINE_LINEARIZE_INDEX)
         return replace_linearize(rw, op, digits_of(op), basis);

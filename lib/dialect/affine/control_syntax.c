@@ -83,13 +83,8 @@ static PlStatus parse_carried(PlParser *parser, PlOpState *state, PlBlockArgumen
             return pl_parse(parser, "->");
         PL_TRY(pl_parse_optional_arrow_types(parser, &state->results));
     }
-    if (inits.len != state->results.len)
-        return pl_parser_error_at(parser, state->loc, "carries %u values but has %u result types",
-                                  inits.len, state->results.len);
-    PL_EACH (i, inits)
-        arguments->data[i + 1].type = state->results.data[i];
     PL_PUSH(state->segments, inits.len);
-    return pl_resolve_each(parser, state, inits, state->results);
+    return pl_resolve_inits(parser, state, *arguments, inits, state->results, state->loc);
 }
 
 /* `%i =` bound `to` bound step carried region `{attrs}` */
@@ -243,10 +238,7 @@ static PlStatus parse_reductions(PlParser *parser, PlOpState *state)
 PlStatus pl_affine_parse_parallel(PlParser *parser, PlOpState *state)
 {
     PlBlockArguments variables = {0};
-    PL_TRY(pl_parse(parser, "("));
-    while (variables.len ? pl_accept(parser, ",") : !pl_parser_at(parser, ")"))
-        PL_TRY(pl_parse_induction_variable(parser, &variables));
-    PL_TRY(pl_parse(parser, ")"));
+    PL_TRY(pl_parse_induction_variables(parser, &variables));
     PL_TRY(pl_parse(parser, "="));
     PL_TRY(parse_groups(parser, state, PL_AFFINE_LOWER));
     PL_TRY(pl_parse(parser, "to"));
@@ -283,17 +275,7 @@ void pl_affine_print_parallel(PlPrinter *printer, const PlOp *op)
 PlStatus pl_affine_parse_if(PlParser *parser, PlOpState *state)
 {
     PL_TRY(pl_affine_parse_applied(parser, state, PL_ATTR_INTEGER_SET));
-    PL_TRY(pl_parse_optional_arrow_types(parser, &state->results));
-    PL_TRY(pl_parse_region(parser, state, (PlBlockArguments){0}));
-    if (!pl_accept(parser, "else")) {
-        PL_PUSH(state->regions, NULL);
-        return pl_parse_attrs(parser, state);
-    }
-    PL_TRY(pl_parse_region(parser, state, (PlBlockArguments){0}));
-    PlRegion *otherwise = state->regions.data[1];
-    if (!otherwise->first)
-        pl_region_add_block(otherwise, (PlTypes){0}, state->loc);
-    return pl_parse_attrs(parser, state);
+    return pl_parse_then_else(parser, state);
 }
 
 void pl_affine_print_if(PlPrinter *printer, const PlOp *op)
@@ -301,9 +283,5 @@ void pl_affine_print_if(PlPrinter *printer, const PlOp *op)
     pl_print(printer, " ");
     pl_affine_print_applied(printer, pl_affine_applied(op, 0));
     pl_print_optional_arrow_types(printer, pl_op_result_types(op));
-    for (uint32_t i = 0; i < 2 && pl_op_body(op, i); i++) {
-        pl_print(printer, i ? " else " : " ");
-        pl_print_region(printer, pl_op_region(op, i), PL_HIDE_ENTRY_ARGS | PL_HIDE_BARE_TERMINATOR);
-    }
-    pl_print_optional_dict(printer, op->attrs);
+    pl_print_then_else(printer, op);
 }

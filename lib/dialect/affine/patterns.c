@@ -1,5 +1,6 @@
 /* Folds and canonical forms of the affine ops that have maps. */
 #include "dialect/affine/hooks.h"
+#include "dialect/choices.h"
 #include "dialect/memref/memref.h"
 #include "rewrite/rewriter.h"
 
@@ -184,24 +185,7 @@ static bool remove_idle_loop(PlRewriter *rw, PlOp *op)
 static bool take_known_branch(PlRewriter *rw, PlOp *op)
 {
     bool holds;
-    if (!pl_set_constant(pl_affine_map(op, 0), &holds))
-        return false;
-    PlBlock *taken = pl_op_body(op, !holds);
-    if (taken)
-        pl_rewriter_replace_with_block(rw, op, taken, (PlValues){0});
-    else
-        pl_rewriter_erase(rw, op);
-    return true;
-}
-
-static bool remove_empty_else(PlRewriter *rw, PlOp *op)
-{
-    PlBlock *otherwise = pl_op_body(op, 1);
-    if (op->num_results || !otherwise || otherwise->first != otherwise->last)
-        return false;
-    pl_rewriter_will_change(rw, op);
-    pl_rewriter_erase_block(rw, otherwise);
-    return true;
+    return pl_set_constant(pl_affine_map(op, 0), &holds) && pl_replace_with_region(rw, op, !holds);
 }
 
 #define ACCESS_PATTERNS(kind)                                                                      \
@@ -219,7 +203,7 @@ static const PlPattern patterns[] = {
     {.name = "compose-bounds", .root = PL_AFFINE_PARALLEL, .apply = compose_maps},
     {.name = "take-known-branch", .root = PL_AFFINE_IF, .apply = take_known_branch},
     {.name = "compose-condition", .root = PL_AFFINE_IF, .apply = compose_maps},
-    {.name = "remove-empty-else", .root = PL_AFFINE_IF, .apply = remove_empty_else},
+    {.name = "remove-empty-else", .root = PL_AFFINE_IF, .apply = pl_drop_empty_else},
     ACCESS_PATTERNS(PL_AFFINE_LOAD),
     ACCESS_PATTERNS(PL_AFFINE_STORE),
     ACCESS_PATTERNS(PL_AFFINE_VECTOR_LOAD),

@@ -234,7 +234,7 @@ static PlAffineRanges parallel_ranges(const PlOp *loop, uint32_t first, uint32_t
 PlAffineRange pl_affine_range(const PlOp *loop, uint32_t variable)
 {
     if (loop->kind == PL_AFFINE_PARALLEL)
-        return pl_affine_parallel_range(loop, variable);
+        return parallel_ranges(loop, variable, 1).data[0];
     return (PlAffineRange){pl_affine_applied(loop, PL_AFFINE_LOWER),
                            pl_affine_applied(loop, PL_AFFINE_UPPER), pl_affine_for_step(loop)};
 }
@@ -242,11 +242,6 @@ PlAffineRange pl_affine_range(const PlOp *loop, uint32_t variable)
 PlAffineRanges pl_affine_parallel_ranges(const PlOp *loop)
 {
     return parallel_ranges(loop, 0, pl_op_props(loop)[PL_AFFINE_PARALLEL_STEPS]->items.len);
-}
-
-PlAffineRange pl_affine_parallel_range(const PlOp *loop, uint32_t variable)
-{
-    return parallel_ranges(loop, variable, 1).data[0];
 }
 
 PlRmwKind pl_affine_parallel_reduction(const PlOp *loop, uint32_t result)
@@ -294,6 +289,6 @@ PlBounds pl_affine_value_bounds(const PlValue *value)
         return range_bounds(pl_affine_map(loop, PL_AFFINE_LOWER)->exprs,
                             pl_affine_map(loop, PL_AFFINE_UPPER)->exprs, pl_affine_for_step(loop));
     PL_SCRATCH_SCOPE;
-    PlAffineRange range = pl_affine_parallel_range(loop, value->index);
+    PlAffineRange range = pl_affine_range(loop, value->index);
     return range_bounds(range.lower.map->exprs, range.upper.map->exprs, range.step);
 }

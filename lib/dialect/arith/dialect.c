@@ -8,8 +8,6 @@
 
 /* Enums */
 
-#define CASES(...) .cases = ((const PlEnumCase[]){__VA_ARGS__, {0}})
-
 const PlEnumCase pl_int_predicate_cases[] = {
     {"eq", PL_CMPI_EQ},
     {"ne", PL_CMPI_NE},
@@ -33,7 +31,7 @@ const PlEnumDef pl_cmpi_predicate_enum = {
 const PlEnumDef pl_cmpf_predicate_enum = {
     .name = "cmpf_predicate",
     .int_width = 64,
-    CASES({"false", PL_CMPF_FALSE}, {"oeq", PL_CMPF_OEQ}, {"ogt", PL_CMPF_OGT},
+    PL_CASES({"false", PL_CMPF_FALSE}, {"oeq", PL_CMPF_OEQ}, {"ogt", PL_CMPF_OGT},
           {"oge", PL_CMPF_OGE}, {"olt", PL_CMPF_OLT}, {"ole", PL_CMPF_OLE}, {"one", PL_CMPF_ONE},
           {"ord", PL_CMPF_ORD}, {"ueq", PL_CMPF_UEQ}, {"ugt", PL_CMPF_UGT}, {"uge", PL_CMPF_UGE},
           {"ult", PL_CMPF_ULT}, {"ule", PL_CMPF_ULE}, {"une", PL_CMPF_UNE}, {"uno", PL_CMPF_UNO},
@@ -45,7 +43,7 @@ const PlEnumDef pl_fastmath_enum = {
     .dialect = "arith",
     .mnemonic = "fastmath",
     .separator = ",",
-    CASES({"none", 0}, {"fast", PL_FAST_ALL}, {"reassoc", PL_FAST_REASSOC}, {"nnan", PL_FAST_NNAN},
+    PL_CASES({"none", 0}, {"fast", PL_FAST_ALL}, {"reassoc", PL_FAST_REASSOC}, {"nnan", PL_FAST_NNAN},
           {"ninf", PL_FAST_NINF}, {"nsz", PL_FAST_NSZ}, {"arcp", PL_FAST_ARCP},
           {"contract", PL_FAST_CONTRACT}, {"afn", PL_FAST_AFN}),
 };
@@ -55,13 +53,13 @@ const PlEnumDef pl_overflow_enum = {
     .dialect = "arith",
     .mnemonic = "overflow",
     .separator = ", ",
-    CASES({"none", 0}, {"nsw", PL_OVERFLOW_NSW}, {"nuw", PL_OVERFLOW_NUW}),
+    PL_CASES({"none", 0}, {"nsw", PL_OVERFLOW_NSW}, {"nuw", PL_OVERFLOW_NUW}),
 };
 
 const PlEnumDef pl_rounding_mode_enum = {
     .name = "rounding_mode",
     .int_width = 32,
-    CASES({"to_nearest_even", PL_ROUND_NEAREST_EVEN}, {"downward", PL_ROUND_DOWNWARD},
+    PL_CASES({"to_nearest_even", PL_ROUND_NEAREST_EVEN}, {"downward", PL_ROUND_DOWNWARD},
           {"upward", PL_ROUND_UPWARD}, {"toward_zero", PL_ROUND_TOWARD_ZERO},
           {"to_nearest_away", PL_ROUND_NEAREST_AWAY}),
 };
@@ -69,7 +67,7 @@ const PlEnumDef pl_rounding_mode_enum = {
 const PlEnumDef pl_atomic_rmw_kind_enum = {
     .name = "atomic_rmw_kind",
     .int_width = 64,
-    CASES({"addf", PL_RMW_ADDF}, {"addi", PL_RMW_ADDI}, {"andi", PL_RMW_ANDI},
+    PL_CASES({"addf", PL_RMW_ADDF}, {"addi", PL_RMW_ADDI}, {"andi", PL_RMW_ANDI},
           {"assign", PL_RMW_ASSIGN}, {"maximumf", PL_RMW_MAXIMUMF}, {"maxnumf", PL_RMW_MAXNUMF},
           {"maxs", PL_RMW_MAXS}, {"maxu", PL_RMW_MAXU}, {"minimumf", PL_RMW_MINIMUMF},
           {"minnumf", PL_RMW_MINNUMF}, {"mins", PL_RMW_MINS}, {"minu", PL_RMW_MINU},

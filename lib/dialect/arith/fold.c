@@ -10,8 +10,7 @@ enum { MAX_FOLDED_WIDTH = 1 << 16 };
 
 static bool holds_numbers(PlAttr *constant)
 {
-    if (constant->kind != PL_ATTR_INT && constant->kind != PL_ATTR_FLOAT &&
-        constant->kind != PL_ATTR_DENSE)
+    if (!pl_attr_is_number(constant) && constant->kind != PL_ATTR_DENSE)
         return false;
     PlType *element = pl_type_scalar(constant->type);
     return element->kind != PL_TYPE_COMPLEX && element->width <= MAX_FOLDED_WIDTH;

@@ -165,13 +165,8 @@ static bool take_known_case(PlRewriter *rw, PlOp *op)
     const PlEdge *edge = edge_from_same_switch(op);
     if (edge && pl_edge_index(edge))
         flag = pl_dense_element(pl_op_attr(edge->op, "case_values"), pl_edge_index(edge) - 1);
-    if (!pl_attr_is(flag, PL_ATTR_INT))
-        return false;
-    PlAttrs values = pl_switch_values(op);
-    uint32_t taken = 0;
-    for (uint32_t i = 0; i < values.len && !taken; i++)
-        taken = values.data[i] == flag ? i + 1 : 0;
-    return replace_with_br(rw, op, pl_branch_targets(op).data[taken]);
+    return pl_attr_is(flag, PL_ATTR_INT) &&
+           replace_with_br(rw, op, pl_branch_targets(op).data[pl_switch_successor(op, flag)]);
 }
 
 /* Drops the cases that cannot be taken or that do as the default does, and skips empty blocks. */

@@ -4,9 +4,10 @@
 #include "dialect/syntax.h"
 #include "ir/segments.h"
 #include "plumb/text.h"
+#include "support/lists.h"
 #include "support/wide.h"
 
-static PlSpan br_operands(const PlOp *op, uint32_t successor)
+PlSpan pl_br_operands(const PlOp *op, uint32_t successor)
 {
     return (PlSpan){0, op->num_operands};
 }
@@ -49,13 +50,20 @@ PlAttrs pl_switch_values(const PlOp *op)
     return values;
 }
 
+uint32_t pl_switch_successor(const PlOp *op, PlAttr *flag)
+{
+    PlAttr *values = pl_op_attr(op, "case_values");
+    for (uint32_t i = 1; i < op->num_successors; i++)
+        if (pl_wide_eq(pl_dense_bits(values, i - 1), flag->bits))
+            return i;
+    return 0;
+}
+
 /* NULL for no values. */
 static PlAttr *case_values_attr(PlType *type, PlAttrs values)
 {
     return values.len ? pl_dense_attr_of(pl_vector_type(PL_INTS(values.len), type), values) : NULL;
 }
-
-/* Checks */
 
 void pl_cond_br_flow(const PlOp *op, const PlOp *from, PlAttr *const *constants, PlFlow *out)
 {
@@ -64,16 +72,10 @@ void pl_cond_br_flow(const PlOp *op, const PlOp *from, PlAttr *const *constants,
 
 void pl_switch_flow(const PlOp *op, const PlOp *from, PlAttr *const *constants, PlFlow *out)
 {
-    if (!constants || !pl_attr_is(constants[0], PL_ATTR_INT)) {
-        for (uint32_t i = 0; i < op->num_successors; i++)
-            PL_PUSH(out->targets, i);
-        return;
-    }
-    PlAttrs values = pl_switch_values(op);
-    uint32_t at = 0;
-    while (at < values.len && values.data[at] != constants[0])
-        at++;
-    PL_PUSH(out->targets, at < values.len ? at + 1 : 0);
+    if (constants && pl_attr_is(constants[0], PL_ATTR_INT))
+        PL_PUSH(out->targets, pl_switch_successor(op, constants[0]));
+    else
+        PL_EXTEND(out->targets, pl_iota(0, op->num_successors));
 }
 
 bool pl_is_known_branch(const PlOp *op)
@@ -99,6 +101,8 @@ void pl_branch_set_operands(PlOp *branch, PlTargets targets)
         pl_op_set_attr(branch, "case_operand_segments",
                        pl_dense_array_attr(old_sizes->type, sizes));
 }
+
+/* Checks */
 
 PlStatus pl_verify_branch_weights(const PlOp *op)
 {

@@ -38,7 +38,10 @@ bool pl_is_known_branch(const PlOp *op);
 void pl_branch_set_operands(PlOp *branch, PlTargets targets);
 /* A switch's case values as integer attributes, in scratch memory. Successor 0 is the default. */
 PlAttrs pl_switch_values(const PlOp *op);
+/* The successor that it takes when its flag is the integer `flag`. */
+uint32_t pl_switch_successor(const PlOp *op, PlAttr *flag);
 
+PlSpan pl_br_operands(const PlOp *op, uint32_t successor);
 PlSpan pl_cond_br_operands(const PlOp *op, uint32_t successor);
 PlSpan pl_switch_operands(const PlOp *op, uint32_t successor);
 PlFlowHook pl_cond_br_flow, pl_switch_flow;

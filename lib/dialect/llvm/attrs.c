@@ -1,69 +1,65 @@
 /* The llvm dialect's enums, and its attributes of the form `<key = value, ...>`. */
+#include "dialect/arith/arith.h"
 #include "dialect/llvm/hooks.h"
 
-#define CASES(...)                                                                                 \
-    .cases = (const PlEnumCase[])                                                                  \
-    {                                                                                              \
-        __VA_ARGS__, {0}                                                                           \
-    }
+static const PlEnumCase overflow_cases[] = {
+    {"none", 0}, {"nsw", PL_LLVM_NSW}, {"nuw", PL_LLVM_NUW}, {0}};
 
 const PlEnumDef pl_llvm_icmp_predicate = {"icmp_predicate", .int_width = 64,
-                                          CASES({"eq", 0}, {"ne", 1}, {"slt", 2}, {"sle", 3},
-                                                {"sgt", 4}, {"sge", 5}, {"ult", 6}, {"ule", 7},
-                                                {"ugt", 8}, {"uge", 9})};
+                                          .cases = pl_int_predicate_cases};
 const PlEnumDef pl_llvm_fcmp_predicate = {
     "fcmp_predicate", .int_width = 64,
-    CASES({"_false", 0}, {"oeq", 1}, {"ogt", 2}, {"oge", 3}, {"olt", 4}, {"ole", 5}, {"one", 6},
+    PL_CASES({"_false", 0}, {"oeq", 1}, {"ogt", 2}, {"oge", 3}, {"olt", 4}, {"ole", 5}, {"one", 6},
           {"ord", 7}, {"ueq", 8}, {"ugt", 9}, {"uge", 10}, {"ult", 11}, {"ule", 12}, {"une", 13},
           {"uno", 14}, {"_true", 15})};
 const PlEnumDef pl_llvm_fastmath = {
     "fastmath", "llvm", "fastmath", .separator = ", ",
-    CASES({"none", 0}, {"nnan", PL_LLVM_NNAN}, {"ninf", PL_LLVM_NINF}, {"nsz", PL_LLVM_NSZ},
+    PL_CASES({"none", 0}, {"nnan", PL_LLVM_NNAN}, {"ninf", PL_LLVM_NINF}, {"nsz", PL_LLVM_NSZ},
           {"arcp", PL_LLVM_ARCP}, {"contract", PL_LLVM_CONTRACT}, {"afn", PL_LLVM_AFN},
           {"reassoc", PL_LLVM_REASSOC}, {"fast", PL_LLVM_FAST})};
 const PlEnumDef pl_llvm_overflow = {"overflow", .int_width = 32, .separator = ", ",
-                                    CASES({"none", 0}, {"nsw", PL_LLVM_NSW}, {"nuw", PL_LLVM_NUW})};
+                                    .cases = overflow_cases};
 const PlEnumDef pl_llvm_no_wrap = {
     "no_wrap", .int_width = 32, .separator = "|",
-    CASES({"none", 0}, {"inbounds", PL_GEP_INBOUNDS}, {"nusw", PL_GEP_NUSW}, {"nuw", PL_GEP_NUW})};
+    PL_CASES({"none", 0}, {"inbounds", PL_GEP_INBOUNDS}, {"nusw", PL_GEP_NUSW}, {"nuw", PL_GEP_NUW})};
 const PlEnumDef pl_llvm_ordering = {"ordering", .int_width = 64,
-                                    CASES({"not_atomic", 0}, {"unordered", 1}, {"monotonic", 2},
+                                    PL_CASES({"not_atomic", 0}, {"unordered", 1}, {"monotonic", 2},
                                           {"acquire", 4}, {"release", 5}, {"acq_rel", 6},
                                           {"seq_cst", 7})};
 const PlEnumDef pl_llvm_atomic_op = {
     "atomic_op", .int_width = 64,
-    CASES({"xchg", 0}, {"add", 1}, {"sub", 2}, {"_and", 3}, {"nand", 4}, {"_or", 5}, {"_xor", 6},
+    PL_CASES({"xchg", 0}, {"add", 1}, {"sub", 2}, {"_and", 3}, {"nand", 4}, {"_or", 5}, {"_xor", 6},
           {"max", 7}, {"min", 8}, {"umax", 9}, {"umin", 10}, {"fadd", 11}, {"fsub", 12},
           {"fmax", 13}, {"fmin", 14}, {"uinc_wrap", 15}, {"udec_wrap", 16}, {"usub_cond", 17},
           {"usub_sat", 18}, {"fmaximum", 19}, {"fminimum", 20})};
 const PlEnumDef pl_llvm_linkage = {"linkage", "llvm", "linkage",
-                                   CASES({"external", 0}, {"available_externally", 1},
+                                   PL_CASES({"external", 0}, {"available_externally", 1},
                                          {"linkonce", 2}, {"linkonce_odr", 3}, {"weak", 4},
                                          {"weak_odr", 5}, {"appending", 6}, {"internal", 7},
                                          {"private", 8}, {"extern_weak", 9}, {"common", 10})};
 const PlEnumDef pl_llvm_visibility = {"visibility", .int_width = 64,
-                                      CASES({"default", 0}, {"hidden", 1}, {"protected", 2})};
+                                      PL_CASES({"default", 0}, {"hidden", 1}, {"protected", 2})};
 const PlEnumDef pl_llvm_unnamed_addr = {
     "unnamed_addr", .int_width = 64,
-    CASES({"none", 0}, {"local_unnamed_addr", 1}, {"unnamed_addr", 2})};
+    PL_CASES({"none", 0}, {"local_unnamed_addr", 1}, {"unnamed_addr", 2})};
 /* The conventions that both targets have, with LLVM's numbers. */
 const PlEnumDef pl_llvm_cconv = {"cconv", "llvm", "cconv",
-                                 CASES({"ccc", 0}, {"fastcc", 8}, {"coldcc", 9},
+                                 PL_CASES({"ccc", 0}, {"fastcc", 8}, {"coldcc", 9},
                                        {"preserve_mostcc", 14}, {"preserve_allcc", 15},
                                        {"tailcc", 18})};
 const PlEnumDef pl_llvm_tail_call = {
     "tail_call", "llvm", "tailcallkind",
-    CASES({"none", 0}, {"tail", 1}, {"musttail", 2}, {"notail", 3})};
+    PL_CASES({"none", 0}, {"tail", 1}, {"musttail", 2}, {"notail", 3})};
 static const PlEnumDef asm_dialect = {"asm_dialect", .int_width = 64,
-                                      CASES({"att", 0}, {"intel", 1})};
+                                      PL_CASES({"att", 0}, {"intel", 1})};
 static const PlEnumDef rounding = {"rounding", .int_width = 64,
-                                   CASES({"towardzero", 0}, {"tonearest", PL_LLVM_TO_NEAREST},
+                                   PL_CASES({"towardzero", 0}, {"tonearest", PL_LLVM_TO_NEAREST},
                                          {"upward", 2}, {"downward", 3}, {"tonearestaway", 4},
                                          {"dynamic", PL_LLVM_CURRENT_ROUNDING})};
 static const PlEnumDef exceptions = {"exceptions", .int_width = 64,
-                                     CASES({"ignore", 0}, {"maytrap", 1}, {"strict", 2})};
+                                     PL_CASES({"ignore", 0}, {"maytrap", 1}, {"strict", 2})};
 static const PlEnumDef overflow_attr = {"overflow_attr", "llvm", "overflow", .separator = ", ",
-                                        CASES({"none", 0}, {"nsw", 1}, {"nuw", 2})};
+                                        .cases = overflow_cases};
 
 const PlEnumDef *const pl_llvm_enums[] = {&pl_llvm_icmp_predicate,
                                           &pl_llvm_fcmp_predicate,

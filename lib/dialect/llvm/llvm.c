@@ -4,11 +4,6 @@
 #include "plumb/text.h"
 #include "support/integer.h"
 
-static int64_t int_prop(const PlOp *op, const char *name)
-{
-    return pl_op_attr(op, name)->value;
-}
-
 static bool have_same_lanes(PlType *a, PlType *b)
 {
     return (a->kind == PL_TYPE_VECTOR) == (b->kind == PL_TYPE_VECTOR) &&
@@ -130,7 +125,7 @@ static PlStatus verify_subvector(const PlOp *op)
 {
     PlType *whole = pl_op_operand_type(op, 0);
     PlType *part = op->num_operands == 2 ? pl_op_operand_type(op, 1) : pl_op_result_type(op, 0);
-    int64_t start = int_prop(op, "pos"), count = pl_llvm_lanes(part);
+    int64_t start = pl_op_int_or_zero(op, "pos"), count = pl_llvm_lanes(part);
     bool may_overrun = whole->scalable && !part->scalable;
     if (part->element != whole->element || (part->scalable && !whole->scalable) || start < 0 ||
         start % count != 0 || (!may_overrun && start > pl_llvm_lanes(whole) - count))
@@ -141,7 +136,7 @@ static PlStatus verify_subvector(const PlOp *op)
 
 static PlStatus expect_matrix(const PlOp *op, PlType *type, const char *rows, const char *columns)
 {
-    int64_t height = int_prop(op, rows), width = int_prop(op, columns);
+    int64_t height = pl_op_int_or_zero(op, rows), width = pl_op_int_or_zero(op, columns);
     if (height <= 0 || height * width != pl_llvm_lanes(type) || type->scalable)
         return pl_op_error(op, "cannot hold a %lld by %lld matrix in %s", (long long)height,
                            (long long)width, pl_type_text(type));
@@ -238,7 +233,7 @@ static PlStatus verify_atomic_type(const PlOp *op, PlType *type)
 /* `allowed` has a bit for each PlLlvmOrdering. */
 static PlStatus verify_ordering(const PlOp *op, const char *name, unsigned allowed)
 {
-    if (!(allowed >> int_prop(op, name) & 1))
+    if (!(allowed >> pl_op_int_or_zero(op, name) & 1))
         return pl_op_error(op, "does not allow this %s", name);
     return PL_OK;
 }
@@ -254,7 +249,7 @@ enum {
 static PlStatus verify_access(const PlOp *op)
 {
     bool is_load = op->kind == PL_LLVM_LOAD;
-    if (int_prop(op, "ordering") == PL_ORDER_NOT_ATOMIC) {
+    if (pl_op_int_or_zero(op, "ordering") == PL_ORDER_NOT_ATOMIC) {
         if (pl_op_attr(op, "syncscope"))
             return pl_op_error(op, "has a syncscope but is not atomic");
         return pl_llvm_verify_alignment(op);
@@ -268,7 +263,7 @@ static PlStatus verify_access(const PlOp *op)
 
 static PlStatus verify_atomicrmw(const PlOp *op)
 {
-    int64_t kind = int_prop(op, "bin_op");
+    int64_t kind = pl_op_int_or_zero(op, "bin_op");
     PlType *type = pl_op_result_type(op, 0);
     bool on_floats =
         (kind >= PL_LLVM_RMW_FADD && kind <= PL_LLVM_RMW_FMIN) || kind >= PL_LLVM_RMW_FMAXIMUM;
@@ -295,15 +290,10 @@ static PlStatus verify_fence(const PlOp *op)
 
 static PlStatus verify_prefetch(const PlOp *op)
 {
-    if ((uint64_t)int_prop(op, "rw") > 1 || (uint64_t)int_prop(op, "hint") > 3 ||
-        (uint64_t)int_prop(op, "cache") > 1)
+    if ((uint64_t)pl_op_int_or_zero(op, "rw") > 1 || (uint64_t)pl_op_int_or_zero(op, "hint") > 3 ||
+        (uint64_t)pl_op_int_or_zero(op, "cache") > 1)
         return pl_op_error(op, "needs 0 or 1 for 'rw' and 'cache', and 0 to 3 for 'hint'");
     return PL_OK;
-}
-
-static PlSpan br_operands(const PlOp *op, uint32_t successor)
-{
-    return (PlSpan){0, op->num_operands};
 }
 
 static PlValue *build_constant(PlBuilder *builder, PlAttr *value, PlType *type)

@@ -55,7 +55,7 @@ static bool value_fits(PlAttr *value, PlType *type)
         return elements_fit(value, type);
     case PL_ATTR_ARRAY:
         if (!pl_llvm_is_aggregate(type) ||
-            value->items.len != (is_array ? type->shape.data[0] : type->inputs.len))
+            value->items.len != pl_llvm_member_count(type))
             return false;
         PL_EACH (i, value->items)
             if (!value_fits(value->items.data[i], pl_llvm_member_type(type, PL_INTS(i))))
@@ -151,8 +151,7 @@ PlStatus pl_llvm_verify_addressof(const PlOp *op, PlSymbols *symbols)
     if (!pl_op_is(target, PL_LLVM_MLIR_GLOBAL) && !pl_op_is(target, PL_LLVM_FUNC))
         return pl_op_error(op, "refers to %s, which is no llvm.mlir.global or llvm.func",
                            pl_attr_text(name));
-    PlAttr *space = pl_op_attr(target, "addr_space");
-    if (pl_op_result_type(op, 0)->width != (space ? space->value : 0))
+    if (pl_op_result_type(op, 0)->width != pl_op_int_or_zero(target, "addr_space"))
         return pl_op_error(op, "must yield a pointer into the address space of %s",
                            pl_attr_text(name));
     return PL_OK;

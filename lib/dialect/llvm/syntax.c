@@ -42,11 +42,7 @@ static PlStatus parse_typed_tail(PlParser *parser, PlOpState *state, PlOperandRe
 {
     PlType *type;
     PL_TRY(pl_parse_attrs(parser, state));
-    PlLoc loc = pl_parser_loc(parser);
-    PL_TRY(pl_parse_colon_type(parser, &type));
-    if (type->kind != PL_TYPE_FUNCTION)
-        return pl_parser_error_at(parser, loc, "needs a function type here");
-    PL_EXTEND(state->results, type->results);
+    PL_TRY(pl_parse_colon_function_type(parser, state, &type));
     return pl_resolve_each(parser, state, refs, type->inputs);
 }
 

@@ -181,7 +181,7 @@ static PlType *twice(PlType *type)
 
 static PlType *doubled(PlType *type)
 {
-    if (!is_vector(type) || pl_llvm_lanes(type) > INT32_MAX)
+    if (!is_vector(type))
         return NULL;
     return pl_type_with_shape(type, PL_INTS(2 * pl_llvm_lanes(type)));
 }

@@ -2,6 +2,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/layout.h"
 #include "dialect/memref/memref.h"
+#include "support/lists.h"
 
 static PlValue *build_allocation(PlBuilder *builder, PlOpKind kind, PlType *type, PlValues sizes)
 {
@@ -26,9 +27,7 @@ PlOp *pl_build_dealloc(PlBuilder *builder, PlValue *memref)
 
 PlValue *pl_build_load(PlBuilder *builder, PlValue *memref, PlValues indices)
 {
-    PlValues operands = PL_VALUES(memref);
-    PL_EXTEND(operands, indices);
-    return PL_BUILD_VALUE(builder, PL_MEMREF_LOAD, .operands = operands,
+    return PL_BUILD_VALUE(builder, PL_MEMREF_LOAD, .operands = pl_values_prepend(memref, indices),
                           .results = PL_TYPES(memref->type->element));
 }
 

@@ -1,7 +1,9 @@
 /* Canonical forms of the ops that allocate, access and query memrefs. Each pattern erases an op,
  * drops an operand or steps past a cast, so they terminate. */
 #include "dialect/arith/arith.h"
+#include "dialect/choices.h"
 #include "dialect/memref/hooks.h"
+#include "support/lists.h"
 
 bool pl_memref_bypass_casts(PlRewriter *rw, PlOp *op)
 {
@@ -67,25 +69,14 @@ static bool inline_idle_scope(PlRewriter *rw, PlOp *op)
     const PlOp *parent = pl_op_parent(op);
     bool ends_with_parent = (parent->kind == op->kind || pl_op_has(parent, PL_FUNCTION)) &&
                             op->next && pl_op_has(op->next, PL_RETURN_LIKE);
-    if (!ends_with_parent && may_use_stack(op))
-        return false;
-    pl_rewriter_replace_with_block(rw, op, pl_op_body(op, 0), (PlValues){0});
-    return true;
-}
-
-static bool is_empty(PlType *type)
-{
-    PL_EACH (i, type->shape)
-        if (type->shape.data[i] == 0)
-            return true;
-    return false;
+    return (ends_with_parent || !may_use_stack(op)) && pl_replace_with_region(rw, op, 0);
 }
 
 static bool simplify_copy(PlRewriter *rw, PlOp *op)
 {
     PlValue *source = pl_memref_uncast(pl_op_operand(op, 0));
     PlValue *target = pl_memref_uncast(pl_op_operand(op, 1));
-    if (source == target || is_empty(source->type) || is_empty(target->type)) {
+    if (source == target || pl_ints_contain(source->type->shape, 0) || pl_ints_contain(target->type->shape, 0)) {
         pl_rewriter_erase(rw, op);
         return true;
     }

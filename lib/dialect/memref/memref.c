@@ -227,14 +227,10 @@ static void print_dma_start(PlPrinter *printer, const PlOp *op)
 /* operand `:` type `->` types attrs */
 static PlStatus parse_metadata(PlParser *parser, PlOpState *state)
 {
-    PlOperandRef source;
-    PlType *type;
-    PL_TRY(pl_parse_operand(parser, &source));
-    PL_TRY(pl_parse_colon_type(parser, &type));
+    PL_TRY(pl_parse_typed_operand(parser, state));
     PL_TRY(pl_parse(parser, "->"));
     PL_TRY(pl_parse_types(parser, &state->results));
-    PL_TRY(pl_parse_attrs(parser, state));
-    return pl_resolve(parser, state, source, type);
+    return pl_parse_attrs(parser, state);
 }
 
 /* ` : source-type` separator result-types */

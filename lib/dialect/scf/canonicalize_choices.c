@@ -1,8 +1,8 @@
 /* Simplifying the ops that run one region once: scf.if, scf.index_switch and scf.execute_region. */
 #include "dialect/arith/arith.h"
 #include "dialect/cf/cf.h"
+#include "dialect/choices.h"
 #include "dialect/scf/private.h"
-#include "plumb/rewrite.h"
 
 enum { THEN, ELSE };
 
@@ -58,21 +58,7 @@ static bool prune_results(PlRewriter *rw, PlOp *op)
     return true;
 }
 
-static bool replace_with_region(PlRewriter *rw, PlOp *op, uint32_t region)
-{
-    if (pl_op_body(op, region))
-        pl_rewriter_replace_with_block(rw, op, pl_op_body(op, region), (PlValues){0});
-    else
-        pl_rewriter_erase(rw, op);
-    return true;
-}
-
 /* scf.if */
-
-static bool does_nothing(const PlBlock *block)
-{
-    return !block || block->first == block->last;
-}
 
 /* x, if `condition` is `not x`; otherwise NULL. */
 static PlValue *negated(const PlValue *condition)
@@ -85,7 +71,7 @@ static bool take_known_branch(PlRewriter *rw, PlOp *op)
 {
     int64_t condition;
     return pl_value_int(pl_op_operand(op, 0), &condition) &&
-           replace_with_region(rw, op, condition ? THEN : ELSE);
+           pl_replace_with_region(rw, op, condition ? THEN : ELSE);
 }
 
 static bool swap_negated_branches(PlRewriter *rw, PlOp *op)
@@ -97,16 +83,6 @@ static bool swap_negated_branches(PlRewriter *rw, PlOp *op)
     pl_rewriter_set_operand(rw, op, 0, positive);
     pl_block_move(then, pl_op_region(op, ELSE), NULL);
     pl_block_move(otherwise, pl_op_region(op, THEN), NULL);
-    return true;
-}
-
-static bool drop_empty_else(PlRewriter *rw, PlOp *op)
-{
-    PlBlock *otherwise = pl_op_body(op, ELSE);
-    if (op->num_results || !otherwise || !does_nothing(otherwise))
-        return false;
-    pl_rewriter_will_change(rw, op);
-    pl_rewriter_erase_block(rw, otherwise);
     return true;
 }
 
@@ -215,7 +191,7 @@ static bool join_nested_ifs(PlRewriter *rw, PlOp *op)
     pl_rewriter_set_operand(rw, op, 0,
                             pl_build_select(builder, outer, pl_op_operand(inner, 0),
                                             pl_build_int(builder, outer->type, 0)));
-    return replace_with_region(rw, inner, THEN);
+    return pl_replace_with_region(rw, inner, THEN);
 }
 
 /* scf.index_switch */
@@ -223,13 +199,8 @@ static bool join_nested_ifs(PlRewriter *rw, PlOp *op)
 static bool take_known_case(PlRewriter *rw, PlOp *op)
 {
     int64_t value;
-    if (!pl_value_int(pl_op_operand(op, 0), &value))
-        return false;
-    PlInts cases = pl_scf_switch_cases(op);
-    PL_EACH (i, cases)
-        if (cases.data[i] == value)
-            return replace_with_region(rw, op, i + 1);
-    return replace_with_region(rw, op, 0);
+    return pl_value_int(pl_op_operand(op, 0), &value) &&
+           pl_replace_with_region(rw, op, pl_scf_switch_region(op, value));
 }
 
 /* scf.execute_region */
@@ -270,7 +241,7 @@ static bool inline_region(PlRewriter *rw, PlOp *op)
     if (!may_inline(op))
         return false;
     if (is_straight_line(op))
-        return replace_with_region(rw, op, 0);
+        return pl_replace_with_region(rw, op, 0);
     const PlOp *parent = pl_op_parent(op);
     if (!pl_op_has(parent, PL_FUNCTION) && parent->kind != PL_SCF_EXECUTE_REGION)
         return false;
@@ -286,7 +257,7 @@ static bool inline_region(PlRewriter *rw, PlOp *op)
 
 static const PlPattern patterns[] = {
     {.name = "take-known-branch", .root = PL_SCF_IF, .apply = take_known_branch},
-    {.name = "drop-empty-else", .root = PL_SCF_IF, .apply = drop_empty_else},
+    {.name = "drop-empty-else", .root = PL_SCF_IF, .apply = pl_drop_empty_else},
     {.name = "swap-negated-branches", .root = PL_SCF_IF, .apply = swap_negated_branches},
     {.name = "propagate-if-condition", .root = PL_SCF_IF, .apply = propagate_condition},
     {.name = "prune-if-results", .root = PL_SCF_IF, .apply = prune_results},

@@ -11,6 +11,8 @@
 enum { PL_FORALL_LISTS = 3 };
 
 PlMixedList pl_forall_list(const PlOp *loop, uint32_t which);
+/* The region of an scf.index_switch that runs for `value`. */
+uint32_t pl_scf_switch_region(const PlOp *op, int64_t value);
 
 extern const PlPatternSet pl_scf_choice_patterns, pl_scf_loop_patterns;
 

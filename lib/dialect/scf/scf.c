@@ -4,6 +4,7 @@
 #include "dialect/tensor/tensor.h"
 #include "plumb/flow.h"
 #include "plumb/text.h"
+#include "support/lists.h"
 
 /* Accessors */
 
@@ -34,6 +35,15 @@ PlMixedList pl_forall_list(const PlOp *loop, uint32_t which)
 {
     PlSpan span = pl_op_field_span(loop, &loop->info->fields[PL_FIELD_OPERAND].data[which]);
     return pl_mixed_list(pl_op_props(loop)[which]->ints, pl_op_operands_in(loop, span));
+}
+
+uint32_t pl_scf_switch_region(const PlOp *op, int64_t value)
+{
+    PlInts cases = pl_scf_switch_cases(op);
+    PL_EACH (i, cases)
+        if (cases.data[i] == value)
+            return i + 1;
+    return 0;
 }
 
 /* Checks */
@@ -287,10 +297,10 @@ PlOp *pl_build_scf_yield(PlBuilder *builder, PlValues operands)
 
 PlOp *pl_build_scf_condition(PlBuilder *builder, PlValue *condition, PlValues operands)
 {
-    PlValues all = PL_VALUES(condition);
-    PL_EXTEND(all, operands);
-    return PL_BUILD(builder, PL_SCF_CONDITION, .operands = all);
+    return PL_BUILD(builder, PL_SCF_CONDITION, .operands = pl_values_prepend(condition, operands));
 }
+
+/* Control flow */
 
 static void for_flow(const PlOp *op, const PlOp *from, PlAttr *const *constants, PlFlow *out)
 {
@@ -322,16 +332,10 @@ static void while_flow(const PlOp *op, const PlOp *from, PlAttr *const *constant
 
 static void switch_flow(const PlOp *op, const PlOp *from, PlAttr *const *constants, PlFlow *out)
 {
-    if (from != op || !constants || !pl_attr_is(constants[0], PL_ATTR_INT)) {
+    if (from == op && constants && pl_attr_is(constants[0], PL_ATTR_INT))
+        PL_PUSH(out->targets, pl_scf_switch_region(op, constants[0]->value));
+    else
         pl_flow_choice(op, from, constants, out);
-        return;
-    }
-    PlInts cases = pl_scf_switch_cases(op);
-    int64_t region = 0;
-    PL_EACH (i, cases)
-        if (cases.data[i] == constants[0]->value)
-            region = i + 1;
-    PL_PUSH(out->targets, region);
 }
 
 static const PlOpDef ops[] = {

@@ -43,18 +43,6 @@ static PlStatus parse_operand_after(PlParser *parser, const char *token, PlOpera
     return pl_parse_operand(parser, ref);
 }
 
-/* Gives the last of `arguments` one type each, and looks up their initial values. */
-static PlStatus resolve_inits(PlParser *parser, PlOpState *state, PlBlockArguments arguments,
-                              PlOperandRefs inits, PlTypes types, PlLoc loc)
-{
-    if (inits.len != types.len)
-        return pl_parser_error_at(parser, loc, "%u initial values are given with %u types",
-                                  inits.len, types.len);
-    PL_EACH (i, types)
-        arguments.data[arguments.len - types.len + i].type = types.data[i];
-    return pl_resolve_each(parser, state, inits, types);
-}
-
 /* (keyword assignments '->' types)? */
 static PlStatus parse_carried(PlParser *parser, PlOpState *state, const char *keyword,
                               PlBlockArguments *arguments, PlOperandRefs *inits)
@@ -88,7 +76,7 @@ PlStatus pl_scf_parse_for(PlParser *parser, PlOpState *state)
         PL_TRY(pl_parse_type(parser, &type));
     arguments.data[0].type = type;
     PL_TRY(pl_resolve_all(parser, state, (PlOperandRefs){bounds, PL_COUNT(bounds), 0}, type));
-    PL_TRY(resolve_inits(parser, state, arguments, inits, state->results, state->loc));
+    PL_TRY(pl_resolve_inits(parser, state, arguments, inits, state->results, state->loc));
     PL_TRY(pl_parse_region(parser, state, arguments));
     return pl_parse_attrs(parser, state);
 }
@@ -113,27 +101,14 @@ void pl_scf_print_for(PlPrinter *printer, const PlOp *op)
 PlStatus pl_scf_parse_if(PlParser *parser, PlOpState *state)
 {
     PL_TRY(pl_parse_operand_of_type(parser, state, pl_int_type(pl_parser_context(parser), 1)));
-    PL_TRY(pl_parse_optional_arrow_types(parser, &state->results));
-    PL_TRY(pl_parse_region(parser, state, no_arguments));
-    if (pl_accept(parser, "else")) {
-        PL_TRY(pl_parse_region(parser, state, no_arguments));
-        /* `else {}` is a block that does nothing, and not the lack of one. */
-        if (!state->regions.data[1]->first)
-            pl_region_add_block(state->regions.data[1], (PlTypes){0}, state->loc);
-    } else {
-        PL_PUSH(state->regions, NULL);
-    }
-    return pl_parse_attrs(parser, state);
+    return pl_parse_then_else(parser, state);
 }
 
 void pl_scf_print_if(PlPrinter *printer, const PlOp *op)
 {
     print_value_after(printer, " ", pl_op_operand(op, 0));
     pl_print_result_list(printer, op);
-    print_body(printer, " ", op, 0, PL_HIDE_BARE_TERMINATOR);
-    if (pl_op_body(op, 1))
-        print_body(printer, " else ", op, 1, PL_HIDE_BARE_TERMINATOR);
-    pl_print_attrs(printer, op, NULL);
+    pl_print_then_else(printer, op);
 }
 
 /* assignments? ':' function-type region 'do' region ('attributes' dict)? */
@@ -146,7 +121,7 @@ PlStatus pl_scf_parse_while(PlParser *parser, PlOpState *state)
         PL_TRY(pl_parse_assignments(parser, &arguments, &inits));
     PlLoc type_loc = pl_parser_loc(parser);
     PL_TRY(pl_parse_colon_function_type(parser, state, &type));
-    PL_TRY(resolve_inits(parser, state, arguments, inits, type->inputs, type_loc));
+    PL_TRY(pl_resolve_inits(parser, state, arguments, inits, type->inputs, type_loc));
     PL_TRY(pl_parse_region(parser, state, arguments));
     PL_TRY(pl_parse(parser, "do"));
     PL_TRY(pl_parse_region(parser, state, no_arguments));
@@ -231,18 +206,6 @@ void pl_scf_print_index_switch(PlPrinter *printer, const PlOp *op)
 static const char *const bound_tokens[] = {"=", "to", "step"};
 static const char *const bound_texts[] = {" = ", " to ", " step "};
 
-/* '(' name,* ')' */
-static PlStatus parse_induction_variables(PlParser *parser, PlBlockArguments *variables)
-{
-    PL_TRY(pl_parse(parser, "("));
-    while (!pl_accept(parser, ")")) {
-        if (variables->len)
-            PL_TRY(pl_parse(parser, ","));
-        PL_TRY(pl_parse_induction_variable(parser, variables));
-    }
-    return PL_OK;
-}
-
 /* One operand for each induction variable; with `statics`, an integer will do too. */
 static PlStatus parse_bounds(PlParser *parser, PlOpState *state, uint32_t rank, PlInts *statics)
 {
@@ -261,7 +224,7 @@ PlStatus pl_scf_parse_parallel(PlParser *parser, PlOpState *state)
 {
     PlBlockArguments variables = {0};
     PlOperandRefs inits = {0};
-    PL_TRY(parse_induction_variables(parser, &variables));
+    PL_TRY(pl_parse_induction_variables(parser, &variables));
     for (size_t i = 0; i < PL_COUNT(bound_tokens); i++) {
         PL_TRY(pl_parse(parser, bound_tokens[i]));
         PL_TRY(parse_bounds(parser, state, variables.len, NULL));
@@ -296,7 +259,7 @@ static const int64_t implied_bound[PL_FORALL_LISTS] = {0, PL_DYNAMIC, 1};
 PlStatus pl_scf_parse_forall(PlParser *parser, PlOpState *state)
 {
     PlBlockArguments arguments = {0};
-    PL_TRY(parse_induction_variables(parser, &arguments));
+    PL_TRY(pl_parse_induction_variables(parser, &arguments));
     bool is_short = pl_accept(parser, "in");
     for (uint32_t i = 0; i < PL_FORALL_LISTS; i++) {
         PlInts statics = {0};
@@ -314,7 +277,7 @@ PlStatus pl_scf_parse_forall(PlParser *parser, PlOpState *state)
     PlLoc outputs_loc = pl_parser_loc(parser);
     PL_TRY(parse_carried(parser, state, "shared_outs", &arguments, &outputs));
     PL_PUSH(state->segments, outputs.len);
-    PL_TRY(resolve_inits(parser, state, arguments, outputs, state->results, outputs_loc));
+    PL_TRY(pl_resolve_inits(parser, state, arguments, outputs, state->results, outputs_loc));
     PL_TRY(pl_parse_region(parser, state, arguments));
     return pl_parse_attrs(parser, state);
 }

@@ -132,7 +132,7 @@ func.func @f(%A: memref<?xf32>, %n: index) {
 // -----
 
 func.func @f(%A: memref<?xf32>, %n: index) {
-  // expected-error @below {{carries 1 values but has 2}}
+  // expected-error @below {{1 initial values are given with 2 types}}
   %0:2 = affine.for %i = 0 to 4 iter_args(%a = %n) -> (index, index) {
   }
   return
