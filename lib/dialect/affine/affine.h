@@ -61,7 +61,7 @@ PlBounds pl_affine_value_bounds(const PlValue *value);
  * dimensions into symbols where they may be, and simplifies by the induction variables' ranges. */
 PlApplied pl_affine_canonicalize(PlApplied applied);
 /* The same, after substituting every affine.apply that feeds the operands, through up to 32 in a
- * row. It stops short of expressions with over a thousand nodes. */
+ * row. It stops short of expressions with over a thousand nodes or 48 levels. */
 PlApplied pl_affine_compose(PlApplied applied);
 /* The same through up to `depth` in a row. */
 PlApplied pl_affine_compose_to_depth(PlApplied applied, uint32_t depth);

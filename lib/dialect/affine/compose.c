@@ -3,8 +3,9 @@
 #include "ir/affine_summary.h"
 #include "plumb/visit.h"
 
-/* Shared applies make an expression grow exponentially. This also keeps within PL_MAX_NESTING. */
-enum { MAX_COMPOSED_SIZE = 1000 };
+/* Shared applies make an expression grow exponentially, and simplifying one takes time in the
+ * square of its depth. */
+enum { MAX_COMPOSED_SIZE = 1000, MAX_COMPOSED_NESTING = 48 };
 /* Passes compose at every access, so going all the way up a chain would be quadratic. */
 enum { USUAL_DEPTH = 32 };
 
@@ -203,7 +204,8 @@ static PlApplied definition_of_last_digit(const PlMap *known, const PlValue *val
 static bool is_too_large(PlAttr *map)
 {
     PL_EACH (i, map->exprs) {
-        if (map->exprs.data[i]->size > MAX_COMPOSED_SIZE)
+        PlExpr *expr = map->exprs.data[i];
+        if (expr->size > MAX_COMPOSED_SIZE || expr->depth > MAX_COMPOSED_NESTING)
             return true;
     }
     return false;

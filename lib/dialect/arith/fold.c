@@ -5,15 +5,12 @@
 #include "support/float.h"
 #include "support/wide.h"
 
-/* Multiplying and dividing take time in the square of the width. */
-enum { MAX_FOLDED_WIDTH = 1 << 16 };
-
 static bool holds_numbers(PlAttr *constant)
 {
     if (!pl_attr_is_number(constant) && constant->kind != PL_ATTR_DENSE)
         return false;
     PlType *element = pl_type_scalar(constant->type);
-    return element->kind != PL_TYPE_COMPLEX && element->width <= MAX_FOLDED_WIDTH;
+    return element->kind != PL_TYPE_COMPLEX && element->width <= PL_MAX_FOLDED_WIDTH;
 }
 
 bool pl_type_can_be_constant(PlType *type)

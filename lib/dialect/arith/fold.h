@@ -3,6 +3,9 @@
 
 #include "dialect/arith/arith.h"
 
+/* Multiplying and dividing take time in the square of the width. */
+enum { PL_MAX_FOLDED_WIDTH = 1 << 16 };
+
 /* One lane of an elementwise op. */
 typedef struct PlLane {
     const PlOp *op;

@@ -29,7 +29,7 @@ static bool match_step(const PlOp *op, Step *step)
 {
     uint32_t side = pl_value_splat(pl_op_operand(op, 1)) ? 1 : 0;
     PlAttr *constant = pl_value_splat(pl_op_operand(op, side));
-    if (!constant)
+    if (!constant || constant->bits.width > PL_MAX_FOLDED_WIDTH)
         return false;
     bool subtracts = op->kind == PL_ARITH_SUBI;
     *step = (Step){pl_op_operand(op, !side), constant->bits, subtracts && !side, subtracts && side};

@@ -2,6 +2,7 @@
  * drops an operand or steps past a cast, so they terminate. */
 #include "dialect/arith/arith.h"
 #include "dialect/choices.h"
+#include "dialect/llvm/llvm.h"
 #include "dialect/memref/hooks.h"
 #include "support/lists.h"
 
@@ -55,7 +56,7 @@ static bool may_use_stack(const PlOp *scope)
     for (const PlOp *op = pl_op_next_nested(scope, scope); op;) {
         bool is_opaque =
             !op->num_regions && !pl_op_has(op, PL_CALL) && (pl_op_effects(op) & PL_UNKNOWN_EFFECT);
-        if (op->kind == PL_MEMREF_ALLOCA || is_opaque)
+        if (op->kind == PL_MEMREF_ALLOCA || op->kind == PL_LLVM_ALLOCA || is_opaque)
             return true;
         /* Loops are allocation scopes too, but do not give their stack back. */
         op = op->kind == scope->kind ? pl_op_next_outside(op, scope) : pl_op_next_nested(op, scope);
