@@ -373,11 +373,17 @@ static inline bool pl_value_has_one_use(const PlValue *value)
     return value->uses && !value->uses->next;
 }
 
-/** The attribute of the constant op that yields `value`, or NULL. */
+/** A number as the integer `type`, as llvm.mlir.constant reads it; NULL for anything else. */
+PlAttr *pl_constant_as(PlAttr *constant, PlType *type);
+
+/** The attribute of the constant op that yields `value`, or NULL. If it has a type, that is the
+ * value's. */
 static inline PlAttr *pl_value_constant(const PlValue *value)
 {
     const PlOp *def = pl_value_def(value);
-    return def && pl_op_has(def, PL_CONSTANT) ? pl_op_props(def)[0] : NULL;
+    PlAttr *constant = def && pl_op_has(def, PL_CONSTANT) ? pl_op_props(def)[0] : NULL;
+    bool is_as_written = !constant || !constant->type || constant->type == value->type;
+    return is_as_written ? constant : pl_constant_as(constant, value->type);
 }
 
 /** Whether `value` is a scalar integer constant that fits in 64 bits, sign-extended to `*out`. */

@@ -1,6 +1,7 @@
 /* Values, blocks and regions. */
 #include "ir/store.h"
 #include "support/vec.h"
+#include "support/wide.h"
 
 typedef struct Argument {
     PlValue value;
@@ -16,6 +17,15 @@ static bool fits_in_word(PlAttr *integer)
     PL_SCRATCH_SCOPE;
     PlWide extended = pl_wide_from_int(bits.width, integer->value);
     return memcmp(extended.words, bits.words, (bits.width + 7) / 8) == 0;
+}
+
+PlAttr *pl_constant_as(PlAttr *constant, PlType *type)
+{
+    if (!pl_attr_is_number(constant) || !pl_type_is_int_or_index(type))
+        return NULL;
+    PL_SCRATCH_SCOPE;
+    bool is_signed = constant->type->signedness != PL_UNSIGNED && constant->type->width > 1;
+    return pl_bits_attr(type, pl_wide_resize(constant->bits, type->width, is_signed));
 }
 
 bool pl_value_int(const PlValue *value, int64_t *out)
