@@ -252,7 +252,9 @@ static bool drop_short_dimensions(PlRewriter *rw, PlOp *op)
     bool *is_dropped = PL_SCRATCH(bool, body->args.len);
     for (uint32_t dim = 0; dim < rank; dim++) {
         uint64_t turns = turns_along(box, dim);
-        if (turns == 0) {
+        /* A step that has folded to less than 1 is undefined, and would no longer verify. */
+        PlMixed step = box.lists[2].data[dim];
+        if (turns == 0 || (op->kind == PL_SCF_PARALLEL && pl_value_constant(step.value) && step.constant < 1)) {
             pl_rewriter_replace(rw, op, inits_of(op));
             return true;
         }

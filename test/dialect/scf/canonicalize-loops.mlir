@@ -219,3 +219,14 @@ func.func @twins(%x: i8, %limit: i8, %c: i1) -> (i8, i8) {
   }
   return %r#0, %r#1 : i8, i8
 }
+
+// A constant step below 1 would not verify.
+// CHECK-LABEL: @step_folds_to_zero(
+// CHECK-NEXT: return
+func.func @step_folds_to_zero(%m: memref<4xi32>, %x: i32, %n: index, %c: i1) {
+  %step = arith.subi %n, %n : index
+  scf.if %c {
+    scf.parallel (%i) = (%step) to (%n) step (%step) { memref.store %x, %m[%i] : memref<4xi32> }
+  }
+  return
+}
