@@ -1,6 +1,6 @@
 /** Collapsing the `affine.apply` ops that feed something. No function here erases an op, and each
- * leaves an apply in place of an expression that would have over a thousand nodes. Lists that they
- * return are in scratch memory. After an error, nothing has changed. */
+ * leaves an apply in place of an expression that would have over a thousand nodes or 48 levels.
+ * Lists that they return are in scratch memory. After an error, nothing has changed. */
 #pragma once
 
 #include "plumb/builder.h"

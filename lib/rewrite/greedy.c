@@ -2,10 +2,13 @@
  * changes nothing. */
 #include "rewrite/isolated.h"
 #include "rewrite/rewriter.h"
+#include "support/hash.h"
 
 #include <stdlib.h>
 
 enum { DEFAULT_SWEEPS = 10, REWRITES_PER_OP = 100, SPARE_REWRITES = 10000 };
+/* An op with more operands and results is not looked at again for each of them that changes. */
+enum { MAX_EAGER_VALUES = 32 };
 
 typedef struct Entry {
     const PlPattern *pattern;
@@ -63,7 +66,7 @@ typedef struct Job {
     PlGreedyOptions options;
 } Job;
 
-/* A constant that has its place, among others with the same attribute. */
+/* A constant that has its place, among others with the same key. */
 typedef struct Constant {
     PlOp *op;
     struct Constant *next;
@@ -81,11 +84,14 @@ typedef struct Sweep {
 static bool gather_constant(Sweep *sweep, PlOp *op, PlBlock *home)
 {
     PlAttr *value = pl_op_props(op)[0];
-    Constant *first = value ? pl_map_get(&sweep->constants, value) : NULL;
+    PlType *type = pl_op_result_type(op, 0);
+    uintptr_t hash = pl_hash_mix(pl_hash_mix((uintptr_t)value, (uintptr_t)type), (uintptr_t)home);
+    const void *key = (const void *)(hash | 1);
+    Constant *first = value ? pl_map_get(&sweep->constants, key) : NULL;
     for (const Constant *known = first; known; known = known->next) {
         if (known->op->block == home && known->op->kind == op->kind &&
-            known->op->attrs == op->attrs &&
-            pl_op_result_type(known->op, 0) == pl_op_result_type(op, 0)) {
+            pl_op_props(known->op)[0] == value && known->op->attrs == op->attrs &&
+            pl_op_result_type(known->op, 0) == type) {
             pl_value_replace_uses(pl_op_result(op, 0), pl_op_result(known->op, 0));
             pl_op_erase(op);
             sweep->changed = true;
@@ -96,7 +102,7 @@ static bool gather_constant(Sweep *sweep, PlOp *op, PlBlock *home)
         return true;
     Constant *constant = PL_SCRATCH(Constant, 1);
     *constant = (Constant){op, first};
-    pl_map_set(&sweep->constants, value, constant);
+    pl_map_set(&sweep->constants, key, constant);
     if (op->block == home && (!op->prev || op->prev == sweep->last_gathered)) {
         sweep->last_gathered = op;
     } else {
@@ -182,6 +188,8 @@ static bool fold(PlRewriter *rw, PlOp *op)
 
 static bool simplify(PlRewriter *rw, const PlPatternIndex *index, PlOp *op, bool only_erase)
 {
+    if (op->num_operands + op->num_results > MAX_EAGER_VALUES && pl_rewriter_postpone(rw, op))
+        return false;
     if (pl_op_is_unused(op) && pl_op_is_removable(op)) {
         pl_rewriter_erase(rw, op);
         return true;

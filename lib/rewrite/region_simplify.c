@@ -114,22 +114,17 @@ static void find_live(Liveness *liveness)
 static bool drop_dead_args(PlRewriter *rw, PlBlock *block, const PlMap *live)
 {
     PL_SCRATCH_SCOPE;
-    PlInts kept = {0};
+    bool *is_dead = PL_SCRATCH(bool, block->args.len), any = false;
     PL_EACH (i, block->args)
-        if (pl_map_get(live, block->args.data[i]))
-            PL_PUSH(kept, i);
-    if (kept.len == block->args.len)
+        any |= is_dead[i] = !pl_map_get(live, block->args.data[i]);
+    if (!any)
         return false;
     for (const PlEdge *edge = block->edges; edge; edge = edge->next) {
         PlValues passed = pl_op_successor_operands(edge->op, pl_edge_index(edge));
-        PL_EACH (i, kept)
-            passed.data[i] = passed.data[kept.data[i]];
         pl_rewriter_will_change(rw, edge->op);
-        pl_op_set_field(edge->op, passed_group(edge), PL_SLICE(passed, 0, kept.len));
+        pl_op_set_field(edge->op, passed_group(edge), PL_WITHOUT(passed, is_dead));
     }
-    for (uint32_t i = block->args.len; i-- > 0;)
-        if (!pl_map_get(live, block->args.data[i]))
-            pl_block_remove_args(block, i, 1);
+    pl_block_drop_args(block, 0, is_dead);
     return true;
 }
 
@@ -216,6 +211,9 @@ bool pl_simplify_region(PlRewriter *rw, PlRegion *region, PlRegionSimplify level
 {
     PL_SCRATCH_SCOPE;
     bool changed = erase_unreachable(rw, region);
+    PlBlocks order = pl_region_reachable_blocks(region);
+    PL_EACH (i, order)
+        PL_VEC_AT(rw->ranks, order.data[i]->id) = i + 1;
     if (level != PL_SIMPLIFY_DISABLED)
         changed |= erase_dead_values(rw, region);
     if (level == PL_SIMPLIFY_AGGRESSIVE)

@@ -1,6 +1,9 @@
 /* The edits that patterns make. Each queues the ops that it may have made simpler. */
 #include "rewrite/rewriter.h"
 
+/* In a position: it is one in `postponed`. */
+#define POSTPONED (1U << 31)
+
 void pl_rewriter_queue(PlRewriter *rw, PlOp *op)
 {
     if (!op || op->store != rw->store || PL_VEC_AT(rw->positions, op->id))
@@ -12,7 +15,7 @@ void pl_rewriter_queue(PlRewriter *rw, PlOp *op)
 bool pl_rewriter_wait_for(PlRewriter *rw, PlOp *op, PlOp *earlier)
 {
     uint32_t position = PL_VEC_AT(rw->positions, earlier->id);
-    if (!position)
+    if (!position || (position & POSTPONED) || rw->is_due)
         return false;
     rw->pending.items[position - 1] = NULL;
     rw->positions.items[earlier->id] = 0;
@@ -21,10 +24,39 @@ bool pl_rewriter_wait_for(PlRewriter *rw, PlOp *op, PlOp *earlier)
     return true;
 }
 
+bool pl_rewriter_postpone(PlRewriter *rw, PlOp *op)
+{
+    if (!rw->is_due && !PL_VEC_AT(rw->positions, op->id)) {
+        PL_VEC_PUSH(rw->postponed, op);
+        rw->positions.items[op->id] = (uint32_t)rw->postponed.len | POSTPONED;
+    }
+    return !rw->is_due;
+}
+
+bool pl_rewriter_leads_forward(PlRewriter *rw, const PlEdge *edge)
+{
+    uint32_t from = PL_VEC_AT(rw->ranks, edge->op->block->id);
+    return from && from < PL_VEC_AT(rw->ranks, edge->block->id);
+}
+
+static bool start_round(PlRewriter *rw)
+{
+    while (rw->postponed.len) {
+        PlOp *op = PL_VEC_POP(rw->postponed);
+        if (op)
+            rw->positions.items[op->id] = 0;
+        pl_rewriter_queue(rw, op);
+    }
+    rw->num_due = rw->pending.len;
+    return rw->pending.len;
+}
+
 PlOp *pl_rewriter_next(PlRewriter *rw)
 {
-    while (rw->pending.len) {
+    while (rw->pending.len || start_round(rw)) {
         PlOp *op = PL_VEC_POP(rw->pending);
+        rw->is_due = rw->pending.len < rw->num_due;
+        rw->num_due -= rw->is_due;
         if (op) {
             rw->positions.items[op->id] = 0;
             return op;
@@ -50,6 +82,8 @@ void pl_rewriter_free(PlRewriter *rw)
 {
     pl_vec_free(&rw->pending);
     pl_vec_free(&rw->positions);
+    pl_vec_free(&rw->postponed);
+    pl_vec_free(&rw->ranks);
 }
 
 PlBuilder *pl_rewriter_builder(PlRewriter *rw)
@@ -108,8 +142,9 @@ static void forget(PlRewriter *rw, PlOp *op)
         if (at->store != rw->store)
             continue;
         uint32_t *position = &PL_VEC_AT(rw->positions, at->id);
+        PlOp **list = *position & POSTPONED ? rw->postponed.items : rw->pending.items;
         if (*position && *position != UINT32_MAX)
-            rw->pending.items[*position - 1] = NULL;
+            list[(*position & ~POSTPONED) - 1] = NULL;
         *position = UINT32_MAX;
     }
 }

@@ -32,10 +32,10 @@ const PlEnumDef pl_cmpf_predicate_enum = {
     .name = "cmpf_predicate",
     .int_width = 64,
     PL_CASES({"false", PL_CMPF_FALSE}, {"oeq", PL_CMPF_OEQ}, {"ogt", PL_CMPF_OGT},
-          {"oge", PL_CMPF_OGE}, {"olt", PL_CMPF_OLT}, {"ole", PL_CMPF_OLE}, {"one", PL_CMPF_ONE},
-          {"ord", PL_CMPF_ORD}, {"ueq", PL_CMPF_UEQ}, {"ugt", PL_CMPF_UGT}, {"uge", PL_CMPF_UGE},
-          {"ult", PL_CMPF_ULT}, {"ule", PL_CMPF_ULE}, {"une", PL_CMPF_UNE}, {"uno", PL_CMPF_UNO},
-          {"true", PL_CMPF_TRUE}),
+             {"oge", PL_CMPF_OGE}, {"olt", PL_CMPF_OLT}, {"ole", PL_CMPF_OLE}, {"one", PL_CMPF_ONE},
+             {"ord", PL_CMPF_ORD}, {"ueq", PL_CMPF_UEQ}, {"ugt", PL_CMPF_UGT}, {"uge", PL_CMPF_UGE},
+             {"ult", PL_CMPF_ULT}, {"ule", PL_CMPF_ULE}, {"une", PL_CMPF_UNE}, {"uno", PL_CMPF_UNO},
+             {"true", PL_CMPF_TRUE}),
 };
 
 const PlEnumDef pl_fastmath_enum = {
@@ -43,9 +43,9 @@ const PlEnumDef pl_fastmath_enum = {
     .dialect = "arith",
     .mnemonic = "fastmath",
     .separator = ",",
-    PL_CASES({"none", 0}, {"fast", PL_FAST_ALL}, {"reassoc", PL_FAST_REASSOC}, {"nnan", PL_FAST_NNAN},
-          {"ninf", PL_FAST_NINF}, {"nsz", PL_FAST_NSZ}, {"arcp", PL_FAST_ARCP},
-          {"contract", PL_FAST_CONTRACT}, {"afn", PL_FAST_AFN}),
+    PL_CASES({"none", 0}, {"fast", PL_FAST_ALL}, {"reassoc", PL_FAST_REASSOC},
+             {"nnan", PL_FAST_NNAN}, {"ninf", PL_FAST_NINF}, {"nsz", PL_FAST_NSZ},
+             {"arcp", PL_FAST_ARCP}, {"contract", PL_FAST_CONTRACT}, {"afn", PL_FAST_AFN}),
 };
 
 const PlEnumDef pl_overflow_enum = {
@@ -60,18 +60,19 @@ const PlEnumDef pl_rounding_mode_enum = {
     .name = "rounding_mode",
     .int_width = 32,
     PL_CASES({"to_nearest_even", PL_ROUND_NEAREST_EVEN}, {"downward", PL_ROUND_DOWNWARD},
-          {"upward", PL_ROUND_UPWARD}, {"toward_zero", PL_ROUND_TOWARD_ZERO},
-          {"to_nearest_away", PL_ROUND_NEAREST_AWAY}),
+             {"upward", PL_ROUND_UPWARD}, {"toward_zero", PL_ROUND_TOWARD_ZERO},
+             {"to_nearest_away", PL_ROUND_NEAREST_AWAY}),
 };
 
 const PlEnumDef pl_atomic_rmw_kind_enum = {
     .name = "atomic_rmw_kind",
     .int_width = 64,
     PL_CASES({"addf", PL_RMW_ADDF}, {"addi", PL_RMW_ADDI}, {"andi", PL_RMW_ANDI},
-          {"assign", PL_RMW_ASSIGN}, {"maximumf", PL_RMW_MAXIMUMF}, {"maxnumf", PL_RMW_MAXNUMF},
-          {"maxs", PL_RMW_MAXS}, {"maxu", PL_RMW_MAXU}, {"minimumf", PL_RMW_MINIMUMF},
-          {"minnumf", PL_RMW_MINNUMF}, {"mins", PL_RMW_MINS}, {"minu", PL_RMW_MINU},
-          {"mulf", PL_RMW_MULF}, {"muli", PL_RMW_MULI}, {"ori", PL_RMW_ORI}, {"xori", PL_RMW_XORI}),
+             {"assign", PL_RMW_ASSIGN}, {"maximumf", PL_RMW_MAXIMUMF}, {"maxnumf", PL_RMW_MAXNUMF},
+             {"maxs", PL_RMW_MAXS}, {"maxu", PL_RMW_MAXU}, {"minimumf", PL_RMW_MINIMUMF},
+             {"minnumf", PL_RMW_MINNUMF}, {"mins", PL_RMW_MINS}, {"minu", PL_RMW_MINU},
+             {"mulf", PL_RMW_MULF}, {"muli", PL_RMW_MULI}, {"ori", PL_RMW_ORI},
+             {"xori", PL_RMW_XORI}),
 };
 
 /* An op's flags are its last property. */

@@ -1,7 +1,7 @@
 /* Simplifying branches. */
 #include "dialect/arith/arith.h"
 #include "dialect/cf/cf.h"
-#include "plumb/rewrite.h"
+#include "rewrite/rewriter.h"
 
 /* A longer chain of empty blocks is shortened from its end, and a ring of them never is. */
 enum { MAX_FORWARDS = 32 };
@@ -61,16 +61,23 @@ static bool erase_true_assert(PlRewriter *rw, PlOp *op)
     return true;
 }
 
+/* The only way into `block`, or NULL. That of a loop which has just become unreachable does not
+ * count: merging along it would make values depend on themselves. */
+static const PlEdge *sole_entry(PlRewriter *rw, const PlBlock *block)
+{
+    return has_one_edge(block) && pl_rewriter_leads_forward(rw, block->edges) ? block->edges : NULL;
+}
+
 static bool merge_sole_successor(PlRewriter *rw, PlOp *op)
 {
     PlBlock *block = op->block, *successor = pl_op_successor(op, 0);
-    if (successor == block || !has_one_edge(successor))
+    if (!sole_entry(rw, successor))
+        return false;
+    /* A chain is merged from its start, so that no op moves twice. */
+    const PlEdge *earlier = sole_entry(rw, block);
+    if (earlier && pl_rewriter_wait_for(rw, op, earlier->op))
         return false;
     PlValues operands = pl_op_operands(op);
-    /* Only an unreachable block can pass a block its own values. */
-    PL_EACH (i, operands)
-        if (pl_value_block(operands.data[i]) == successor)
-            return false;
     pl_rewriter_erase(rw, op);
     pl_rewriter_inline_block(rw, successor, block, NULL, operands);
     return true;

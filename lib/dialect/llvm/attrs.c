@@ -10,33 +10,33 @@ const PlEnumDef pl_llvm_icmp_predicate = {"icmp_predicate", .int_width = 64,
 const PlEnumDef pl_llvm_fcmp_predicate = {
     "fcmp_predicate", .int_width = 64,
     PL_CASES({"_false", 0}, {"oeq", 1}, {"ogt", 2}, {"oge", 3}, {"olt", 4}, {"ole", 5}, {"one", 6},
-          {"ord", 7}, {"ueq", 8}, {"ugt", 9}, {"uge", 10}, {"ult", 11}, {"ule", 12}, {"une", 13},
-          {"uno", 14}, {"_true", 15})};
+             {"ord", 7}, {"ueq", 8}, {"ugt", 9}, {"uge", 10}, {"ult", 11}, {"ule", 12}, {"une", 13},
+             {"uno", 14}, {"_true", 15})};
 const PlEnumDef pl_llvm_fastmath = {
     "fastmath", "llvm", "fastmath", .separator = ", ",
     PL_CASES({"none", 0}, {"nnan", PL_LLVM_NNAN}, {"ninf", PL_LLVM_NINF}, {"nsz", PL_LLVM_NSZ},
-          {"arcp", PL_LLVM_ARCP}, {"contract", PL_LLVM_CONTRACT}, {"afn", PL_LLVM_AFN},
-          {"reassoc", PL_LLVM_REASSOC}, {"fast", PL_LLVM_FAST})};
+             {"arcp", PL_LLVM_ARCP}, {"contract", PL_LLVM_CONTRACT}, {"afn", PL_LLVM_AFN},
+             {"reassoc", PL_LLVM_REASSOC}, {"fast", PL_LLVM_FAST})};
 const PlEnumDef pl_llvm_overflow = {"overflow", .int_width = 32, .separator = ", ",
                                     .cases = overflow_cases};
-const PlEnumDef pl_llvm_no_wrap = {
-    "no_wrap", .int_width = 32, .separator = "|",
-    PL_CASES({"none", 0}, {"inbounds", PL_GEP_INBOUNDS}, {"nusw", PL_GEP_NUSW}, {"nuw", PL_GEP_NUW})};
+const PlEnumDef pl_llvm_no_wrap = {"no_wrap", .int_width = 32, .separator = "|",
+                                   PL_CASES({"none", 0}, {"inbounds", PL_GEP_INBOUNDS},
+                                            {"nusw", PL_GEP_NUSW}, {"nuw", PL_GEP_NUW})};
 const PlEnumDef pl_llvm_ordering = {"ordering", .int_width = 64,
                                     PL_CASES({"not_atomic", 0}, {"unordered", 1}, {"monotonic", 2},
-                                          {"acquire", 4}, {"release", 5}, {"acq_rel", 6},
-                                          {"seq_cst", 7})};
+                                             {"acquire", 4}, {"release", 5}, {"acq_rel", 6},
+                                             {"seq_cst", 7})};
 const PlEnumDef pl_llvm_atomic_op = {
     "atomic_op", .int_width = 64,
     PL_CASES({"xchg", 0}, {"add", 1}, {"sub", 2}, {"_and", 3}, {"nand", 4}, {"_or", 5}, {"_xor", 6},
-          {"max", 7}, {"min", 8}, {"umax", 9}, {"umin", 10}, {"fadd", 11}, {"fsub", 12},
-          {"fmax", 13}, {"fmin", 14}, {"uinc_wrap", 15}, {"udec_wrap", 16}, {"usub_cond", 17},
-          {"usub_sat", 18}, {"fmaximum", 19}, {"fminimum", 20})};
+             {"max", 7}, {"min", 8}, {"umax", 9}, {"umin", 10}, {"fadd", 11}, {"fsub", 12},
+             {"fmax", 13}, {"fmin", 14}, {"uinc_wrap", 15}, {"udec_wrap", 16}, {"usub_cond", 17},
+             {"usub_sat", 18}, {"fmaximum", 19}, {"fminimum", 20})};
 const PlEnumDef pl_llvm_linkage = {"linkage", "llvm", "linkage",
                                    PL_CASES({"external", 0}, {"available_externally", 1},
-                                         {"linkonce", 2}, {"linkonce_odr", 3}, {"weak", 4},
-                                         {"weak_odr", 5}, {"appending", 6}, {"internal", 7},
-                                         {"private", 8}, {"extern_weak", 9}, {"common", 10})};
+                                            {"linkonce", 2}, {"linkonce_odr", 3}, {"weak", 4},
+                                            {"weak_odr", 5}, {"appending", 6}, {"internal", 7},
+                                            {"private", 8}, {"extern_weak", 9}, {"common", 10})};
 const PlEnumDef pl_llvm_visibility = {"visibility", .int_width = 64,
                                       PL_CASES({"default", 0}, {"hidden", 1}, {"protected", 2})};
 const PlEnumDef pl_llvm_unnamed_addr = {
@@ -45,8 +45,8 @@ const PlEnumDef pl_llvm_unnamed_addr = {
 /* The conventions that both targets have, with LLVM's numbers. */
 const PlEnumDef pl_llvm_cconv = {"cconv", "llvm", "cconv",
                                  PL_CASES({"ccc", 0}, {"fastcc", 8}, {"coldcc", 9},
-                                       {"preserve_mostcc", 14}, {"preserve_allcc", 15},
-                                       {"tailcc", 18})};
+                                          {"preserve_mostcc", 14}, {"preserve_allcc", 15},
+                                          {"tailcc", 18})};
 const PlEnumDef pl_llvm_tail_call = {
     "tail_call", "llvm", "tailcallkind",
     PL_CASES({"none", 0}, {"tail", 1}, {"musttail", 2}, {"notail", 3})};
@@ -54,8 +54,8 @@ static const PlEnumDef asm_dialect = {"asm_dialect", .int_width = 64,
                                       PL_CASES({"att", 0}, {"intel", 1})};
 static const PlEnumDef rounding = {"rounding", .int_width = 64,
                                    PL_CASES({"towardzero", 0}, {"tonearest", PL_LLVM_TO_NEAREST},
-                                         {"upward", 2}, {"downward", 3}, {"tonearestaway", 4},
-                                         {"dynamic", PL_LLVM_CURRENT_ROUNDING})};
+                                            {"upward", 2}, {"downward", 3}, {"tonearestaway", 4},
+                                            {"dynamic", PL_LLVM_CURRENT_ROUNDING})};
 static const PlEnumDef exceptions = {"exceptions", .int_width = 64,
                                      PL_CASES({"ignore", 0}, {"maytrap", 1}, {"strict", 2})};
 static const PlEnumDef overflow_attr = {"overflow_attr", "llvm", "overflow", .separator = ", ",

@@ -54,8 +54,7 @@ static bool value_fits(PlAttr *value, PlType *type)
     case PL_ATTR_SPARSE:
         return elements_fit(value, type);
     case PL_ATTR_ARRAY:
-        if (!pl_llvm_is_aggregate(type) ||
-            value->items.len != pl_llvm_member_count(type))
+        if (!pl_llvm_is_aggregate(type) || value->items.len != pl_llvm_member_count(type))
             return false;
         PL_EACH (i, value->items)
             if (!value_fits(value->items.data[i], pl_llvm_member_type(type, PL_INTS(i))))

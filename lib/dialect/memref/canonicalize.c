@@ -4,6 +4,7 @@
 #include "dialect/choices.h"
 #include "dialect/llvm/llvm.h"
 #include "dialect/memref/hooks.h"
+#include "rewrite/rewriter.h"
 #include "support/lists.h"
 
 bool pl_memref_bypass_casts(PlRewriter *rw, PlOp *op)
@@ -38,11 +39,15 @@ static bool absorb_constant_sizes(PlRewriter *rw, PlOp *op)
 /* A buffer that is only stored to and released need not exist. */
 static bool erase_unread_allocation(PlRewriter *rw, PlOp *op)
 {
+    enum { MANY_USES = 32 };
     PlValue *buffer = pl_op_result(op, 0);
-    PL_EACH_USE (use, buffer)
-        if (use->op->kind != PL_MEMREF_DEALLOC &&
-            (use->op->kind != PL_MEMREF_STORE || pl_use_index(use) != 1))
+    uint32_t count = 0;
+    PL_EACH_USE (use, buffer) {
+        bool is_store = use->op->kind == PL_MEMREF_STORE && pl_use_index(use) == 1;
+        if ((!is_store && use->op->kind != PL_MEMREF_DEALLOC) ||
+            (++count == MANY_USES && pl_rewriter_postpone(rw, op)))
             return false;
+    }
     while (buffer->uses)
         pl_rewriter_erase(rw, buffer->uses->op);
     if (op->kind == PL_MEMREF_REALLOC)
@@ -77,7 +82,8 @@ static bool simplify_copy(PlRewriter *rw, PlOp *op)
 {
     PlValue *source = pl_memref_uncast(pl_op_operand(op, 0));
     PlValue *target = pl_memref_uncast(pl_op_operand(op, 1));
-    if (source == target || pl_ints_contain(source->type->shape, 0) || pl_ints_contain(target->type->shape, 0)) {
+    if (source == target || pl_ints_contain(source->type->shape, 0) ||
+        pl_ints_contain(target->type->shape, 0)) {
         pl_rewriter_erase(rw, op);
         return true;
     }

@@ -3,6 +3,7 @@
 #include "dialect/cf/cf.h"
 #include "dialect/choices.h"
 #include "dialect/scf/private.h"
+#include "rewrite/rewriter.h"
 
 enum { THEN, ELSE };
 
@@ -153,6 +154,9 @@ static void join_side(PlRewriter *rw, PlOp *joined, uint32_t side, PlOps run)
 /* Joins a whole run of such ops at once, since two at a time would take quadratic time. */
 static bool join_adjacent_ifs(PlRewriter *rw, PlOp *op)
 {
+    if ((!tests_the_same(op, op->prev) && !tests_the_same(op, op->next)) ||
+        pl_rewriter_postpone(rw, op))
+        return false;
     PlOp *first = op;
     while (tests_the_same(op, first->prev))
         first = first->prev;

@@ -254,7 +254,8 @@ static bool drop_short_dimensions(PlRewriter *rw, PlOp *op)
         uint64_t turns = turns_along(box, dim);
         /* A step that has folded to less than 1 is undefined, and would no longer verify. */
         PlMixed step = box.lists[2].data[dim];
-        if (turns == 0 || (op->kind == PL_SCF_PARALLEL && pl_value_constant(step.value) && step.constant < 1)) {
+        if (turns == 0 ||
+            (op->kind == PL_SCF_PARALLEL && pl_value_constant(step.value) && step.constant < 1)) {
             pl_rewriter_replace(rw, op, inits_of(op));
             return true;
         }

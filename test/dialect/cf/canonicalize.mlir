@@ -90,3 +90,20 @@ func.func @switched_twice(%flag: i2, %x: i32, %y: i32) -> i32 {
 ^exit(%r: i32):
   return %r : i32
 }
+
+// Once nothing else leads to ^head, merging it into ^latch would make %a and %b each other's input.
+// CHECK-LABEL: @abandoned_loop(
+// CHECK-NEXT: return %arg1
+func.func @abandoned_loop(%n: index, %x: index) -> index {
+  %false = arith.constant false
+  cf.cond_br %false, ^head(%x, %n : index, index), ^exit(%x : index)
+^head(%i: index, %j: index):
+  %more = arith.cmpi slt, %i, %n : index
+  cf.cond_br %more, ^latch, ^exit(%i : index)
+^latch:
+  %a = affine.apply affine_map<(d0) -> (d0 + 1)>(%i)
+  %b = affine.apply affine_map<(d0) -> (d0 * 2)>(%j)
+  cf.br ^head(%b, %a : index, index)
+^exit(%r: index):
+  return %r : index
+}

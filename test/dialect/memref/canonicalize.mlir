@@ -156,3 +156,17 @@ func.func @scopes(%x: i32) -> i32 {
   %r = arith.addi %y, %z : i32
   return %r : i32
 }
+
+// Without the scope, each turn would keep its stack.
+// CHECK-LABEL: @scope_of_llvm_alloca(
+// CHECK:         memref.alloca_scope
+func.func @scope_of_llvm_alloca(%x: i32) {
+  %count = arith.constant 4 : i64
+  affine.for %i = 0 to 8 {
+    memref.alloca_scope {
+      %p = llvm.alloca %count x i32 : (i64) -> !llvm.ptr
+      llvm.store %x, %p : i32, !llvm.ptr
+    }
+  }
+  return
+}
