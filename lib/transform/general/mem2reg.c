@@ -2,7 +2,7 @@
  *
  * First each op whose regions store to a slot is made to carry its value, with loads and stores at
  * its borders. Every load is then reached by a store in its own region or before that region, and
- * block arguments are added, on demand, where several meet. */
+ * block arguments are added where several meet and a load needs the outcome. */
 #include "dialect/affine/affine.h"
 #include "dialect/builtin/builtin.h"
 #include "dialect/cf/cf.h"
@@ -11,29 +11,34 @@
 #include "dialect/ub/ub.h"
 #include "rewrite/isolated.h"
 #include "rewrite/rewriter.h"
-
-#include <stdlib.h>
+#include "transform/general/joins.h"
 
 /* What gives a slot its contents: a store, the allocation, or else the start of a block. */
 typedef struct Source {
     PlOp *op;
     PlBlock *block;
-    /* What each edge to the block brings, and the one source that they all turn out to be. */
+    /* What each edge to the block brings, or else the one source that reaches it. */
     PL_LIST(struct Source *) incoming;
     struct Source *same;
-    uint32_t rank;
     PlValue *value;
 } Source;
 
 typedef PL_LIST(Source *) Sources;
 
+/* An allocation, a store, or a load with what it reads. */
+typedef struct Access {
+    PlOp *op;
+    Source *read;
+} Access;
+
 typedef struct Slot {
     PlOp *alloca;
     PlType *type;
-    /* Its allocation, loads and stores, with definitions before uses. */
-    PlOps accesses;
-    /* For each of them, what a load reads. */
-    Source **sources;
+    /* Positions in the Promoter's `accesses`. */
+    PlInts accesses;
+    /* The blocks that give it a value, and the starts of those that need one. */
+    PlBlocks writers;
+    Sources starts;
 } Slot;
 
 typedef PL_LIST(Slot *) Slots;
@@ -42,7 +47,6 @@ typedef struct BlockState {
     /* For `slot`, the latest source seen in the block. */
     const Slot *slot;
     Source *latest;
-    uint32_t rank;
     /* One for each new argument. */
     Sources joins;
 } BlockState;
@@ -57,7 +61,10 @@ typedef struct Promoter {
     Slots *written;
     PlOps writers;
     BlockState *blocks;
-    uint32_t num_ranked;
+    /* With definitions before uses. */
+    PL_LIST(Access) accesses;
+    PlDominance *dominance;
+    PlJoins *joins;
     PlBlocks joined;
 } Promoter;
 
@@ -187,8 +194,10 @@ static void carry(PlRewriter *rw, PlOp *op, Slots slots)
 static void note_access(Promoter *promoter, PlOp *op, const PlValue *value)
 {
     Slot *slot = value->id < promoter->num_values ? promoter->by_value[value->id] : NULL;
-    if (slot)
-        PL_PUSH(slot->accesses, op);
+    if (!slot)
+        return;
+    PL_PUSH(slot->accesses, promoter->accesses.len);
+    PL_PUSH(promoter->accesses, (Access){op});
 }
 
 static void list_accesses(Promoter *promoter, const PlOp *parent)
@@ -196,7 +205,6 @@ static void list_accesses(Promoter *promoter, const PlOp *parent)
     PL_EACH_REGION (region, parent) {
         PlBlocks blocks = pl_region_reachable_blocks(region);
         PL_EACH (i, blocks) {
-            promoter->blocks[blocks.data[i]->id].rank = promoter->num_ranked++;
             PL_EACH_OP (op, blocks.data[i]) {
                 if (op->num_results)
                     note_access(promoter, op, pl_op_result(op, 0));
@@ -217,103 +225,78 @@ static Source *set_latest(Promoter *promoter, const Slot *slot, const PlBlock *b
 }
 
 /* What the slot holds after the accesses of `block` that have been seen. */
-static Source *latest_in(Promoter *promoter, const Slot *slot, PlBlock *block, Sources *joins)
+static Source *latest_in(Promoter *promoter, Slot *slot, PlBlock *block)
 {
     const BlockState *state = &promoter->blocks[block->id];
     if (state->slot == slot)
         return state->latest;
     PlBlock *entry = block->region->first;
-    if (block == entry)
+    if (block == entry) {
+        PL_PUSH(slot->writers, block);
         return set_latest(promoter, slot, block,
-                          latest_in(promoter, slot, pl_block_parent(block)->block, joins));
+                          latest_in(promoter, slot, pl_block_parent(block)->block));
+    }
     /* What the region starts with is known only now, while the walk is inside it. */
     if (block->region != slot->alloca->block->region)
-        latest_in(promoter, slot, entry, joins);
-    Source *join = PL_SCRATCH(Source, 1);
-    *join = (Source){.block = block, .rank = state->rank};
-    PL_PUSH(*joins, join);
-    return set_latest(promoter, slot, block, join);
+        latest_in(promoter, slot, entry);
+    Source *start = PL_SCRATCH(Source, 1);
+    start->block = block;
+    PL_PUSH(slot->starts, start);
+    return set_latest(promoter, slot, block, start);
 }
 
-static Source *resolve(Source *source)
+static Source *at_end_of(Promoter *promoter, Slot *slot, const PlBlock *block)
 {
-    Source *root = source;
-    while (root->same)
-        root = root->same;
-    for (Source *next; source != root; source = next) {
-        next = source->same;
-        source->same = root;
+    return latest_in(promoter, slot, pl_joins_source(promoter->joins, block));
+}
+
+/* This may add further starts to the slot. */
+static void trace_start(Promoter *promoter, Slot *slot, Source *start)
+{
+    PlBlock *block = start->block;
+    if (!pl_is_join(promoter->joins, block)) {
+        start->same =
+            at_end_of(promoter, slot, pl_block_immediate_dominator(promoter->dominance, block));
+        return;
     }
-    return root;
+    for (const PlEdge *edge = block->edges; edge; edge = edge->next)
+        PL_PUSH(start->incoming, at_end_of(promoter, slot, edge->op->block));
+    start->value = pl_block_add_arg(block, slot->type, slot->alloca->loc);
+    BlockState *state = &promoter->blocks[block->id];
+    if (!state->joins.len)
+        PL_PUSH(promoter->joined, block);
+    PL_PUSH(state->joins, start);
 }
 
-static bool bypass_if_trivial(Source *join)
+static void find_sources(Promoter *promoter, PlOp *root, Slot *slot)
 {
-    Source *only = NULL;
-    PL_EACH (i, join->incoming) {
-        Source *source = resolve(join->incoming.data[i]);
-        if (source == join || source == only)
-            continue;
-        if (only)
-            return false;
-        only = source;
-    }
-    join->same = only;
-    return true;
-}
-
-static int compare_ranks(const void *a, const void *b)
-{
-    uint32_t left = (*(Source *const *)a)->rank, right = (*(Source *const *)b)->rank;
-    return (left > right) - (left < right);
-}
-
-static void add_arguments(Promoter *promoter, const Slot *slot, Sources joins)
-{
-    qsort(joins.data, joins.len, sizeof *joins.data, compare_ranks);
-    for (bool changed = true; changed;) {
-        changed = false;
-        PL_EACH (i, joins)
-            changed |= !joins.data[i]->same && bypass_if_trivial(joins.data[i]);
-    }
-    PL_EACH (i, joins) {
-        Source *join = joins.data[i];
-        if (join->same)
-            continue;
-        join->value = pl_block_add_arg(join->block, slot->type, slot->alloca->loc);
-        BlockState *state = &promoter->blocks[join->block->id];
-        if (!state->joins.len)
-            PL_PUSH(promoter->joined, join->block);
-        PL_PUSH(state->joins, join);
-    }
-}
-
-static void find_sources(Promoter *promoter, Slot *slot)
-{
-    Sources joins = {0};
-    slot->sources = PL_SCRATCH(Source *, slot->accesses.len);
     PL_EACH (i, slot->accesses) {
-        PlOp *op = slot->accesses.data[i];
+        Access *access = &promoter->accesses.data[slot->accesses.data[i]];
+        PlOp *op = access->op;
         if (op != slot->alloca && is_load(op)) {
-            slot->sources[i] = latest_in(promoter, slot, op->block, &joins);
-            continue;
+            access->read = latest_in(promoter, slot, op->block);
+        } else {
+            set_latest(promoter, slot, op->block, PL_SCRATCH(Source, 1))->op = op;
+            PL_PUSH(slot->writers, op->block);
         }
-        set_latest(promoter, slot, op->block, PL_SCRATCH(Source, 1))->op = op;
     }
-    PL_EACH (i, joins) {
-        Source *join = joins.data[i];
-        for (const PlEdge *edge = join->block->edges; edge; edge = edge->next)
-            PL_PUSH(join->incoming, latest_in(promoter, slot, edge->op->block, &joins));
-    }
-    if (joins.len)
-        add_arguments(promoter, slot, joins);
+    if (!slot->starts.len)
+        return;
+    PlBlocks readers = {0};
+    PL_EACH (i, slot->starts)
+        PL_PUSH(readers, slot->starts.data[i]->block);
+    promoter->joins = promoter->joins ?: pl_joins_create(promoter->dominance, root);
+    pl_joins_find(promoter->joins, slot->writers, readers);
+    PL_EACH (i, slot->starts)
+        trace_start(promoter, slot, slot->starts.data[i]);
 }
 
 /* Rewriting */
 
 static PlValue *value_of(Source *source)
 {
-    source = resolve(source);
+    while (source->same)
+        source = source->same;
     PlType *type = source->op ? slot_type(source->op) : NULL;
     if (type && !source->value) {
         PlBuilder builder = pl_builder_before(source->op);
@@ -359,22 +342,17 @@ static void promote(Promoter *promoter, PlOp *root)
               promoter->written[promoter->writers.data[i]->id]);
     promoter->blocks = PL_SCRATCH(BlockState, pl_store_limits(promoter->rw->store).blocks);
     list_accesses(promoter, root);
+    promoter->dominance = pl_dominance_create();
     PL_EACH (i, promoter->slots)
-        find_sources(promoter, promoter->slots.data[i]);
+        find_sources(promoter, root, promoter->slots.data[i]);
+    pl_dominance_destroy(promoter->dominance);
     pass_to_joins(promoter);
-    PL_EACH (i, promoter->slots) {
-        const Slot *slot = promoter->slots.data[i];
-        PL_EACH (j, slot->accesses)
-            if (slot->sources[j])
-                pl_value_replace_uses(pl_op_result(slot->accesses.data[j], 0),
-                                      value_of(slot->sources[j]));
-    }
-    PL_EACH (i, promoter->slots)
-        PL_EACH (j, promoter->slots.data[i]->accesses)
-            pl_op_drop_references(promoter->slots.data[i]->accesses.data[j]);
-    PL_EACH (i, promoter->slots)
-        PL_EACH (j, promoter->slots.data[i]->accesses)
-            pl_op_erase(promoter->slots.data[i]->accesses.data[j]);
+    const Access *accesses = promoter->accesses.data;
+    PL_EACH (i, promoter->accesses)
+        if (accesses[i].read)
+            pl_value_replace_uses(pl_op_result(accesses[i].op, 0), value_of(accesses[i].read));
+    for (uint32_t i = promoter->accesses.len; i-- > 0;)
+        pl_op_erase(accesses[i].op);
 }
 
 static bool simplify_regions(PlRewriter *rw, PlOp *root, PlRegionSimplify level)
