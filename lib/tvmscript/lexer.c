@@ -131,8 +131,11 @@ static Token next_token(Lexer *lexer)
         skip_number(lexer);
         kind = TOKEN_NUMBER;
     } else {
-        for (; is_name_byte(peek(lexer, 0)); lexer->at++)
+        for (; is_name_byte(peek(lexer, 0)); lexer->at++) {
+            if (*lexer->at == '\xC2' && peek(lexer, 1) == '\xA0')
+                fail_at(lexer, lexer->at, "this is a no-break space; write a plain one");
             kind = TOKEN_NAME;
+        }
         bool is_prefix = strspn(start, "rRbBuUfF") >= (size_t)(lexer->at - start);
         if (is_prefix && (peek(lexer, 0) == '"' || peek(lexer, 0) == '\'')) {
             skip_string(lexer);

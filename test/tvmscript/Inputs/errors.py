@@ -35,6 +35,7 @@ IN_FUNCTION = {
     "for i in T.serial(0, 4, setp=2): pass": "has no argument 'setp'",
     "x = [" + 'T.attr(0, "a", 1), ' * 999 + "]": "nested more than",
     "x = (); " + "x = (x, x); " * 60 + 'T.allocate_const(x, "int8", [0])': "too often",
+    "A[0] =\u00a01": "no-break space",
     "A[0] = (1": "never closed",
     "A[0] = 'x": "no end",
     "A[0] = 1 +": "expected an expression",
@@ -62,7 +63,7 @@ CASES = {
 
 path = Path(sys.argv[1] + ".py")
 for text, message in CASES.items():
-    path.write_text(text + "\n")
+    path.write_text(text + "\n", encoding="utf-8")
     ran = subprocess.run(["plumb", "opt", path], capture_output=True, text=True)
     first, line = ran.stderr.partition("\n")[0], text.count("\n") + 1
     if ran.returncode != 1 or message not in first or f".py:{line}:" not in first:
