@@ -124,7 +124,6 @@ static bool is_in_branch(void *hoist, PlValue *value)
 
 static PlValue *hoisted(void *hoist, PlBuilder *builder, PlValue *value)
 {
-    (void)builder;
     return pl_mapped_value(&((Hoist *)hoist)->values, value);
 }
 
@@ -169,7 +168,6 @@ static PlWalkAction hoist_from(void *data, PlOp *choice)
 
 static PlPassResult hoist_in_function(void *data, PlOp *function)
 {
-    (void)data;
     Pass pass = {pl_dominance_create(), PL_UNCHANGED};
     pl_walk_post_order(function, hoist_from, &pass);
     pl_dominance_destroy(pass.dominance);
@@ -178,7 +176,6 @@ static PlPassResult hoist_in_function(void *data, PlOp *function)
 
 static PlPassResult run_hoist_common_exprs(const PlPassRun *run, PlOp *root)
 {
-    (void)run;
     return pl_for_each_function(root, hoist_in_function, NULL);
 }
 

@@ -7,6 +7,7 @@
 #include "dialect/llvm/llvm.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
+#include "dialect/ub/ub.h"
 #include "plumb/symbol.h"
 #include "rewrite/isolated.h"
 #include "support/vec.h"
@@ -40,6 +41,8 @@ typedef struct Inliner {
     /* Of the function being worked on. The last call is taken first, so splitting its block moves
      * only the ops up to the next. */
     PL_VEC(PlOp *) calls;
+    /* The calls that are done, each with the values for its results as its operands. */
+    PL_VEC(PlOp *) inlined;
     size_t caller_ops;
     int64_t kept_stack_bytes;
 } Inliner;
@@ -250,11 +253,26 @@ static const char *inline_call(Inliner *inliner, PlOp *call, const PlCallNode *c
     queue_calls(inliner, copy);
     if (!needs_scope)
         inliner->kept_stack_bytes = kept;
-    PlValues results = needs_scope ? dissolve_in_alloca_scope(copy) : dissolve(copy);
-    PL_EACH (i, results)
-        pl_value_replace_uses(pl_op_result(call, i), results.data[i]);
-    pl_op_erase(call);
+    pl_op_set_operands(call, needs_scope ? dissolve_in_alloca_scope(copy) : dissolve(copy));
+    PL_VEC_PUSH(inliner->inlined, call);
     return NULL;
+}
+
+/* The last call to be inlined goes first, so that no use moves along a whole chain of calls. */
+static void erase_inlined(Inliner *inliner)
+{
+    while (inliner->inlined.len) {
+        PlOp *call = PL_VEC_POP(inliner->inlined);
+        PlBuilder builder = pl_builder_before(call);
+        for (uint32_t i = 0; i < call->num_results; i++) {
+            PlValue *value = pl_op_operand(call, i);
+            /* In unreachable code a call may be passed its own result. */
+            if (pl_value_def(value) == call)
+                value = pl_build_poison(&builder, value->type);
+            pl_value_replace_uses(pl_op_result(call, i), value);
+        }
+        pl_op_erase(call);
+    }
 }
 
 static bool inline_into(Inliner *inliner, const PlCallNode *caller)
@@ -276,6 +294,7 @@ static bool inline_into(Inliner *inliner, const PlCallNode *caller)
             keep_function(inliner, callee);
         }
     }
+    erase_inlined(inliner);
     inliner->summaries[caller->index].is_known = false;
     return changed;
 }
@@ -295,6 +314,7 @@ static bool inline_all(PlOp *root, int64_t threshold, int64_t *copies_left)
     pl_call_graph_free(&inliner.graph);
     pl_vec_free(&inliner.functions);
     pl_vec_free(&inliner.calls);
+    pl_vec_free(&inliner.inlined);
     return changed;
 }
 
@@ -327,11 +347,11 @@ static PlPassResult inline_in_rounds(const PlPassRun *run, PlOp *root, const PlP
         bool changed = inline_all(root, threshold, &copies_left);
         changed |= pl_erase_dead_symbols(root, true);
         may_find_more = has_indirect_call(root);
-        PlPassResult round = pl_pipeline_run_on(clean_ups, root)
-                                 ?: changed ? PL_CHANGED
-                                            : PL_UNCHANGED;
-        if (round != PL_CHANGED)
-            return round ?: result;
+        PlPassResult cleaned = pl_pipeline_run_on(clean_ups, root);
+        if (cleaned == PL_PASS_FAILED)
+            return cleaned;
+        if (cleaned == PL_UNCHANGED && !changed)
+            break;
         result = PL_CHANGED;
     }
     return result;

@@ -29,7 +29,7 @@ static bool transfer(const PlDataflow *flow, const PlOp *op, void *facts)
 {
     PlAttr **results = facts;
     if (pl_op_has(op, PL_CONSTANT)) {
-        results[0] = pl_op_props(op)[0];
+        results[0] = pl_value_constant(pl_op_result(op, 0));
         return true;
     }
     if (!op->info->def->fold)

@@ -12,6 +12,7 @@
 
 /* A function may take this many rewrites, and so many more for each of its ops. */
 enum { BASE_REWRITES = 1000, REWRITES_PER_OP = 16 };
+enum { FEW_USES = 32 };
 
 typedef struct Job {
     PlOp *function, *copy;
@@ -22,6 +23,8 @@ typedef struct Pass {
     PlRewriteRules rules;
     /* How far below a pattern's root a change can matter. */
     uint32_t depth;
+    /* The first rule by a constant that its outermost op takes, or else by that op's PlOpInfo. */
+    PlMap index;
     PL_LIST(Job) jobs;
 } Pass;
 
@@ -31,9 +34,9 @@ typedef struct Rewriter {
     /* The ids of the ops to try, and each op by id for as long as it is listed and exists. */
     PL_VEC(uint32_t) work;
     PL_VEC(PlOp *) listed;
-    size_t rewrites;
-    /* For each rule, the number of the last rewrite that it made. */
-    size_t *last_use;
+    size_t rewrites, limit;
+    /* Its keys are the rules that have applied near the limit. */
+    PlMap late_rules;
     /* The match at hand. */
     const PlRewriteRule *rule;
     PlValues wildcards;
@@ -88,7 +91,6 @@ static void list_users(Rewriter *rewriter, PlValue *value)
 
 static bool is_root(void *data, PlValue *value)
 {
-    (void)data, (void)value;
     return true;
 }
 
@@ -133,9 +135,10 @@ static PlStatus apply_match(Rewriter *rewriter, PlValue *root, bool *applied)
     PlOps spare = {0};
     for (PlOp *built = op->next; built != after; built = built->next)
         PL_PUSH(spare, built);
-    *applied = !loses_affine_role(root, value);
+    /* Unreachable code may use its own result. */
+    *applied = value != root && !loses_affine_role(root, value);
     if (!*applied) {
-        pl_op_remark(op, "is not rewritten by rule '%.*s': an affine op could not use the result",
+        pl_op_remark(op, "is not rewritten by rule '%.*s': a user could not take the result",
                      PL_FMT(rewriter->rule->name));
         while (spare.len)
             pl_op_erase(spare.data[--spare.len]);
@@ -163,17 +166,74 @@ static bool rule_matches(Rewriter *rewriter, const PlRewriteRule *rule, PlOp *op
     return (*root)->uses && pl_rule_matches(rule, *root, rewriter->dominance, &rewriter->wildcards);
 }
 
+/* Where a match would only hand many uses to an op that has yet to be tried, that op goes first.
+ * Otherwise they could move along a whole chain, one link at a time. */
+static bool postpone(Rewriter *rewriter, PlValue *root)
+{
+    const PlValue *result = pl_rule_result(rewriter->rule->replace);
+    PlOp *op = pl_value_def(root);
+    PlOp *heir = result->is_argument ? pl_value_def(rewriter->wildcards.data[result->index]) : NULL;
+    if (!heir || heir->id >= op->id || !PL_VEC_AT(rewriter->listed, heir->id))
+        return false;
+    const PlUse *use = root->uses;
+    for (int count = 0; use && count < FEW_USES; count++)
+        use = use->next;
+    if (!use)
+        return false;
+    list_op(rewriter, op);
+    PL_VEC_PUSH(rewriter->work, heir->id);
+    return true;
+}
+
+static void index_rules(Pass *pass)
+{
+    for (uint32_t i = pass->rules.len; i-- > 0;) {
+        PlRewriteRule *rule = &pass->rules.data[i];
+        const PlOp *root = pl_value_def(pl_rule_result(rule->match));
+        const void *key = root->info;
+        for (uint32_t j = 0; j < root->num_operands; j++)
+            key = (const void *)pl_value_constant(pl_op_operand(root, j)) ?: key;
+        rule->next = pl_map_get(&pass->index, key);
+        pl_map_set(&pass->index, key, rule);
+        pass->depth = PL_MAX(pass->depth, rule->depth);
+    }
+}
+
+typedef PL_LIST(const PlRewriteRule *) Chains;
+
+/* Takes the earliest rule off the chains of the index that start at these; NULL if all are empty. */
+static const PlRewriteRule *take_earliest(Chains chains)
+{
+    const PlRewriteRule *earliest = NULL;
+    PL_EACH (i, chains)
+        if (chains.data[i] && (!earliest || chains.data[i] < earliest))
+            earliest = chains.data[i];
+    PL_EACH (i, chains)
+        if (earliest && chains.data[i] == earliest)
+            chains.data[i] = earliest->next;
+    return earliest;
+}
+
 static PlStatus try_rules(Rewriter *rewriter, PlOp *op)
 {
     PL_SCRATCH_SCOPE;
-    PlRewriteRules rules = rewriter->pass->rules;
+    Chains chains = {0};
+    PL_PUSH(chains, pl_map_get(&rewriter->pass->index, op->info));
+    for (uint32_t i = 0; i < op->num_operands; i++) {
+        PlAttr *constant = pl_value_constant(pl_op_operand(op, i));
+        if (constant)
+            PL_PUSH(chains, pl_map_get(&rewriter->pass->index, constant));
+    }
     bool applied = false;
-    for (uint32_t i = 0; i < rules.len && !applied; i++) {
+    for (const PlRewriteRule *rule; !applied && (rule = take_earliest(chains));) {
         PlValue *root;
-        if (rule_matches(rewriter, &rules.data[i], op, &root))
-            PL_TRY(apply_match(rewriter, root, &applied));
-        if (applied)
-            rewriter->last_use[i] = ++rewriter->rewrites;
+        if (!rule_matches(rewriter, rule, op, &root))
+            continue;
+        if (postpone(rewriter, root))
+            break;
+        PL_TRY(apply_match(rewriter, root, &applied));
+        if (applied && ++rewriter->rewrites + BASE_REWRITES / 2 > rewriter->limit)
+            pl_map_set(&rewriter->late_rules, rule, rule);
     }
     return PL_OK;
 }
@@ -185,7 +245,7 @@ static PlStatus report_unsettled(const Rewriter *rewriter, const PlOp *function)
              PL_FMT(pl_symbol_name(function)), rewriter->rewrites);
     PlRewriteRules rules = rewriter->pass->rules;
     PL_EACH (i, rules)
-        if (rewriter->last_use[i] + BASE_REWRITES / 2 > rewriter->rewrites)
+        if (pl_map_get(&rewriter->late_rules, &rules.data[i]))
             pl_report(ctx, PL_NOTE, rules.data[i].match->loc, "rule '%.*s' still applies",
                       PL_FMT(rules.data[i].name));
     return PL_FAILED;
@@ -196,13 +256,13 @@ static PlStatus settle(Rewriter *rewriter, const PlOp *function)
     PL_EACH_BLOCK (block, pl_op_region(function, 0))
         PL_EACH_OP (op, block)
             list_all(rewriter, op);
-    size_t limit = BASE_REWRITES + REWRITES_PER_OP * rewriter->work.len;
+    rewriter->limit = BASE_REWRITES + REWRITES_PER_OP * rewriter->work.len;
     while (rewriter->work.len) {
         PlOp **slot = &rewriter->listed.items[PL_VEC_POP(rewriter->work)], *op = *slot;
         *slot = NULL;
         if (op)
             PL_TRY(try_rules(rewriter, op));
-        if (rewriter->rewrites >= limit)
+        if (rewriter->rewrites >= rewriter->limit)
             return report_unsettled(rewriter, function);
     }
     return PL_OK;
@@ -213,13 +273,13 @@ static PlStatus run_job(void *data, size_t index)
     PL_SCRATCH_SCOPE;
     const Pass *pass = data;
     Job *job = &pass->jobs.data[index];
-    Rewriter rewriter = {pass, pl_dominance_create(),
-                         .last_use = PL_SCRATCH(size_t, pass->rules.len)};
+    Rewriter rewriter = {pass, pl_dominance_create()};
     PlStatus status = settle(&rewriter, job->copy);
     job->changed = rewriter.rewrites > 0;
     pl_dominance_destroy(rewriter.dominance);
     pl_vec_free(&rewriter.work);
     pl_vec_free(&rewriter.listed);
+    pl_map_free(&rewriter.late_rules);
     return status;
 }
 
@@ -264,10 +324,10 @@ static PlPassResult run_apply_rules(const PlPassRun *run, PlOps roots)
         PlOps functions = {0};
         PL_EACH (i, roots)
             PL_EXTEND(functions, pl_functions_in(roots.data[i]));
-        PL_EACH (i, pass.rules)
-            pass.depth = PL_MAX(pass.depth, pass.rules.data[i].depth);
+        index_rules(&pass);
         result = functions.len ? apply_rules(&pass, functions) : PL_UNCHANGED;
     }
+    pl_map_free(&pass.index);
     pl_module_destroy(module);
     return result;
 }

@@ -21,7 +21,6 @@ static PlStatus refuse(const PlRewriteRule *rule, const PlOp *at, const char *fa
 
 static void note_user(void *data, const PlOp *user, PlAttr *reference)
 {
-    (void)reference;
     *(const PlOp **)data = user;
 }
 

@@ -12,6 +12,8 @@ typedef struct PlRewriteRule {
     const PlOp *match, *replace;
     /* The longest chain of operands in `match`. */
     uint32_t depth;
+    /* For an index of rules: the next that is filed with it. */
+    const struct PlRewriteRule *next;
 } PlRewriteRule;
 
 typedef PL_LIST(PlRewriteRule) PlRewriteRules;
