@@ -1,9 +1,11 @@
 /* Reads a subcommand's flags. */
 #include "command.h"
 
+#include "plumb/text.h"
 #include "plumb/plugin.h"
 #include "support/suggest.h"
 
+#include <stdio.h>
 #include <ctype.h>
 
 typedef struct Reader {
@@ -137,9 +139,16 @@ static PlStatus load_plugins(Command *command, PlStrs paths)
     return PL_OK;
 }
 
+static void write_to_stderr(void *data, PlStr text)
+{
+    fwrite(text.data, 1, text.len, stderr);
+}
+
 Parsed command_parse(Command *command, const CommandSpec *spec)
 {
+    static const PlSink standard_error = {write_to_stderr};
     PlSettings *settings = pl_context_settings(command->ctx);
+    settings->graphs = &standard_error;
     const char *pipeline = NULL;
     int64_t threads = 0;
     PlStrs plugins = {0};
