@@ -7,6 +7,8 @@ PL_BEGIN_API
 
 /** The name of a symbol op; empty if `op` is none or has none. */
 PlStr pl_symbol_name(const PlOp *op);
+/** The same as a string attribute, as the parts of a reference are, or NULL. */
+PlAttr *pl_symbol_name_attr(const PlOp *op);
 /** Whether code outside its table cannot refer to it. */
 bool pl_symbol_is_private(const PlOp *op);
 

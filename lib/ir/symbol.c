@@ -16,7 +16,7 @@ struct PlSymbols {
     PL_VEC(Table *) tables;
 };
 
-static PlAttr *name_attr(const PlOp *op)
+PlAttr *pl_symbol_name_attr(const PlOp *op)
 {
     PlAttr *name = pl_op_attr(op, "sym_name");
     if (!name && !op->info->dialect && pl_attr_is(pl_op_props(op)[0], PL_ATTR_DICT))
@@ -28,7 +28,7 @@ static PlAttr *name_attr(const PlOp *op)
 
 PlStr pl_symbol_name(const PlOp *op)
 {
-    PlAttr *name = name_attr(op);
+    PlAttr *name = pl_symbol_name_attr(op);
     return name ? name->text : pl_str("");
 }
 
@@ -68,7 +68,7 @@ static Table *table_of(PlSymbols *symbols, const PlOp *op)
     PL_EACH_REGION (region, op) {
         PL_EACH_BLOCK (block, region) {
             for (const PlOp *symbol = block->last; symbol; symbol = symbol->prev) {
-                PlAttr *name = name_attr(symbol);
+                PlAttr *name = pl_symbol_name_attr(symbol);
                 if (name)
                     pl_map_set(&table->symbols, name, symbol);
             }
@@ -100,12 +100,14 @@ PlOp *pl_symbols_resolve(PlSymbols *symbols, const PlOp *user, PlAttr *reference
 
 void pl_symbols_add(PlSymbols *symbols, PlOp *symbol)
 {
-    pl_map_set(&table_of(symbols, pl_op_parent(symbol))->symbols, name_attr(symbol), symbol);
+    pl_map_set(&table_of(symbols, pl_op_parent(symbol))->symbols, pl_symbol_name_attr(symbol),
+               symbol);
 }
 
 void pl_symbols_remove(PlSymbols *symbols, const PlOp *symbol)
 {
-    pl_map_set(&table_of(symbols, pl_op_parent(symbol))->symbols, name_attr(symbol), NULL);
+    pl_map_set(&table_of(symbols, pl_op_parent(symbol))->symbols, pl_symbol_name_attr(symbol),
+               NULL);
     if (pl_op_has(symbol, PL_SYMBOL_TABLE))
         pl_map_set(&symbols->by_op, symbol, NULL);
 }

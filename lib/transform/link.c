@@ -69,9 +69,10 @@ static PlStatus add_file(PlOp *root, PlStr path)
     PlModule *other = pl_module_read(pl_op_context(root), pl_scratch_cstr(path));
     if (!other)
         return PL_FAILED;
-    PlStatus status = pl_module_resource_at(other, 0)
-        ? pl_op_error(pl_module_op(other), "has resources, which cannot be linked")
-        : rename_private_clashes(root, pl_module_op(other));
+    PlStatus status =
+        pl_module_resource_at(other, 0)
+            ? pl_op_error(pl_module_op(other), "has resources, which cannot be linked")
+            : rename_private_clashes(root, pl_module_op(other));
     PlSymbols *symbols = pl_symbols_create();
     for (const PlOp *op = pl_module_body(other)->first; op && status == PL_OK; op = op->next)
         status = pl_op_has(op, PL_SYMBOL) ? add_symbol(symbols, root, op)

@@ -1,12 +1,12 @@
 /* Reads a subcommand's flags. */
 #include "command.h"
 
-#include "plumb/text.h"
 #include "plumb/plugin.h"
+#include "plumb/text.h"
 #include "support/suggest.h"
 
-#include <stdio.h>
 #include <ctype.h>
+#include <stdio.h>
 
 typedef struct Reader {
     Command *command;

@@ -61,8 +61,9 @@ static void add_region(PlJoins *joins, PlDominance *dominance, const PlRegion *r
     PL_EACH (i, order) {
         const PlBlock *above = pl_block_immediate_dominator(dominance, order.data[i]);
         uint32_t number = joins->num_blocks++;
-        joins->nodes[order.data[i]->id] = (Node){
-            order.data[i], number, number + 1, .next_key = above ? joins->nodes[above->id].number : 0};
+        joins->nodes[order.data[i]->id] =
+            (Node){order.data[i], number, number + 1,
+                   .next_key = above ? joins->nodes[above->id].number : 0};
     }
     PL_EACH (i, order) {
         Node *node = &joins->nodes[order.data[i]->id];

@@ -1,6 +1,6 @@
-/* Where the values that a variable is given meet: the iterated dominance frontier of the blocks that
- * write it. Each variable costs in proportion to its writers and joins, times a logarithm, however
- * many blocks lie between them. Everything is in scratch memory. */
+/* Where the values that a variable is given meet: the iterated dominance frontier of the blocks
+ * that write it. Each variable costs in proportion to its writers and joins, times a logarithm,
+ * however many blocks lie between them. Everything is in scratch memory. */
 #pragma once
 
 #include "plumb/dominance.h"

@@ -133,7 +133,8 @@ static PlPassResult run_view(const PlPassRun *run, PlOps roots)
     PL_EACH (i, roots) {
         const PlSink *sink = pl_context_settings(pl_op_context(roots.data[i]))->graphs;
         if (!sink) {
-            pl_op_error(roots.data[i], "cannot be drawn, because the context has no sink for graphs");
+            pl_op_error(roots.data[i],
+                        "cannot be drawn, because the context has no sink for graphs");
             return PL_PASS_FAILED;
         }
         Graph graph = {(size_t)pl_pass_int(run, "max-label-len"), pl_pass_bool(run, "print-attrs"),

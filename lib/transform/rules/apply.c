@@ -201,7 +201,8 @@ static void index_rules(Pass *pass)
 
 typedef PL_LIST(const PlRewriteRule *) Chains;
 
-/* Takes the earliest rule off the chains of the index that start at these; NULL if all are empty. */
+/* Takes the earliest rule off the chains of the index that start at these; NULL if all are empty.
+ */
 static const PlRewriteRule *take_earliest(Chains chains)
 {
     const PlRewriteRule *earliest = NULL;
