@@ -110,10 +110,8 @@ static void settle_variable(Translator *t, Variable variable)
     t->builder = pl_builder_before(store);
     PlValue *stored = pl_op_operand(store, 0);
     PlValue *value = pl_tvm_let(t, variable.name, value_term(stored, stored->type), NULL).value;
-    PL_EACH (i, loads) {
-        pl_value_replace_uses(pl_op_result(loads.data[i], 0), value);
-        pl_op_erase(loads.data[i]);
-    }
+    PL_EACH (i, loads)
+        pl_op_replace(loads.data[i], PL_VALUES(value));
     pl_op_erase(store);
     pl_op_erase(pl_value_def(variable.slot));
 }

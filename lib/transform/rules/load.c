@@ -1,4 +1,5 @@
 /* Reading rules, and having each checked by execution. */
+#include "plumb/builder.h"
 #include "plumb/check.h"
 #include "plumb/symbol.h"
 #include "plumb/text.h"
@@ -96,7 +97,13 @@ static PlStatus check_by_execution(const PlRewriteRule *rule)
     if (!checker)
         return refuse(rule, rule->match, "cannot be checked, because the context has no checker");
     PL_AUTO_BUF PlBuf why = {0};
-    PlCheckVerdict verdict = checker->compare(checker, rule->match, rule->replace, &why);
+    /* A check takes time in proportion to the module, so each rule gets its own. */
+    PlModule *alone = pl_module_create(pl_op_context(rule->match));
+    PlBuilder builder = pl_builder_at_end(pl_module_body(alone));
+    const PlOp *match = pl_build_clone(&builder, rule->match, NULL);
+    PlCheckVerdict verdict =
+        checker->compare(checker, match, pl_build_clone(&builder, rule->replace, NULL), &why);
+    pl_module_destroy(alone);
     if (verdict == PL_CHECK_EQUAL)
         return PL_OK;
     return refuse(
