@@ -92,7 +92,6 @@ static void allocate(PlEmitter *e, const PlVar *home)
                                                pl_build_index(&e->b, 1)));
         }
         PlType *type = pl_memref_type(shape, buffer->element, NULL, NULL);
-
         buffer->memref =
             (is_on_stack(buffer) ? pl_build_alloca : pl_build_alloc)(&e->b, type, sizes);
         if (buffer->rank)
@@ -175,14 +174,6 @@ static PlForms those_using(PlForms constraints, const PlVar *var, bool using)
 
 /* Accumulators */
 
-static PlVars with_lockstep_vars(const PlEmitter *e)
-{
-    PlVars vars = e->outer;
-    PL_EACH (i, e->together)
-        vars = pl_vars_with(vars, e->together.data[i]->var);
-    return vars;
-}
-
 /* Whether each copy and lane has an element of its own, which the loop does not move. */
 static bool is_one_cell_each(const PlEmitter *e, PlRef ref)
 {
@@ -209,13 +200,12 @@ static bool is_one_cell_each(const PlEmitter *e, PlRef ref)
  * its users run for the same copies and lanes, those of `guard`, and for at least one. */
 static bool can_hold(const PlEmitter *e, PlPlacedList all, const PlNode *writer, PlForms *guard)
 {
-    PlVars kept = with_lockstep_vars(e);
+    PlVars kept = pl_vars_join(e->outer, pl_loop_vars(e->together));
     *guard = pl_forms_project(pl_forms_join(writer->domain, e->known), kept);
     if (pl_forms_beyond(pl_forms_project(*guard, e->outer), e->known).len)
         return false;
     PlForms same = pl_forms_join(pl_runs_agree(e->outer), e->known);
-    PL_EACH (i, e->known)
-        PL_PUSH(same, pl_form_twin(e->known.data[i]));
+    PL_EXTEND(same, pl_forms_twin(e->known));
     PL_EACH (i, all) {
         const PlNode *user = all.data[i].node;
         PlRefs refs = pl_statement_refs(user);
@@ -342,16 +332,12 @@ static void emit_turns(PlEmitter *e, const PlNode *loop, PlForms bounds, Turns t
 /* A masked vector may run past the end of an array, so its lanes must go up through memory. */
 static bool can_mask(const PlEmitter *e, const PlNode *loop)
 {
-    PlPlacedList all = pl_statements(loop->body);
-    PL_EACH (i, all) {
-        PlRefs refs = pl_statement_refs(all.data[i].node);
-        PL_EACH (j, refs) {
-            PlForms subscripts = refs.data[j].subscripts;
-            if (pl_ref_stride(refs.data[j], loop->var) > PL_CONTIGUOUS ||
-                (subscripts.len &&
-                 pl_form_factor(subscripts.data[subscripts.len - 1], loop->var) < 0))
-                return false;
-        }
+    PlRefs refs = pl_nodes_refs(loop->body);
+    PL_EACH (i, refs) {
+        PlForms subscripts = refs.data[i].subscripts;
+        if (pl_ref_stride(refs.data[i], loop->var) > PL_CONTIGUOUS ||
+            (subscripts.len && pl_form_factor(subscripts.data[subscripts.len - 1], loop->var) < 0))
+            return false;
     }
     return e->nest->tuning->has_masks;
 }
@@ -509,11 +495,11 @@ static void emit_nodes(PlEmitter *e, PlNodes nodes)
             emit_loop(e, node);
             continue;
         }
-        PlForms guard = pl_forms_beyond(pl_nodes_hull(live, e->known, e->outer, NULL), e->known);
-        if (!node->var)
-            guard = pl_forms_beyond(
-                pl_forms_project(pl_forms_join(node->domain, e->known), e->outer), e->known);
-        emit_if(e, guard, node->var ? emit_fixed : emit_statement, node, NULL);
+        PlForms guard = node->var
+                            ? pl_nodes_hull(live, e->known, e->outer, NULL)
+                            : pl_forms_project(pl_forms_join(node->domain, e->known), e->outer);
+        emit_if(e, pl_forms_beyond(guard, e->known), node->var ? emit_fixed : emit_statement, node,
+                NULL);
     }
 }
 

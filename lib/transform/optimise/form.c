@@ -22,11 +22,16 @@ bool pl_vars_have(PlVars vars, const PlVar *var)
     return false;
 }
 
+PlVars pl_vars_join(PlVars a, PlVars b)
+{
+    a.cap = 0;
+    PL_EXTEND(a, b);
+    return a;
+}
+
 PlVars pl_vars_with(PlVars vars, PlVar *var)
 {
-    vars.cap = 0;
-    PL_PUSH(vars, var);
-    return vars;
+    return pl_vars_join(vars, PL_VARS(var));
 }
 
 PlForm pl_form_of(PlVar *var)
@@ -138,6 +143,23 @@ PlForms pl_forms_window(PlForm form, PlForm start, int64_t size)
     PL_PUSH(window, pl_form_sub(form, start));
     PL_PUSH(window, pl_form_less(form, pl_form_offset(start, size)));
     return window;
+}
+
+PlForms pl_forms_twin(PlForms forms)
+{
+    PlForms twins = PL_ZEROS(PlForms, forms.len);
+    PL_EACH (i, forms)
+        twins.data[i] = pl_form_twin(forms.data[i]);
+    return twins;
+}
+
+PlForms pl_runs_agree(PlVars vars)
+{
+    PlForms relation = {0};
+    PL_EACH (i, vars)
+        PL_EXTEND(relation,
+                  pl_forms_window(pl_form_of(vars.data[i]), pl_form_of(vars.data[i]->twin), 1));
+    return relation;
 }
 
 /* Systems */

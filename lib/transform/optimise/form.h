@@ -49,8 +49,9 @@ typedef PL_LIST(PlForm) PlForms;
 
 PlVar *pl_var_create(PlVarPool *pool, bool is_parameter);
 bool pl_vars_have(PlVars vars, const PlVar *var);
-/* A new list. */
+/* These return new lists. */
 PlVars pl_vars_with(PlVars vars, PlVar *var);
+PlVars pl_vars_join(PlVars a, PlVars b);
 
 static inline PlForm pl_form_int(int64_t constant)
 {
@@ -104,6 +105,9 @@ bool pl_forms_use(PlForms forms, const PlVar *var);
 bool pl_forms_equal(PlForms a, PlForms b);
 /* The constraints start <= form < start + size. */
 PlForms pl_forms_window(PlForm form, PlForm start, int64_t size);
+PlForms pl_forms_twin(PlForms forms);
+/* The relation of two runs that agree on `vars`. */
+PlForms pl_runs_agree(PlVars vars);
 
 bool pl_forms_are_empty(PlForms forms);
 bool pl_forms_imply(PlForms system, PlForm constraint);

@@ -3,6 +3,7 @@
  * A block of the operands that vary along the columns stays in the second cache. One tile's rows of
  * the others stay in the first, while the tile moves across the block. Each element still receives
  * its terms in the original order. */
+#include "support/integer.h"
 #include "transform/optimise/steps.h"
 
 #include <math.h>
@@ -238,20 +239,13 @@ static bool is_contiguous(const PlCalc *calc, const PlVar *var)
     return true;
 }
 
-static PlVars joined(PlVars a, PlVars b)
-{
-    a.cap = 0;
-    PL_EXTEND(a, b);
-    return a;
-}
-
 /* A statement that copies `operand` to a buffer, which `*part` then reads. The subscripts are
  * `outer`, then the sums, with the position along `side` last or, for `by_rows`, before those. */
 static PlNode *pack(PlNest *nest, const PlKernel *k, PlNode **part, const PlCalc *operand,
                     PlVar *side, PlVars outer, bool by_rows)
 {
     PlRef ref = {0};
-    PlVars vars = joined(by_rows ? pl_vars_with(outer, side) : outer, k->sums);
+    PlVars vars = pl_vars_join(by_rows ? pl_vars_with(outer, side) : outer, k->sums);
     vars = by_rows ? vars : pl_vars_with(vars, side);
     ref.buffer = pl_temporary_create(nest, operand->type, vars.len);
     ref.buffer->is_padded = true;
@@ -277,17 +271,17 @@ static PlNode *pack(PlNest *nest, const PlKernel *k, PlNode **part, const PlCalc
 static PlNodes pack_columns(PlNest *nest, const PlKernel *k, PlNode **part, const PlCalc *operand,
                             PlVars outer, PlVars tiles)
 {
-    PlNode *copy = pack(nest, k, part, operand, k->across, joined(outer, tiles), false);
+    PlNode *copy = pack(nest, k, part, operand, k->across, pl_vars_join(outer, tiles), false);
     PlNodes body = pl_nodes_of(across_tile(k, PL_NODES(copy)));
     PlVar *last = k->sums.data[k->sums.len - 1];
     if (is_contiguous(operand, k->across)) {
-        body = pl_nodes_wrap(joined(k->sums, tiles), body);
+        body = pl_nodes_wrap(pl_vars_join(k->sums, tiles), body);
     } else {
         bool transposes =
             is_contiguous(operand, last) && range_of(copy, last, outer) >= (double)k->lanes;
         PlNode *loop = pl_loop_create(last, body);
         body = pl_nodes_of(transposes ? pl_loop_sliding(loop, 1, k->lanes) : loop);
-        body = pl_nodes_wrap(joined(tiles, PL_SLICE(k->sums, 0, k->sums.len - 1)), body);
+        body = pl_nodes_wrap(pl_vars_join(tiles, PL_SLICE(k->sums, 0, k->sums.len - 1)), body);
     }
     body.data[0]->is_settled = true;
     return body;
@@ -334,7 +328,7 @@ static void add_block(PlNest *nest, PlNode *part, PlVar *var, PlVars *outer, dou
     double size = is_known ? ceil(range / ceil(range / limit)) : limit;
     PlVar *block = pl_var_create(&nest->pool, false);
     int64_t rounded =
-        size > (double)unit ? ((int64_t)size + unit - 1) / unit * unit : (int64_t)size;
+        (int64_t)pl_round_up((uint64_t)size, size > (double)unit ? (uint64_t)unit : 1);
     PL_EXTEND(part->domain,
               pl_forms_window(pl_form_of(var), pl_form_scale(pl_form_of(block), rounded), rounded));
     *outer = pl_vars_with(*outer, block);
@@ -397,7 +391,7 @@ PlNodes pl_kernel_block(PlNest *nest, const PlKernel *k, PlNode *part, PlVars ou
                                          PL_VARS(k->column_tile)));
     if (range_of(part, k->column_tile, blocks) >= MIN_REUSE)
         PL_EACH (i, rows)
-            PL_EXTEND(row_body, pack_rows(nest, k, &part, rows.data[i], joined(blocks, sharing)));
+            PL_EXTEND(row_body, pack_rows(nest, k, &part, rows.data[i], pl_vars_join(blocks, sharing)));
     pl_nest_note(
         nest, part,
         "accumulates in tiles of %d by %d, in %u levels of blocks, with %u operands packed",

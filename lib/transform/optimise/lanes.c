@@ -31,19 +31,10 @@ static int64_t cost_of(const PlNode *loop)
     return cost;
 }
 
-static PlRefs refs_of(const PlNode *loop)
-{
-    PlPlacedList all = pl_statements(loop->body);
-    PlRefs refs = {0};
-    PL_EACH (i, all)
-        PL_EXTEND(refs, pl_statement_refs(all.data[i].node));
-    return refs;
-}
-
 /* The worst stride along the loop, among references that are not contiguous along `other`. */
 static PlStride worst_stride(const PlNode *loop, const PlVar *other)
 {
-    PlRefs refs = refs_of(loop);
+    PlRefs refs = pl_nodes_refs(loop->body);
     PlStride worst = PL_INVARIANT;
     PL_EACH (i, refs)
         if (!other || pl_ref_stride(refs.data[i], other) != PL_CONTIGUOUS)
@@ -91,12 +82,11 @@ bool pl_sweeps_vectorise(const PlNest *nest, const PlNode *loop, PlVars outer)
 /* Whether the loop reads neighbours along a row, which one load can serve for several vectors. */
 static bool reads_beside(const PlNode *loop)
 {
-    PlRefs refs = refs_of(loop);
+    PlRefs refs = pl_nodes_refs(loop->body);
     PL_EACH (i, refs) {
         PlRef next = pl_ref_advanced(refs.data[i], loop->var, 1);
-        for (uint32_t j = 0; j < refs.len && pl_ref_stride(next, loop->var) == PL_CONTIGUOUS; j++)
-            if (pl_ref_equal(refs.data[j], next))
-                return true;
+        if (pl_ref_stride(next, loop->var) == PL_CONTIGUOUS && pl_refs_have(refs, next))
+            return true;
     }
     return false;
 }
@@ -179,7 +169,7 @@ bool pl_suits_outer_lanes(const PlNest *nest, const PlNode *loop, PlVars outer)
 static PlNodes split_at_pivot(const PlNest *nest, PlNode *loop, PlVars outer)
 {
     PlRef target = loop->body.data[0]->target;
-    PlRefs refs = refs_of(loop);
+    PlRefs refs = pl_nodes_refs(loop->body);
     uint32_t last = target.subscripts.len - 1;
     for (uint32_t i = 1; i < refs.len && pl_ref_stride(target, loop->var) == PL_CONTIGUOUS; i++) {
         if (refs.data[i].buffer != target.buffer ||
@@ -237,7 +227,7 @@ static PlNodes vectorise(PlNest *nest, PlNode *loop, PlVars outer)
 /* Whether all turns of `loop` load or store some vector of `inner`. */
 static bool shares_vectors(const PlNode *loop, const PlNode *inner)
 {
-    PlRefs refs = refs_of(inner);
+    PlRefs refs = pl_nodes_refs(inner->body);
     PL_EACH (i, refs)
         if (refs.data[i].buffer->memref && pl_forms_use(refs.data[i].subscripts, inner->var) &&
             !pl_forms_use(refs.data[i].subscripts, loop->var))

@@ -104,11 +104,11 @@ static const char *own_obstacle(const PlOp *op)
                : pl_scratch_format("it holds '%s'", pl_op_name(op));
 }
 
-const char *pl_lift_obstacle(const PlOp *op, const PlOp **culprit)
+const char *pl_lift_obstacle(const PlOp *op)
 {
-    const char *obstacle = own_obstacle(*culprit = op);
+    const char *obstacle = own_obstacle(op);
     for (const PlOp *inner = op; !obstacle && (inner = pl_op_next_nested(inner, op));)
-        obstacle = own_obstacle(*culprit = inner);
+        obstacle = own_obstacle(inner);
     return obstacle;
 }
 

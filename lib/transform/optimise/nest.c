@@ -80,6 +80,14 @@ bool pl_ref_equal(PlRef a, PlRef b)
     return a.buffer == b.buffer && pl_forms_equal(a.subscripts, b.subscripts);
 }
 
+bool pl_refs_have(PlRefs refs, PlRef ref)
+{
+    PL_EACH (i, refs)
+        if (pl_ref_equal(refs.data[i], ref))
+            return true;
+    return false;
+}
+
 PlRef pl_ref_advanced(PlRef ref, PlVar *var, int64_t turns)
 {
     return (PlRef){ref.buffer,
@@ -124,10 +132,7 @@ PlRefs pl_statement_refs(const PlNode *statement)
 bool pl_statement_accumulates(const PlNode *statement)
 {
     PlRefs refs = pl_statement_refs(statement);
-    for (uint32_t i = 1; i < refs.len; i++)
-        if (pl_ref_equal(refs.data[i], statement->target))
-            return true;
-    return false;
+    return pl_refs_have(PL_SLICE(refs, 1, refs.len - 1), statement->target);
 }
 
 /* Indices do not count: they are narrowed at once, as a rule. */
@@ -182,11 +187,8 @@ double pl_estimate_range(PlForms domain, PlForm form, PlVars fixed)
     PlVar *spread = pl_var_create(form.data[0].var->pool, false);
     PlForms pair = pl_forms_join(
         domain, pl_forms_window(pl_form_sub(form, pl_form_twin(form)), pl_form_of(spread), 1));
-    PL_EACH (i, domain)
-        PL_PUSH(pair, pl_form_twin(domain.data[i]));
-    PL_EACH (i, fixed)
-        PL_EXTEND(pair,
-                  pl_forms_window(pl_form_of(fixed.data[i]), pl_form_of(fixed.data[i]->twin), 1));
+    PL_EXTEND(pair, pl_forms_twin(domain));
+    PL_EXTEND(pair, pl_runs_agree(fixed));
     PlForms bounds = pl_forms_project(pair, PL_VARS(spread));
     double least = 1e12;
     PL_EACH (i, bounds) {
@@ -269,6 +271,15 @@ PlPlacedList pl_statements(PlNodes nodes)
     PlPlacedList found = {0};
     collect_statements(nodes, (PlNodes){0}, &found);
     return found;
+}
+
+PlRefs pl_nodes_refs(PlNodes nodes)
+{
+    PlRefs refs = {0};
+    PL_EACH (i, nodes)
+        PL_EXTEND(refs, nodes.data[i]->var ? pl_nodes_refs(nodes.data[i]->body)
+                                           : pl_statement_refs(nodes.data[i]));
+    return refs;
 }
 
 PlVars pl_loop_vars(PlNodes loops)

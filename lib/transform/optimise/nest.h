@@ -158,6 +158,7 @@ typedef const PlCalc *PlCalcChange(void *data, const PlCalc *calc);
 const PlCalc *pl_calc_map(const PlCalc *calc, PlCalcChange *change, void *data);
 
 bool pl_ref_equal(PlRef a, PlRef b);
+bool pl_refs_have(PlRefs refs, PlRef ref);
 
 /* Spaced elements are close enough to be picked out of a few whole vectors. */
 typedef enum PlStride { PL_INVARIANT, PL_CONTIGUOUS, PL_SPACED, PL_STRIDED } PlStride;
@@ -174,7 +175,7 @@ PlNode *pl_statement_create(const PlNode *like, PlRef target, const PlCalc *valu
 PlRefs pl_statement_refs(const PlNode *statement);
 /* Whether it reads its own target. */
 bool pl_statement_accumulates(const PlNode *statement);
-/* How many of its widest numbers fit in a vector; 1 if it cannot be vectorised. */
+/* How many of its widest numbers fit in a vector. */
 int64_t pl_statement_lanes(const PlNest *nest, const PlNode *statement);
 /* The first of the constraints that bounds `var` from below, or from above, with a factor of 1 and
  * using only parameters and `outer`. `bound` gets the least or the greatest value. */
@@ -195,6 +196,8 @@ PlNodes pl_nodes_of(PlNode *node);
 /* `body` inside a loop for each variable, outermost first. */
 PlNodes pl_nodes_wrap(PlVars vars, PlNodes body);
 PlPlacedList pl_statements(PlNodes nodes);
+/* Those of one statement after another. */
+PlRefs pl_nodes_refs(PlNodes nodes);
 PlVars pl_loop_vars(PlNodes loops);
 /* Whether any part is. */
 bool pl_nodes_are_settled(PlNodes nodes);

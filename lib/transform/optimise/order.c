@@ -9,21 +9,11 @@ static PlForms with_equal(PlForms system, PlForm a, PlForm b)
     return pl_forms_join(system, pl_forms_window(a, b, 1));
 }
 
-PlForms pl_runs_agree(PlVars vars)
-{
-    PlForms relation = {0};
-    PL_EACH (i, vars)
-        PL_EXTEND(relation,
-                  pl_forms_window(pl_form_of(vars.data[i]), pl_form_of(vars.data[i]->twin), 1));
-    return relation;
-}
-
 static PlForms meeting(const PlNode *first, PlRef a, const PlNode *second, PlRef b,
                        PlForms relation)
 {
     PlForms system = pl_forms_join(relation, first->domain);
-    PL_EACH (i, second->domain)
-        PL_PUSH(system, pl_form_twin(second->domain.data[i]));
+    PL_EXTEND(system, pl_forms_twin(second->domain));
     PL_EACH (d, a.subscripts)
         PL_EXTEND(system,
                   pl_forms_window(a.subscripts.data[d], pl_form_twin(b.subscripts.data[d]), 1));
@@ -68,13 +58,9 @@ typedef PL_LIST(Conflict) Conflicts;
 static PlRefs distinct_refs(const PlNode *statement)
 {
     PlRefs refs = pl_statement_refs(statement), distinct = {0};
-    PL_EACH (i, refs) {
-        bool is_new = true;
-        for (uint32_t j = 0; is_new && j < distinct.len; j++)
-            is_new = !pl_ref_equal(distinct.data[j], refs.data[i]);
-        if (is_new)
+    PL_EACH (i, refs)
+        if (!pl_refs_have(distinct, refs.data[i]))
             PL_PUSH(distinct, refs.data[i]);
-    }
     return distinct;
 }
 

@@ -8,8 +8,6 @@
 /* Whether `a`, in a run of statement `first`, can be the element that `b` is in a run of `second`.
  * `relation` constrains the two runs, with twins for the second. */
 bool pl_refs_meet(const PlNode *first, PlRef a, const PlNode *second, PlRef b, PlForms relation);
-/* The relation of two runs that agree on `vars`. */
-PlForms pl_runs_agree(PlVars vars);
 /* Whether two statements conflict, in either order. */
 bool pl_statements_conflict(const PlNode *first, const PlNode *second, PlForms relation);
 

@@ -69,10 +69,9 @@ static size_t count_ops(const PlOp *root)
 static PlOp *find_last_loop(PlOp *first)
 {
     PlOp *last = first;
-    const PlOp *culprit;
     size_t count = count_ops(first);
     for (PlOp *op = first->next;
-         op->next && (count += count_ops(op)) <= MAX_OPS && !pl_lift_obstacle(op, &culprit);
+         op->next && (count += count_ops(op)) <= MAX_OPS && !pl_lift_obstacle(op);
          op = op->next)
         last = op->kind == PL_AFFINE_FOR ? op : last;
     return last;
@@ -110,12 +109,11 @@ static bool optimise_regions(const Options *options, PlOp *parent, PlAliases *al
         PL_EACH_BLOCK (block, region)
             for (PlOp *op = block->first, *next; op; op = next) {
                 PL_SCRATCH_SCOPE;
-                const PlOp *culprit;
                 const char *obstacle = NULL;
                 next = op->next;
                 if (op->kind == PL_AFFINE_FOR)
                     obstacle = count_ops(op) > MAX_OPS ? "it is too large"
-                                                       : pl_lift_obstacle(op, &culprit);
+                                                       : pl_lift_obstacle(op);
                 if (op->kind == PL_AFFINE_FOR && !obstacle) {
                     PlOp *last = find_last_loop(op);
                     next = last->next;
@@ -150,7 +148,6 @@ static PlPassResult run_optimise_loops(const PlPassRun *run, PlOps functions)
                    pl_pass_bool(run, "masks"), pl_pass_bool(run, "parallel"),
                    (double)pl_pass_int(run, "min-work"), PL_MAX(pl_pass_int(run, "small-size"), 0)},
         .steps = pl_pass_strings(run, "steps"),
-
     };
     const PlTuning *t = &options.tuning;
     if (functions.len &&

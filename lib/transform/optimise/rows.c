@@ -39,22 +39,6 @@ static PlRef new_cells(const Stager *s, PlType *element, PlVars vars)
     return ref;
 }
 
-static PlRefs refs_in(PlNodes statements)
-{
-    PlRefs refs = {0};
-    PL_EACH (i, statements)
-        PL_EXTEND(refs, pl_statement_refs(statements.data[i]));
-    return refs;
-}
-
-static bool has_ref(PlRefs refs, PlRef ref)
-{
-    PL_EACH (i, refs)
-        if (pl_ref_equal(refs.data[i], ref))
-            return true;
-    return false;
-}
-
 /* Keeps what `writer` wrote in recent turns in scalars, so that no load has to wait for a store.
  * Their first values are loaded in `before`. */
 static void carry_recent_values(Stager *s, const PlNode *writer, PlNodes *before)
@@ -69,7 +53,7 @@ static void carry_recent_values(Stager *s, const PlNode *writer, PlNodes *before
     }
     for (int64_t turns = MAX_CARRY; turns; turns--) {
         PlRef read = pl_ref_advanced(target, s->loop->var, -turns);
-        if (!has_ref(refs_in(s->loop->body), read))
+        if (!pl_refs_have(pl_nodes_refs(s->loop->body), read))
             continue;
         PlRef cell = new_cells(s, target.buffer->element, PL_VARS(s->rows->var));
         PlNode *start = pl_statement_create(writer, cell, pl_calc_load(read));
@@ -87,7 +71,7 @@ static bool is_self_contained(const Stager *s, PlRef ref, bool *is_read_first, b
     bool has_others = false, is_buffer_written = false;
     PL_EACH (i, s->loop->body) {
         PlRefs refs = pl_statement_refs(s->loop->body.data[i]);
-        *is_read_first |= !*is_written && has_ref(PL_SLICE(refs, 1, refs.len - 1), ref);
+        *is_read_first |= !*is_written && pl_refs_have(PL_SLICE(refs, 1, refs.len - 1), ref);
         *is_written |= pl_ref_equal(refs.data[0], ref);
         is_buffer_written |= refs.data[0].buffer == ref.buffer;
         PL_EACH (j, refs)
@@ -130,13 +114,13 @@ static PlNodes stage_loop(Stager *s)
     PlNodes body = {0}, after = {0}, none = {0};
     PlVar *var = s->loop->var, *square = pl_var_create(&s->nest->pool, false);
     int64_t lanes = s->rows->lockstep.lanes;
-    PlRefs refs = refs_in(s->loop->body);
+    PlRefs refs = pl_nodes_refs(s->loop->body);
     PlForm start = {0};
     PL_EACH (i, refs) {
         PlRef ref = refs.data[i];
         bool is_read_first = false, is_written = false;
         if (pl_ref_stride(ref, s->rows->var) != PL_STRIDED || !ref.buffer->memref ||
-            !pl_forms_use(ref.subscripts, var) || has_ref(PL_SLICE(refs, 0, i), ref))
+            !pl_forms_use(ref.subscripts, var) || pl_refs_have(PL_SLICE(refs, 0, i), ref))
             continue;
         if (pl_ref_stride(ref, var) != PL_CONTIGUOUS ||
             !is_self_contained(s, ref, &is_read_first, &is_written) ||

@@ -5,8 +5,8 @@
 
 /* lift.c */
 
-/* Why a nest cannot hold `op`, with the op within it that is to blame; NULL if it can. */
-const char *pl_lift_obstacle(const PlOp *op, const PlOp **culprit);
+/* Why a nest cannot hold `op`; NULL if it can. */
+const char *pl_lift_obstacle(const PlOp *op);
 /* Whether `op` is one of the nest's, at any depth. Accepts NULL. */
 bool pl_nest_holds(const PlNest *nest, const PlOp *op);
 /* Builds the tree of the ops from `nest->first` to `nest->last`. Returns NULL, or why it cannot. */

@@ -103,13 +103,11 @@ static PlNode *confine(void *data, PlNode *statement)
  * `dim`. Only those that `among` also touches count, unless it is NULL. */
 static double count_bytes(PlNodes sweeps, uint32_t dim, const PlNodes *among)
 {
-    PlPlacedList all = pl_statements(sweeps), others = among ? pl_statements(*among) : all;
+    PlPlacedList all = pl_statements(sweeps);
+    PlRefs shared = pl_nodes_refs(among ? *among : sweeps);
     PL_AUTO_MAP PlMap wanted = {0};
-    PL_EACH (i, others) {
-        PlRefs refs = pl_statement_refs(others.data[i].node);
-        PL_EACH (j, refs)
-            pl_map_set(&wanted, refs.data[j].buffer, refs.data[j].buffer);
-    }
+    PL_EACH (i, shared)
+        pl_map_set(&wanted, shared.data[i].buffer, shared.data[i].buffer);
     double total = 0;
     PL_EACH (i, all) {
         PlRefs refs = pl_statement_refs(all.data[i].node);
