@@ -47,8 +47,8 @@ static bool lower_branch(PlConverter *cv, PlOp *op, PlValues operands, PlBlocks 
 
 static bool lower_assert(PlConverter *cv, PlOp *op, PlValues operands)
 {
-    if (!pl_convert_can_branch(cv))
-        return pl_convert_decline(cv, "the region around it cannot hold several blocks");
+    if (!pl_branches_or_declines(cv))
+        return false;
     PlBuilder *builder = cv->builder;
     PlBlock *head = op->block, *rest = pl_block_split(head, op);
     PlBlock *failure = pl_region_add_block(head->region, (PlTypes){0}, op->loc);

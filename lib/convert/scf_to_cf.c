@@ -1,15 +1,9 @@
 /* Structured control flow to blocks and branches. */
-#include "convert/patterns.h"
+#include "convert/memref/parts.h"
 #include "dialect/arith/arith.h"
 #include "dialect/cf/cf.h"
 #include "dialect/scf/scf.h"
 #include "support/lists.h"
-
-static bool can_branch(PlConverter *cv)
-{
-    return pl_convert_can_branch(cv) ||
-           pl_convert_decline(cv, "the region around it cannot hold several blocks");
-}
 
 /* Returns the block in which the code after `op` goes on. The builder ends the block before. */
 static PlBlock *split_at(PlConverter *cv, PlOp *op, PlTypes arg_types)
@@ -49,12 +43,6 @@ static PlBlock *inline_region(PlConverter *cv, PlRegion *region, PlBlock *exit)
     return entry;
 }
 
-static void keep_loop_annotation(PlOp *back_edge, const PlOp *loop)
-{
-    if (loop->attrs)
-        pl_op_set_attr(back_edge, "loop_annotation", pl_op_attr(loop, "loop_annotation"));
-}
-
 /* scf.for */
 
 typedef struct Counter {
@@ -69,10 +57,8 @@ static PlValue *is_below(PlBuilder *builder, const Counter *counter, PlValue *lh
 
 static PlValue *advance(PlBuilder *builder, const Counter *counter, PlValue *iv)
 {
-    PlAttr *no_wrap = pl_enum_value_attr(builder->ctx, &pl_overflow_enum,
-                                         counter->is_unsigned ? PL_OVERFLOW_NUW : PL_OVERFLOW_NSW);
-    return PL_BUILD_VALUE(builder, PL_ARITH_ADDI, .operands = PL_VALUES(iv, counter->step),
-                          .props = PL_ATTRS(no_wrap));
+    return pl_build_no_wrap(builder, PL_ARITH_ADDI, iv, counter->step,
+                            counter->is_unsigned ? PL_OVERFLOW_NUW : PL_OVERFLOW_NSW);
 }
 
 /* Steps, and then compares with the upper bound. */
@@ -91,7 +77,7 @@ static bool lower_plain_for(PlConverter *cv, PlOp *op, const Counter *counter)
 
     PlValues yielded = take_terminator(body);
     pl_builder_set_end(builder, body);
-    keep_loop_annotation(
+    pl_keep_loop_annotation(
         pl_build_br(builder, test, pl_values_prepend(advance(builder, counter, iv), yielded)), op);
     return pl_convert_replace(cv, drop_first(test->args));
 }
@@ -117,14 +103,16 @@ static bool lower_guarded_for(PlConverter *cv, PlOp *op, const Counter *counter)
     pl_builder_set_end(builder, body);
     PlValue *has_room = is_below(builder, counter, iv, limit);
     PlTarget again = {body, pl_values_prepend(advance(builder, counter, iv), yielded)};
-    keep_loop_annotation(pl_build_cond_br(builder, has_room, again, (PlTarget){exit, yielded}), op);
+    pl_keep_loop_annotation(pl_build_cond_br(builder, has_room, again, (PlTarget){exit, yielded}),
+                            op);
     return pl_convert_replace(cv, exit->args);
 }
 
 static bool lower_for(PlConverter *cv, PlOp *op)
 {
-    if (!can_branch(cv))
+    if (!pl_branches_or_declines(cv))
         return false;
+    pl_memref_note_turn_allocas(cv, op);
     Counter counter = {pl_op_operand(op, PL_FOR_LOWER), pl_op_operand(op, PL_FOR_UPPER),
                        pl_op_operand(op, PL_FOR_STEP), pl_scf_for_is_unsigned(op)};
     return pl_scf_for_last_step_fits(op) ? lower_plain_for(cv, op, &counter)
@@ -135,7 +123,7 @@ static bool lower_for(PlConverter *cv, PlOp *op)
 
 static bool lower_while(PlConverter *cv, PlOp *op)
 {
-    if (!can_branch(cv))
+    if (!pl_branches_or_declines(cv))
         return false;
     PlBuilder *builder = cv->builder;
     PlBlock *exit = split_at(cv, op, (PlTypes){0});
@@ -150,13 +138,13 @@ static bool lower_while(PlConverter *cv, PlOp *op)
                      (PlTarget){.block = exit});
 
     pl_builder_set_end(builder, after);
-    keep_loop_annotation(pl_build_br(builder, before, take_terminator(after)), op);
+    pl_keep_loop_annotation(pl_build_br(builder, before, take_terminator(after)), op);
     return pl_convert_replace(cv, passed);
 }
 
 static bool lower_if(PlConverter *cv, PlOp *op)
 {
-    if (!can_branch(cv))
+    if (!pl_branches_or_declines(cv))
         return false;
     PlBlock *exit = split_at(cv, op, pl_op_result_types(op));
     PlBlock *if_true = inline_region(cv, pl_op_region(op, 0), exit);
@@ -168,7 +156,7 @@ static bool lower_if(PlConverter *cv, PlOp *op)
 
 static bool lower_execute_region(PlConverter *cv, PlOp *op)
 {
-    if (!can_branch(cv))
+    if (!pl_branches_or_declines(cv))
         return false;
     PlBlock *exit = split_at(cv, op, pl_op_result_types(op));
     pl_build_br(cv->builder, inline_region(cv, pl_op_region(op, 0), exit), (PlValues){0});
@@ -177,7 +165,7 @@ static bool lower_execute_region(PlConverter *cv, PlOp *op)
 
 static bool lower_index_switch(PlConverter *cv, PlOp *op)
 {
-    if (!can_branch(cv))
+    if (!pl_branches_or_declines(cv))
         return false;
     PlBlock *exit = split_at(cv, op, pl_op_result_types(op));
     PlInts cases = pl_scf_switch_cases(op);
@@ -202,7 +190,8 @@ static bool lower_parallel(PlConverter *cv, PlOp *op)
 {
     if (op->kind == PL_SCF_FORALL && op->num_results)
         return pl_convert_decline(cv, "it has shared output tensors");
-    return can_branch(cv) && pl_convert_replace(cv, pl_build_scf_nest(cv->builder, op));
+    return pl_branches_or_declines(cv) &&
+           pl_convert_replace(cv, pl_build_scf_nest(cv->builder, op));
 }
 
 static const PlConvertPattern patterns[] = {

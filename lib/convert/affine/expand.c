@@ -1,6 +1,7 @@
 /* Affine arithmetic as arith ops. Nothing here depends on the width of `index`. */
 #include "convert/affine/expand.h"
 
+#include "convert/arith/elementwise.h"
 #include "support/integer.h"
 
 typedef struct Expander {
@@ -9,16 +10,6 @@ typedef struct Expander {
     PlValues inputs;
     bool cannot_overflow;
 } Expander;
-
-static PlValue *with_int(PlBuilder *builder, PlOpKind kind, PlValue *lhs, int64_t rhs)
-{
-    return pl_build_binary(builder, kind, lhs, pl_build_index(builder, rhs));
-}
-
-static PlValue *compare_to_zero(PlBuilder *builder, PlIntPredicate predicate, PlValue *value)
-{
-    return pl_build_cmpi(builder, predicate, value, pl_build_index(builder, 0));
-}
 
 static PlValue *divisor_value(PlBuilder *builder, PlMixed divisor)
 {
@@ -29,7 +20,8 @@ static PlValue *divisor_value(PlBuilder *builder, PlMixed divisor)
 static PlValue *floor_by_positive(PlBuilder *builder, PlValue *dividend, PlMixed divisor)
 {
     if (pl_is_power_of_two(divisor.constant))
-        return with_int(builder, PL_ARITH_SHRSI, dividend, __builtin_ctzll(divisor.constant));
+        return pl_build_with_int(builder, PL_ARITH_SHRSI, dividend,
+                                 __builtin_ctzll(divisor.constant));
     PlValue *zero = pl_build_index(builder, 0);
     PlValue *is_negative = pl_build_cmpi(builder, PL_CMPI_SLT, dividend, zero);
     PlValue *sign = pl_build_select(builder, is_negative, pl_build_index(builder, -1), zero);
@@ -42,10 +34,10 @@ static PlValue *floor_by_positive(PlBuilder *builder, PlValue *dividend, PlMixed
 static PlValue *modulo(PlBuilder *builder, PlValue *dividend, PlMixed divisor)
 {
     if (pl_is_power_of_two(divisor.constant))
-        return with_int(builder, PL_ARITH_ANDI, dividend, divisor.constant - 1);
+        return pl_build_with_int(builder, PL_ARITH_ANDI, dividend, divisor.constant - 1);
     PlValue *modulus = divisor_value(builder, divisor);
     PlValue *rest = pl_build_binary(builder, PL_ARITH_REMSI, dividend, modulus);
-    PlValue *is_negative = compare_to_zero(builder, PL_CMPI_SLT, rest);
+    PlValue *is_negative = pl_build_cmpi_with_int(builder, PL_CMPI_SLT, rest, 0);
     return pl_build_select(builder, is_negative,
                            pl_build_binary(builder, PL_ARITH_ADDI, rest, modulus), rest);
 }
@@ -65,9 +57,9 @@ static PlValue *ceil_by_positive(PlBuilder *builder, PlValue *dividend, int64_t 
 {
     PlValue *quotient = dividend;
     PlValue *rest = split_digit(builder, &quotient, pl_mixed_int(divisor));
-    PlValue *is_exact = compare_to_zero(builder, PL_CMPI_EQ, rest);
+    PlValue *is_exact = pl_build_cmpi_with_int(builder, PL_CMPI_EQ, rest, 0);
     return pl_build_select(builder, is_exact, quotient,
-                           with_int(builder, PL_ARITH_ADDI, quotient, 1));
+                           pl_build_with_int(builder, PL_ARITH_ADDI, quotient, 1));
 }
 
 static PlValue *expand(const Expander *e, PlExpr *expr);
@@ -88,17 +80,14 @@ static PlValue *expand_division(const Expander *e, PlExpr *expr)
     if (expr->kind == PL_EXPR_CEILDIV)
         return ceil_by_positive(builder, dividend, divisor);
     if (!pl_is_power_of_two(divisor) && pl_expr_bounds(expr->lhs, e->num_dims, NULL).min >= 0)
-        return with_int(builder, is_floor ? PL_ARITH_DIVUI : PL_ARITH_REMUI, dividend, divisor);
+        return pl_build_with_int(builder, is_floor ? PL_ARITH_DIVUI : PL_ARITH_REMUI, dividend,
+                                 divisor);
     return (is_floor ? floor_by_positive : modulo)(builder, dividend, pl_mixed_int(divisor));
 }
 
 static PlValue *combine(const Expander *e, PlOpKind kind, PlValue *lhs, PlValue *rhs)
 {
-    if (!e->cannot_overflow)
-        return pl_build_binary(e->builder, kind, lhs, rhs);
-    PlAttr *flags = pl_enum_attr(e->builder->ctx, &pl_overflow_enum, PL_OVERFLOW_NSW);
-    return PL_BUILD_FOLDED(e->builder, kind, .operands = PL_VALUES(lhs, rhs),
-                           .props = PL_ATTRS(flags));
+    return pl_build_no_wrap(e->builder, kind, lhs, rhs, e->cannot_overflow ? PL_OVERFLOW_NSW : 0);
 }
 
 static PlValue *expand_sum(const Expander *e, PlExpr *expr)

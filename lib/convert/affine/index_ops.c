@@ -71,13 +71,11 @@ static PlPassResult expand_all(PlOp *root, bool (*expand)(PlRewriter *rw, PlOp *
 
 static PlPassResult run_as_arith(const PlPassRun *run, PlOp *root)
 {
-    (void)run;
     return expand_all(root, expand_as_arith);
 }
 
 static PlPassResult run_as_affine(const PlPassRun *run, PlOp *root)
 {
-    (void)run;
     return expand_all(root, expand_as_affine);
 }
 

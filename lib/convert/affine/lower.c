@@ -55,6 +55,7 @@ static bool move_regions_to(PlConverter *cv, PlOp *op, PlOpKind kind, PlValues o
     }
     PlOp *lowered = PL_BUILD(cv->builder, kind, .operands = operands,
                              .results = pl_op_result_types(op), .regions = regions);
+    pl_keep_loop_annotation(lowered, op);
     return pl_convert_replace(cv, pl_op_results(lowered));
 }
 
@@ -157,7 +158,7 @@ static bool lower_access(PlConverter *cv, PlOp *op)
 static bool lower_dma(PlConverter *cv, PlOp *op)
 {
     PlDma dma = {0};
-    __typeof__(dma.tag) *ends[] = {&dma.source, &dma.target, &dma.tag};
+    PlElement *ends[] = {&dma.source, &dma.target, &dma.tag};
     uint32_t count = pl_affine_num_maps(op);
     for (uint32_t i = 0; i < count; i++) {
         PlAffineAccess access = pl_affine_access(op, i);
@@ -165,7 +166,7 @@ static bool lower_dma(PlConverter *cv, PlOp *op)
         if (map->exprs.len != access.memref->type->shape.len)
             return pl_convert_fail(cv, "has %u subscripts for a memref of rank %u", map->exprs.len,
                                    access.memref->type->shape.len);
-        __typeof__(dma.tag) *end = ends[PL_COUNT(ends) - count + i];
+        PlElement *end = ends[PL_COUNT(ends) - count + i];
         end->memref = access.memref;
         end->indices = pl_expand_subscripts(cv->builder, map, access.subscripts.operands);
     }
@@ -216,7 +217,6 @@ const PlConvertSet pl_lower_affine_patterns = {PL_PATTERNS(patterns)};
 
 static PlPassResult run_lower_affine(const PlPassRun *run, PlOp *root)
 {
-    (void)run;
     return pl_expand(root, &pl_lower_affine_patterns);
 }
 

@@ -13,7 +13,9 @@ extern const PlConvertSet pl_memref_access_patterns, pl_memref_allocation_patter
  * be observed, so that loops do not pile it up and LLVM can keep it in registers. */
 PlValue *pl_memref_stack_slot(PlConverter *cv, const PlValue *owner, PlType *element,
                               PlValue *count, int64_t alignment);
-/* The same for the descriptor of the unranked memref `owner`. */
+/* Call before taking an scf.for apart: its allocas need last for only one turn. */
+void pl_memref_note_turn_allocas(PlConverter *cv, const PlOp *loop);
+/* pl_memref_stack_slot() for the descriptor of the unranked memref `owner`. */
 PlValue *pl_memref_descriptor_slot(PlConverter *cv, const PlValue *owner, PlValue *rank);
 /* `pointer` in the address space of `memref`. */
 PlValue *pl_memref_pointer_in_space(PlConverter *cv, PlValue *pointer, PlType *memref);

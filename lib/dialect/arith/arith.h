@@ -119,6 +119,9 @@ PlValue *pl_build_cmpi(PlBuilder *builder, PlIntPredicate predicate, PlValue *lh
 PlValue *pl_build_cmpf(PlBuilder *builder, PlFloatPredicate predicate, PlValue *lhs, PlValue *rhs);
 PlValue *pl_build_select(PlBuilder *builder, PlValue *condition, PlValue *if_true,
                          PlValue *if_false);
+/* An addi, subi or muli with these PlOverflow flags. */
+PlValue *pl_build_no_wrap(PlBuilder *builder, PlOpKind kind, PlValue *lhs, PlValue *rhs,
+                          unsigned flags);
 /* Converts between any two signless integer or index types of one shape, equal ones included. */
 PlValue *pl_build_int_cast(PlBuilder *builder, PlValue *value, PlType *type, bool is_signed);
 /* Converts between any two float types of one shape, equal ones included. */

@@ -62,6 +62,14 @@ PlValue *pl_build_select(PlBuilder *builder, PlValue *condition, PlValue *if_tru
                            .operands = PL_VALUES(condition, if_true, if_false));
 }
 
+PlValue *pl_build_no_wrap(PlBuilder *builder, PlOpKind kind, PlValue *lhs, PlValue *rhs,
+                          unsigned flags)
+{
+    PlAttr *promise = flags ? pl_enum_attr(builder->ctx, &pl_overflow_enum, flags) : NULL;
+    return PL_BUILD_FOLDED(builder, kind, .operands = PL_VALUES(lhs, rhs),
+                           .props = PL_ATTRS(promise));
+}
+
 PlValue *pl_build_int_cast(PlBuilder *builder, PlValue *value, PlType *type, bool is_signed)
 {
     PlType *from = pl_type_scalar(value->type), *to = pl_type_scalar(type);

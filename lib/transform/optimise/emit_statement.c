@@ -10,13 +10,6 @@
 /* LLVM will spend far longer on each op than it takes to build. */
 enum { FUEL_PER_OP = 500 };
 
-static PlValue *build_no_wrap(PlBuilder *b, PlOpKind kind, PlValue *lhs, PlValue *rhs)
-{
-    return PL_BUILD_FOLDED(b, kind, .operands = PL_VALUES(lhs, rhs),
-                           .props =
-                               PL_ATTRS(pl_enum_attr(b->ctx, &pl_overflow_enum, PL_OVERFLOW_NSW)));
-}
-
 PlValue *pl_emit_form(PlEmitter *e, PlForm form)
 {
     PlValue *sum = NULL;
@@ -24,14 +17,14 @@ PlValue *pl_emit_form(PlEmitter *e, PlForm form)
         const PlVar *var = form.data[i].var;
         PlValue *term = var->memref ? pl_build_dim(&e->b, var->memref, var->dim) : var->value;
         if (form.data[i].factor != 1)
-            term = build_no_wrap(&e->b, PL_ARITH_MULI, term,
-                                 pl_build_index(&e->b, form.data[i].factor));
-        sum = sum ? build_no_wrap(&e->b, PL_ARITH_ADDI, sum, term) : term;
+            term = pl_build_no_wrap(&e->b, PL_ARITH_MULI, term,
+                                    pl_build_index(&e->b, form.data[i].factor), PL_OVERFLOW_NSW);
+        sum = sum ? pl_build_no_wrap(&e->b, PL_ARITH_ADDI, sum, term, PL_OVERFLOW_NSW) : term;
     }
     if (sum && !form.constant)
         return sum;
     PlValue *constant = pl_build_index(&e->b, form.constant);
-    return sum ? build_no_wrap(&e->b, PL_ARITH_ADDI, sum, constant) : constant;
+    return sum ? pl_build_no_wrap(&e->b, PL_ARITH_ADDI, sum, constant, PL_OVERFLOW_NSW) : constant;
 }
 
 static PlType *vector_of(const PlEmitter *e, PlType *element)

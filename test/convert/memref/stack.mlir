@@ -2,6 +2,8 @@
 // RUN: plumb run -O0 %s -e received | FileCheck %s --check-prefix=RECEIVED
 // RUN: plumb run -O2 %s -e received | FileCheck %s --check-prefix=RECEIVED
 // RUN: plumb run -O0 %s -e lent | FileCheck %s --check-prefix=LENT
+// RUN: plumb run -O0 %s -e lent_out | FileCheck %s --check-prefix=LENT
+// RUN: plumb run -O2 %s -e untaken 0 | FileCheck %s --check-prefix=LENT
 // RUN: plumb run -O0 %s -e kept | FileCheck %s --check-prefix=KEPT
 // RUN: plumb run -O2 %s -e kept | FileCheck %s --check-prefix=KEPT
 // RUN: plumb run --sanitize %s -e kept | FileCheck %s --check-prefix=KEPT
@@ -61,6 +63,39 @@ func.func @lent() -> index {
     affine.yield %x : index
   }
   return %last : index
+}
+
+// Any external function will do. This one sees only the first pointer of the descriptor.
+func.func private @strlen(memref<4096xi8>) -> i64
+
+func.func @lent_out() -> i64 {
+  %zero = arith.constant 0 : i64
+  %nul = arith.constant 0 : i8
+  %letter = arith.constant 65 : i8
+  %total = affine.for %i = 0 to 999999 iter_args(%sum = %zero) -> i64 {
+    %text = memref.alloca() : memref<4096xi8>
+    affine.store %letter, %text[0] : memref<4096xi8>
+    affine.store %nul, %text[1] : memref<4096xi8>
+    %length = func.call @strlen(%text) : (memref<4096xi8>) -> i64
+    %next = arith.addi %sum, %length : i64
+    affine.yield %next : i64
+  }
+  return %total : i64
+}
+
+func.func @untaken(%i: index) -> index {
+  %zero = arith.constant 0 : index
+  %usual = arith.constant 999999 : index
+  %is_taken = arith.cmpi ne, %i, %zero : index
+  %x = scf.if %is_taken -> index {
+    %m = memref.alloca() : memref<400000000xindex>
+    memref.store %i, %m[%zero] : memref<400000000xindex>
+    %loaded = memref.load %m[%i] : memref<400000000xindex>
+    scf.yield %loaded : index
+  } else {
+    scf.yield %usual : index
+  }
+  return %x : index
 }
 
 memref.global "private" @kept_memrefs : memref<2xmemref<index>> = uninitialized
