@@ -1,6 +1,7 @@
 /* --outline-parallel-loops: moves each outermost parallel loop into a function of its own. */
 #include "convert/openmp/parallel_body.h"
 #include "convert/patterns.h"
+#include "dialect/affine/affine.h"
 #include "dialect/arith/arith.h"
 #include "dialect/func/func.h"
 #include "dialect/llvm/llvm.h"
@@ -326,38 +327,83 @@ static bool outline_if_it_pays(Outliner *outliner, PlOp *op)
     return true;
 }
 
-static void outline_in(Outliner *outliner)
+/* Whether any loop was outlined. */
+static bool outline_in(Outliner *outliner)
 {
     const PlOp *root = outliner->function;
+    bool changed = false;
     for (PlOp *op = pl_op_next_nested(root, root); op;) {
-        PlOp *after = is_parallel(op) ? pl_op_next_outside(op, root) : NULL;
-        op = is_parallel(op) && outline_if_it_pays(outliner, op) ? after
-                                                                 : pl_op_next_nested(op, root);
+        if (!is_parallel(op)) {
+            op = pl_op_next_nested(op, root);
+            continue;
+        }
+        PlOp *before = op->prev, *after = pl_op_next_outside(op, root);
+        if (outline_if_it_pays(outliner, op)) {
+            changed = true;
+            op = after;
+            continue;
+        }
+        while (op->prev != before) /* The constants that an scf.forall's bounds became. */
+            pl_op_erase(op->prev);
+        op = pl_op_next_nested(op, root);
     }
+    return changed;
+}
+
+static bool holds_parallel_loop(const PlOp *function)
+{
+    PL_EACH_NESTED_OP (op, function)
+        if (is_parallel(op) || op->kind == PL_AFFINE_PARALLEL)
+            return true;
+    return false;
+}
+
+/* Whether a function is among those that `names` has. */
+static bool is_chosen(const PlMap *names, const PlOp *function)
+{
+    return pl_op_is(function, PL_FUNC_FUNC) && pl_map_get(names, pl_op_props(function)[0]);
+}
+
+static bool may_stay_affine(PlConverter *cv, const PlOp *op)
+{
+    return pl_op_dialect(op) == PL_DIALECT_AFFINE &&
+           !is_chosen(cv->options, pl_op_enclosing(op, PL_FUNCTION));
 }
 
 static PlPassResult run_outline(const PlPassRun *run, PlOp *module)
 {
+    PL_AUTO_MAP PlMap names = {0};
+    PL_EACH_OP (op, pl_op_body(module, 0))
+        if (op->kind == PL_FUNC_FUNC && !pl_op_attr(op, PL_PARALLEL_MIN_TURNS) &&
+            holds_parallel_loop(op))
+            pl_map_set(&names, pl_op_props(op)[0], op);
+    if (!names.len)
+        return PL_UNCHANGED;
     /* Bounds and subscripts that are plain arithmetic can move to any function. */
-    if (pl_expand(module, &pl_lower_affine_patterns) == PL_PASS_FAILED)
-        return PL_PASS_FAILED;
+    PlPassResult result =
+        pl_convert(module, &(PlConversion){&pl_lower_affine_patterns, .is_legal = may_stay_affine,
+                                           .options = &names});
+    if (result == PL_PASS_FAILED)
+        return result;
     PlCallEffects *calls = pl_call_effects_create(module);
     PlSymbols *symbols = pl_symbols_create();
     PL_EACH_OP (op, pl_op_body(module, 0)) {
-        if (op->kind != PL_FUNC_FUNC || pl_op_attr(op, PL_PARALLEL_MIN_TURNS))
+        if (!is_chosen(&names, op))
             continue;
         Outliner outliner = {symbols, pl_aliases_create(calls), op};
-        outline_in(&outliner);
+        if (outline_in(&outliner))
+            result = PL_CHANGED;
         pl_aliases_destroy(outliner.aliases);
     }
     pl_symbols_destroy(symbols);
     pl_call_effects_destroy(calls);
-    return PL_CHANGED;
+    return result;
 }
 
 const PlPassDef pl_outline_parallel_loops_pass = {
     .name = "outline-parallel-loops",
-    .summary = "Lower affine, and move each parallel loop that repays threads into a function.",
+    .summary =
+        "Move each parallel loop that repays threads into a function, lowering affine around it.",
     .anchor = "builtin.module",
     .run = run_outline,
 };
