@@ -183,9 +183,9 @@ void pl_translate_branch_hints(PlTranslator *t, const PlOp *op, LLVMValueRef bra
     }
     PlAttr *annotation = op->kind == PL_LLVM_SWITCH ? NULL : pl_op_props(op)[0];
     if (annotation) {
-        /* A loop that is only marked as done asks nothing of the unroller. */
-        t->has_loop_hints |= annotation->items.len != 1 ||
-                             strcmp(pl_llvm_record_entry(annotation, 0)->key, "isVectorized") != 0;
+        PL_EACH (i, annotation->items)
+            t->has_loop_hints |=
+                pl_str_starts_with(pl_str(pl_llvm_record_entry(annotation, i)->key), "unroll");
         /* A loop's node is distinct and starts with itself. */
         Nodes nodes = {0};
         PL_PUSH(nodes, LLVMTemporaryMDNode(t->context, NULL, 0));

@@ -11,7 +11,7 @@ enum { STRIP_ROWS = 288 };
 
 typedef PL_LIST(PlKernel) Kernels;
 
-/* The heaviest comes first. Those of two dimensions come before those of one. */
+/* The heaviest comes first. */
 static Kernels find_kernels(const PlNest *nest, PlNode *loop, PlVars outer)
 {
     PlPlacedList all = pl_statements(PL_NODES(loop));
@@ -388,14 +388,15 @@ static PlNodes block_loop(PlNest *nest, PlNode *loop, PlVars outer)
     Kernels kernels = find_kernels(nest, loop, outer);
     if (!kernels.len)
         return (PlNodes){0};
-    const PlKernel *k = &kernels.data[0];
     /* A loop over separate problems keeps each one's data together. */
-    if (pl_vars_have(k->others, loop->var) && pl_statements(loop->body).len > 1)
+    if (pl_vars_have(kernels.data[0].others, loop->var) && pl_statements(loop->body).len > 1)
         return block_inside(nest, loop, outer);
     if (!has_large_temporary(nest, loop, outer))
         return pl_change_parts(loop, outer, false, block_part, nest);
-    return loop->var == k->down || loop->var == k->across ? block_in_strips(nest, loop, outer)
-                                                          : block_inside(nest, loop, outer);
+    PL_EACH (i, kernels)
+        if (loop->var == kernels.data[i].down || loop->var == kernels.data[i].across)
+            return block_in_strips(nest, loop, outer);
+    return block_inside(nest, loop, outer);
 }
 
 static PlNodes block_nodes(PlNest *nest, PlNodes nodes, PlVars outer)

@@ -1,10 +1,11 @@
 /* Emits a tree as scf loops, whose bounds follow from the domains of the statements inside. */
 #include "transform/optimise/emit.h"
 
+#include "dialect/affine/affine.h"
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
-#include "plumb/text.h"
+#include "plumb/loops.h"
 #include "support/integer.h"
 
 enum { MAX_STACK_BYTES = 32 << 10, ALIGNMENT = 64 };
@@ -67,13 +68,18 @@ static void emit_if(PlEmitter *e, PlForms constraints, EmitNode *emit, const PlN
 
 /* Temporaries */
 
-static bool is_on_stack(const PlBuffer *buffer)
+/* Large arrays stop early, and leave room for the small ones that LLVM keeps in registers. */
+static bool take_from_stack(const PlNest *nest, const PlBuffer *buffer)
 {
     int64_t bytes = buffer->element->width / 8;
     PL_EACH (d, buffer->sizes)
         bytes = pl_size_mul(bytes, buffer->sizes.data[d].len ? PL_DYNAMIC
                                                              : buffer->sizes.data[d].constant);
-    return bytes != PL_DYNAMIC && bytes <= MAX_STACK_BYTES;
+    if (bytes == PL_DYNAMIC ||
+        bytes > PL_MIN(MAX_STACK_BYTES, PL_MAX(*nest->stack_left / 8, ALIGNMENT)))
+        return false;
+    *nest->stack_left -= PL_MAX(bytes, 0);
+    return true;
 }
 
 static void allocate(PlEmitter *e, const PlVar *home)
@@ -92,8 +98,8 @@ static void allocate(PlEmitter *e, const PlVar *home)
                                                pl_build_index(&e->b, 1)));
         }
         PlType *type = pl_memref_type(shape, buffer->element, NULL, NULL);
-        buffer->memref =
-            (is_on_stack(buffer) ? pl_build_alloca : pl_build_alloc)(&e->b, type, sizes);
+        buffer->memref = (take_from_stack(e->nest, buffer) ? pl_build_alloca
+                                                           : pl_build_alloc)(&e->b, type, sizes);
         if (buffer->rank)
             pl_op_set_attr(pl_value_def(buffer->memref), "alignment",
                            pl_i64_attr(e->b.ctx, ALIGNMENT));
@@ -104,7 +110,8 @@ static void release(PlEmitter *e, const PlVar *home)
 {
     PL_EACH (i, e->nest->buffers) {
         const PlBuffer *buffer = e->nest->buffers.data[i];
-        if (buffer->is_temporary && buffer->home == home && !is_on_stack(buffer))
+        if (buffer->is_temporary && buffer->home == home &&
+            pl_value_def_if(buffer->memref, PL_MEMREF_ALLOC))
             pl_build_dealloc(&e->b, buffer->memref);
     }
 }
@@ -324,9 +331,7 @@ static void emit_turns(PlEmitter *e, const PlNode *loop, PlForms bounds, Turns t
     }
     leave(e, &inside, op);
     if (inside.is_settled)
-        pl_op_set_attr(
-            op, "loop_annotation",
-            pl_attr_parse(e->b.ctx, pl_str("#llvm.loop_annotation<isVectorized = true>")));
+        pl_op_set_attr(op, "loop_annotation", e->nest->tuning->settled_hint);
 }
 
 /* A masked vector may run past the end of an array, so its lanes must go up through memory. */
@@ -460,7 +465,6 @@ static bool has_room(const PlEmitter *e, PlForms guard, const PlVar *var)
 /* Which loads a guard needs is found by projection, so that must be exact. */
 static void emit_statement(PlEmitter *e, const PlNode *statement, const void *data)
 {
-    (void)data;
     PlForms guard = pl_forms_beyond(statement->domain, e->known);
     PL_EACH (i, e->together)
         if (!has_room(e, guard, e->together.data[i]->var))
@@ -470,7 +474,6 @@ static void emit_statement(PlEmitter *e, const PlNode *statement, const void *da
 
 static void emit_fixed(PlEmitter *e, const PlNode *loop, const void *data)
 {
-    (void)data;
     PlEmitter inside = *e;
     join_lockstep(&inside, loop, loop->lockstep.lanes, loop->lockstep.copies);
     inside.recent = (PlCells){0};
@@ -522,7 +525,8 @@ static PlValue *emit_suitability(PlEmitter *e)
     PL_EACH (i, e->nest->parameters) {
         PlVar *var = e->nest->parameters.data[i];
         PlValue *value = pl_emit_form(e, pl_form_of(var));
-        largest = e->nest->may_be_small ? combine(e, PL_ARITH_MAXSI, largest, value) : NULL;
+        if (pl_vars_have(e->nest->sizes, var))
+            largest = combine(e, PL_ARITH_MAXSI, largest, value);
         if (var->memref)
             continue;
         PlValue *shifted = combine(e, PL_ARITH_ADDI, value, pl_build_index(&e->b, reach));
@@ -555,6 +559,15 @@ static void keep_original(PlNest *nest, PlOp *choice)
     }
 }
 
+/* LLVM gives a stencil on arrays that are apart no narrower vectors for its remainder. Interleaved,
+ * its vectors would be longer than a short loop, and so never run. */
+static void mark_short_loops(const PlNest *nest, const PlOp *choice)
+{
+    for (PlOp *op = pl_op_body(choice, 1)->first; op; op = pl_op_next_nested(op, choice))
+        if (op->kind == PL_AFFINE_FOR && pl_loop_is_innermost(op) && !op->attrs)
+            pl_op_set_attr(op, "loop_annotation", nest->tuning->short_hint);
+}
+
 bool pl_emit_nest(PlNest *nest)
 {
     PlOp *after = nest->last->next, *choice = NULL;
@@ -578,6 +591,8 @@ bool pl_emit_nest(PlNest *nest)
     if (choice) {
         pl_build_scf_yield(&e.b, results);
         keep_original(nest, choice);
+        if (nest->is_stencil && nest->sizes.len)
+            mark_short_loops(nest, choice);
         return true;
     }
     PL_EACH (i, results)

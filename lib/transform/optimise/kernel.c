@@ -391,7 +391,8 @@ PlNodes pl_kernel_block(PlNest *nest, const PlKernel *k, PlNode *part, PlVars ou
                                          PL_VARS(k->column_tile)));
     if (range_of(part, k->column_tile, blocks) >= MIN_REUSE)
         PL_EACH (i, rows)
-            PL_EXTEND(row_body, pack_rows(nest, k, &part, rows.data[i], pl_vars_join(blocks, sharing)));
+            PL_EXTEND(row_body,
+                      pack_rows(nest, k, &part, rows.data[i], pl_vars_join(blocks, sharing)));
     pl_nest_note(
         nest, part,
         "accumulates in tiles of %d by %d, in %u levels of blocks, with %u operands packed",

@@ -79,18 +79,6 @@ bool pl_sweeps_vectorise(const PlNest *nest, const PlNode *loop, PlVars outer)
 
 /* Vectors */
 
-/* Whether the loop reads neighbours along a row, which one load can serve for several vectors. */
-static bool reads_beside(const PlNode *loop)
-{
-    PlRefs refs = pl_nodes_refs(loop->body);
-    PL_EACH (i, refs) {
-        PlRef next = pl_ref_advanced(refs.data[i], loop->var, 1);
-        if (pl_ref_stride(next, loop->var) == PL_CONTIGUOUS && pl_refs_have(refs, next))
-            return true;
-    }
-    return false;
-}
-
 /* Whether the statement goes once through an array that is far larger than the cache. */
 static bool streams(const PlNest *nest, const PlNode *statement, PlRef ref, PlVars loops)
 {
@@ -139,7 +127,7 @@ static PlNode *vector_loop(const PlNest *nest, const PlNode *loop, PlVars outer,
     vector->lockstep.aligns = !pl_holds_loop(loop) && worst_stride(loop, NULL) <= PL_CONTIGUOUS &&
                               range >= (double)(MIN_ALIGNED_VECTORS * lanes) &&
                               pl_ref_stride(last->target, loop->var) == PL_CONTIGUOUS &&
-                              (reads_beside(loop) || pl_statement_accumulates(last)) &&
+                              (pl_reads_beside(loop) || pl_statement_accumulates(last)) &&
                               cost_of(loop) <= MAX_JAMMED_COST;
     return vector;
 }
@@ -210,7 +198,7 @@ static PlNodes vectorise_part(void *data, PlNode *loop, PlVars outer)
         if (pl_estimate_turns(parts.data[i], outer) > 1)
             parts.data[i] =
                 vector_loop(nest, parts.data[i], outer,
-                            reads_beside(loop) && cost_of(loop) <= MAX_JAMMED_COST ? 4 : 1);
+                            pl_reads_beside(loop) && cost_of(loop) <= MAX_JAMMED_COST ? 4 : 1);
     if (is_free)
         prefetch_rows(nest, parts.data[0], outer);
     return parts;

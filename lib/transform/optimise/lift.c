@@ -3,12 +3,13 @@
  * A value becomes part of the expression that uses it. It gets a scalar of its own only if a store
  * would change it before its last use, or if it would be costly to compute again. */
 #include "dialect/affine/affine.h"
+#include "dialect/memref/layout.h"
 #include "dialect/memref/memref.h"
 #include "transform/optimise/steps.h"
 
 #include <stdlib.h>
 
-enum { MAX_DEPTH = 10, MAX_FACTOR = 1 << 12, MAX_REPEATED_COST = 8, MAX_COST = 200 };
+enum { MAX_DEPTH = 10, MAX_RANK = 16, MAX_FACTOR = 1 << 12, MAX_REPEATED_COST = 8, MAX_COST = 200 };
 static const int64_t max_size = (int64_t)1 << 36;
 
 /* A value that has uses still to come. */
@@ -82,11 +83,9 @@ static const char *own_obstacle(const PlOp *op)
 {
     if (op->kind == PL_AFFINE_LOAD || op->kind == PL_AFFINE_STORE) {
         PlType *type = pl_affine_access(op, 0).memref->type;
-        PlInts strides;
-        int64_t offset;
-        if (!is_number(type->element) || type->space)
+        if (!is_number(type->element) || type->space || type->shape.len > MAX_RANK)
             return "it accesses this kind of memory";
-        return pl_memref_strides(type, &strides, &offset) ? NULL : "a layout has no strides";
+        return pl_type_is_strided(type) ? NULL : "a layout has no strides";
     }
     if (op->kind == PL_AFFINE_FOR) {
         for (uint32_t i = 0; i < op->num_results; i++)
@@ -94,6 +93,8 @@ static const char *own_obstacle(const PlOp *op)
                 return "a loop carries something other than a number";
         return NULL;
     }
+    if (op->kind == PL_AFFINE_PARALLEL)
+        return op->num_results ? "a parallel loop has reductions" : NULL;
     if (is_allocation(op) || op->kind == PL_MEMREF_DEALLOC)
         return is_allocation(op) && op->num_operands ? "it allocates with a dynamic size" : NULL;
     if (op->kind == PL_AFFINE_IF)
@@ -102,6 +103,11 @@ static const char *own_obstacle(const PlOp *op)
                    is_arithmetic(op)
                ? NULL
                : pl_scratch_format("it holds '%s'", pl_op_name(op));
+}
+
+bool pl_is_nest_loop(const PlOp *op)
+{
+    return op->kind == PL_AFFINE_FOR || op->kind == PL_AFFINE_PARALLEL;
 }
 
 const char *pl_lift_obstacle(const PlOp *op)
@@ -383,7 +389,7 @@ static void prepare_for_region(Lifter *l, const Place *at, const PlOp *op)
 
 /* The domain gains the loop's bounds. Returns the induction variable, for a `var` that counts in
  * steps of 1. */
-static PlForm enter_bounds(Lifter *l, Place *inside, const PlAffineFor *loop, PlVar *var)
+static PlForm enter_bounds(Lifter *l, Place *inside, const PlAffineRange *loop, PlVar *var)
 {
     PlForms lower = applied_forms(l, loop->lower), upper = applied_forms(l, loop->upper);
     PlForm variable = pl_form_of(var);
@@ -399,32 +405,48 @@ static PlForm enter_bounds(Lifter *l, Place *inside, const PlAffineFor *loop, Pl
     return variable;
 }
 
-static void lift_loop(Lifter *l, const Place *at, PlOp *op)
+/* Adds a node for each induction variable from `level` on, around the body. */
+static void lift_levels(Lifter *l, const Place *at, PlOp *op, uint32_t level, PlRefs carried)
 {
-    PlAffineFor loop = pl_affine_for(op);
-    PlRefs carried = {0};
-    PL_EACH (i, loop.inits) {
-        PL_PUSH(carried, new_scalar(l, loop.inits.data[i]->type));
-        add_statement(at, op, carried.data[i], use_value(l, loop.inits.data[i]));
+    PlBlock *body = pl_op_body(op, 0);
+    if (level + carried.len == body->args.len) {
+        PL_EACH (i, carried)
+            bind(l, at, pl_block_arg(body, level + i), pl_calc_load(carried.data[i]));
+        lift_ops(l, at, body->first, body->last);
+        for (uint32_t i = 0; i < carried.len && !l->obstacle; i++)
+            assign(l, at, op, carried.data[i], pl_op_operand(body->last, i));
+        return;
     }
-    prepare_for_region(l, at, op);
+    if (at->time.len >= 2 * MAX_DEPTH) {
+        refuse(l, "it is too deep");
+        return;
+    }
     PlNode *node = pl_loop_create(pl_var_create(&l->nest->pool, false), (PlNodes){0});
     node->source = op->loc;
     PlForms when = PL_FORMS(pl_form_int(at->body->len), pl_form_of(node->var));
     Place inside = {&node->body, pl_forms_join(at->domain, (PlForms){0}),
                     pl_forms_join(at->time, when), at->is_conditional};
-    if (inside.time.len > 2 * MAX_DEPTH)
-        refuse(l, "it is too deep");
-    set_form(l, loop.variable, enter_bounds(l, &inside, &loop, node->var));
-    PL_EACH (i, carried)
-        bind(l, &inside, loop.carried.data[i], pl_calc_load(carried.data[i]));
-    lift_ops(l, &inside, loop.body->first, loop.body->last);
-    for (uint32_t i = 0; i < carried.len && !l->obstacle; i++) {
-        assign(l, &inside, op, carried.data[i], pl_op_operand(loop.body->last, i));
-        bind(l, at, pl_op_result(op, i), pl_calc_load(carried.data[i]));
-    }
+    PlAffineRange range = pl_affine_range(op, level);
+    set_form(l, pl_block_arg(body, level), enter_bounds(l, &inside, &range, node->var));
+    lift_levels(l, &inside, op, level + 1, carried);
+    l->nest->is_stencil |= !l->obstacle && !pl_holds_loop(node) && pl_reads_beside(node);
     if (node->body.len)
         PL_PUSH(*at->body, node);
+}
+
+static void lift_loop(Lifter *l, const Place *at, PlOp *op)
+{
+    PlValues inits = op->kind == PL_AFFINE_FOR ? pl_affine_for(op).inits : (PlValues){0};
+    PlRefs carried = {0};
+    PL_EACH (i, inits) {
+        PL_PUSH(carried, new_scalar(l, inits.data[i]->type));
+        add_statement(at, op, carried.data[i], use_value(l, inits.data[i]));
+    }
+    l->nest->asks_for_threads |= op->kind == PL_AFFINE_PARALLEL;
+    prepare_for_region(l, at, op);
+    lift_levels(l, at, op, 0, carried);
+    PL_EACH (i, carried)
+        bind(l, at, pl_op_result(op, i), pl_calc_load(carried.data[i]));
 }
 
 static void lift_condition(Lifter *l, const Place *at, PlOp *op)
@@ -459,7 +481,7 @@ static void settle_uses(Lifter *l, const PlOp *op, const uint32_t *before, uint3
 
 static void lift_op(Lifter *l, const Place *at, PlOp *op)
 {
-    if (op->kind == PL_AFFINE_FOR) {
+    if (pl_is_nest_loop(op)) {
         lift_loop(l, at, op);
     } else if (op->kind == PL_AFFINE_IF) {
         uint32_t count = l->pending.len, *before = PL_SCRATCH(uint32_t, count);
@@ -526,24 +548,48 @@ static double guess_size(const PlNest *nest)
     return by_rank[PL_MIN(rank, PL_COUNT(by_rank) - 1)];
 }
 
+/* Whether a loop around the statement only runs it again on the same data, as a time loop does. */
+static bool only_repeats(PlPlaced statement, uint32_t level)
+{
+    PlRefs refs = pl_statement_refs(statement.node);
+    PL_EACH (i, refs)
+        if ((i == 0 || refs.data[i].buffer->rank > 1) &&
+            pl_forms_use(refs.data[i].subscripts, statement.loops.data[level]->var))
+            return false;
+    return level == 0 && statement.loops.len > 1;
+}
+
+static void add_parameters(PlVars *parameters, PlForm constraint)
+{
+    PL_EACH (i, constraint)
+        if (constraint.data[i].var->is_parameter &&
+            !pl_vars_have(*parameters, constraint.data[i].var))
+            PL_PUSH(*parameters, constraint.data[i].var);
+}
+
 static void find_parameters(PlNest *nest)
 {
     PlPlacedList all = pl_statements(nest->body);
+    bool may_be_small = true;
     nest->pool.typical_size = 1;
-    nest->may_be_small = true;
     PL_EACH (i, all) {
         PlForms domain = all.data[i].node->domain;
-        PL_EACH (j, all.data[i].loops)
-            nest->may_be_small &=
-                pl_estimate_range(domain, pl_form_of(all.data[i].loops.data[j]->var),
-                                  (PlVars){0}) <= (double)nest->tuning->small_size;
-        PL_EACH (j, domain)
-            PL_EACH (k, domain.data[j]) {
-                PlVar *var = domain.data[j].data[k].var;
-                if (var->is_parameter && !pl_vars_have(nest->parameters, var))
-                    PL_PUSH(nest->parameters, var);
-            }
+        PlVars loops = pl_loop_vars(all.data[i].loops), across = {0};
+        PL_EACH (j, loops) {
+            if (only_repeats(all.data[i], j))
+                continue;
+            PL_PUSH(across, loops.data[j]);
+            may_be_small &= pl_estimate_range(domain, pl_form_of(loops.data[j]), (PlVars){0}) <=
+                            (double)nest->tuning->small_size;
+        }
+        PL_EACH (j, domain) {
+            add_parameters(&nest->parameters, domain.data[j]);
+            if (pl_form_uses(domain.data[j], across))
+                add_parameters(&nest->sizes, domain.data[j]);
+        }
     }
+    if (!may_be_small)
+        nest->sizes.len = 0;
 }
 
 const char *pl_lift(PlNest *nest, PlAliases *aliases)

@@ -306,6 +306,17 @@ bool pl_holds_loop(const PlNode *loop)
     return false;
 }
 
+bool pl_reads_beside(const PlNode *loop)
+{
+    PlRefs refs = pl_nodes_refs(loop->body);
+    PL_EACH (i, refs) {
+        PlRef next = pl_ref_advanced(refs.data[i], loop->var, 1);
+        if (pl_ref_stride(next, loop->var) == PL_CONTIGUOUS && pl_refs_have(refs, next))
+            return true;
+    }
+    return false;
+}
+
 double pl_estimate_turns(const PlNode *loop, PlVars outer)
 {
     PL_SCRATCH_SCOPE;

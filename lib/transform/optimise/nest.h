@@ -19,6 +19,8 @@ typedef struct PlTuning {
     double min_work;
     /* Loops with no more turns than this are short. */
     int64_t small_size;
+    /* What LLVM is told of a loop that is in vectors already, and of a short one. */
+    PlAttr *settled_hint, *short_hint;
 } PlTuning;
 
 typedef struct PlNode PlNode;
@@ -116,6 +118,8 @@ struct PlNode {
 typedef struct PlNest {
     PlContext *ctx;
     const PlTuning *tuning;
+    /* The bytes that the function can still spare for temporaries. */
+    int64_t *stack_left;
     PlVarPool pool;
     PlOp *first, *last;
     PlNodes body;
@@ -124,9 +128,10 @@ typedef struct PlNest {
     PlValues results;
     PlBuffers result_scalars;
     bool needs_arguments_apart;
-    /* Those in its bounds, and whether it has no long loop while they are small. */
-    PlVars parameters;
-    bool may_be_small;
+    /* It has an affine.parallel; an innermost loop for which pl_reads_beside(). */
+    bool asks_for_threads, is_stencil;
+    /* Those in its bounds; and, if its data is small whenever some of them are, those. */
+    PlVars parameters, sizes;
     /* What was done, to be reported if the plan is carried out. */
     PL_LIST(struct PlNote {
         PlLoc at;
@@ -202,6 +207,8 @@ PlVars pl_loop_vars(PlNodes loops);
 /* Whether any part is. */
 bool pl_nodes_are_settled(PlNodes nodes);
 bool pl_holds_loop(const PlNode *loop);
+/* Whether it reads neighbours along a row, which one load can serve for several turns. */
+bool pl_reads_beside(const PlNode *loop);
 /* Roughly how often a loop turns, a statement runs, and all those in `nodes`, for one value of
  * `outer`. */
 double pl_estimate_turns(const PlNode *loop, PlVars outer);

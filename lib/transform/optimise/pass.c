@@ -1,11 +1,14 @@
 /* --optimise-loops: finds the nests of a function and takes each through the steps. */
 #include "dialect/affine/affine.h"
 #include "plumb/loops.h"
+#include "plumb/text.h"
 #include "support/integer.h"
 #include "transform/optimise/steps.h"
 
 /* A nest's budget: about a second. Longer runs of loops are cut, so that the time stays linear. */
 enum { FUEL = 40 * 1000 * 1000, MAX_OPS = 600 };
+/* What the temporary arrays of all of a function's nests may take from the stack. */
+enum { STACK_BYTES = 512 << 10 };
 
 static const struct {
     const char *name;
@@ -22,6 +25,13 @@ typedef struct Options {
     PlStrs steps;
 } Options;
 
+/* The work on one function. */
+typedef struct Job {
+    const Options *options;
+    PlAliases *aliases;
+    int64_t stack_left;
+} Job;
+
 static void plan(const Options *options, PlNest *nest)
 {
     pl_expand_temporaries(nest);
@@ -32,23 +42,26 @@ static void plan(const Options *options, PlNest *nest)
         if (is_wanted && nest->pool.fuel >= 0)
             steps[i].run(nest);
     }
-    pl_assign_threads(nest);
 }
 
-/* Returns why the nest stays as it is, or NULL. */
-static const char *optimise_nest(const Options *options, PlNest *nest, PlAliases *aliases)
+/* Returns why the nest stays as it is, or NULL. Sets `*tries_inside` if a part may fare better. */
+static const char *optimise_nest(const Job *job, PlNest *nest, bool *tries_inside)
 {
-    const char *obstacle = pl_lift(nest, aliases);
+    const char *obstacle = pl_lift(nest, job->aliases);
+    *tries_inside = obstacle != NULL;
     if (obstacle)
         return obstacle;
-    if (pl_estimate_work(nest->body, (PlVars){0}) < options->tuning.min_work)
+    if (pl_estimate_work(nest->body, (PlVars){0}) < nest->tuning->min_work)
         return "it is too small to gain";
-    plan(options, nest);
+    plan(job->options, nest);
+    *tries_inside = !pl_assign_threads(nest);
+    if (*tries_inside)
+        return "it would lose its threads";
     if (!nest->notes.len && nest->pool.fuel >= 0)
         return "no other order is both legal and quicker";
     if (!pl_place_temporaries(nest) || nest->pool.fuel < 0)
         return "it is too intricate";
-    if (nest->needs_arguments_apart && !pl_assume_arguments_apart(aliases))
+    if (nest->needs_arguments_apart && !pl_assume_arguments_apart(job->aliases))
         return "the function's arguments may overlap";
     if (!pl_emit_nest(nest))
         return "it is too intricate";
@@ -71,59 +84,68 @@ static PlOp *find_last_loop(PlOp *first)
     PlOp *last = first;
     size_t count = count_ops(first);
     for (PlOp *op = first->next;
-         op->next && (count += count_ops(op)) <= MAX_OPS && !pl_lift_obstacle(op);
-         op = op->next)
-        last = op->kind == PL_AFFINE_FOR ? op : last;
+         op->next && (count += count_ops(op)) <= MAX_OPS && !pl_lift_obstacle(op); op = op->next)
+        last = pl_is_nest_loop(op) ? op : last;
     return last;
 }
 
+static bool optimise_regions(Job *job, PlOp *parent);
+
 /* If a run of loops cannot be taken whole, each is tried alone. */
-static bool optimise_run(const Options *options, PlOp *first, PlOp *last, PlAliases *aliases)
+static bool optimise_run(Job *job, PlOp *first, PlOp *last)
 {
     PL_SCRATCH_SCOPE;
     PlNest nest = {.ctx = pl_op_context(first),
-                   .tuning = &options->tuning,
+                   .tuning = &job->options->tuning,
+                   .stack_left = &job->stack_left,
                    .pool.fuel = FUEL,
                    .first = first,
                    .last = last};
-    const char *obstacle = optimise_nest(options, &nest, aliases);
+    bool tries_inside;
+    const char *obstacle = optimise_nest(job, &nest, &tries_inside);
     if (!obstacle)
         return true;
     if (first == last) {
         pl_op_remark(first, "left to LLVM: %s", obstacle);
-        return false;
+        return tries_inside && optimise_regions(job, first);
     }
     bool changed = false;
     for (PlOp *op = first, *end = last->next, *next; op != end; op = next) {
         next = op->next;
-        if (op->kind == PL_AFFINE_FOR)
-            changed |= optimise_run(options, op, op, aliases);
+        if (pl_is_nest_loop(op))
+            changed |= optimise_run(job, op, op);
     }
     return changed;
 }
 
-static bool optimise_regions(const Options *options, PlOp *parent, PlAliases *aliases)
+/* Why no nest can start at `loop`, or NULL. */
+static const char *find_obstacle(const PlOp *loop)
+{
+    if (!pl_op_has(loop->block->last, PL_TERMINATOR))
+        return "its block has no terminator";
+    return count_ops(loop) > MAX_OPS ? "it is too large" : pl_lift_obstacle(loop);
+}
+
+static bool optimise_regions(Job *job, PlOp *parent)
 {
     bool changed = false;
     PL_EACH_REGION (region, parent)
         PL_EACH_BLOCK (block, region)
             for (PlOp *op = block->first, *next; op; op = next) {
-                PL_SCRATCH_SCOPE;
-                const char *obstacle = NULL;
                 next = op->next;
-                if (op->kind == PL_AFFINE_FOR)
-                    obstacle = count_ops(op) > MAX_OPS ? "it is too large"
-                                                       : pl_lift_obstacle(op);
-                if (op->kind == PL_AFFINE_FOR && !obstacle) {
-                    PlOp *last = find_last_loop(op);
-                    next = last->next;
-                    changed |= optimise_run(options, op, last, aliases);
-                    continue;
-                }
-                if (obstacle)
+                if (pl_is_nest_loop(op)) {
+                    PL_SCRATCH_SCOPE;
+                    const char *obstacle = find_obstacle(op);
+                    if (!obstacle) {
+                        PlOp *last = find_last_loop(op);
+                        next = last->next;
+                        changed |= optimise_run(job, op, last);
+                        continue;
+                    }
                     pl_op_remark(op, "left to LLVM: %s", obstacle);
+                }
                 if (!pl_op_has(op, PL_ISOLATED | PL_QUALIFIES_BODY))
-                    changed |= optimise_regions(options, op, aliases);
+                    changed |= optimise_regions(job, op);
             }
     return changed;
 }
@@ -132,7 +154,8 @@ static PlPassResult optimise_function(const void *data, PlOp *function, PlAliase
 {
     if (pl_function_is_guarded(function))
         return PL_UNCHANGED;
-    return optimise_regions(data, function, aliases) ? PL_CHANGED : PL_UNCHANGED;
+    return optimise_regions(&(Job){data, aliases, STACK_BYTES}, function) ? PL_CHANGED
+                                                                          : PL_UNCHANGED;
 }
 
 static bool is_power_of_two_in(int64_t value, int64_t least, int64_t greatest)
@@ -142,19 +165,24 @@ static bool is_power_of_two_in(int64_t value, int64_t least, int64_t greatest)
 
 static PlPassResult run_optimise_loops(const PlPassRun *run, PlOps functions)
 {
+    if (!functions.len)
+        return PL_UNCHANGED;
+    PlContext *ctx = pl_op_context(functions.data[0]);
     Options options = {
         .tuning = {pl_pass_int(run, "vector-bytes"), pl_pass_int(run, "registers"),
                    pl_pass_int(run, "l1-bytes"), pl_pass_int(run, "l2-bytes"),
                    pl_pass_bool(run, "masks"), pl_pass_bool(run, "parallel"),
-                   (double)pl_pass_int(run, "min-work"), PL_MAX(pl_pass_int(run, "small-size"), 0)},
+                   (double)pl_pass_int(run, "min-work"), PL_MAX(pl_pass_int(run, "small-size"), 0),
+                   pl_attr_parse(ctx, pl_str("#llvm.loop_annotation<isVectorized = true>")),
+                   pl_attr_parse(ctx,
+                                 pl_str("#llvm.loop_annotation<interleave = <count = 1 : i32>>"))},
         .steps = pl_pass_strings(run, "steps"),
     };
     const PlTuning *t = &options.tuning;
-    if (functions.len &&
-        (!is_power_of_two_in(t->vector_bytes, 16, 64) || !is_power_of_two_in(t->registers, 8, 64) ||
-         t->l1_bytes < 1 || t->l2_bytes < t->l1_bytes || t->l2_bytes > INT32_MAX)) {
+    if (!is_power_of_two_in(t->vector_bytes, 16, 64) || !is_power_of_two_in(t->registers, 8, 64) ||
+        t->l1_bytes < 1 || t->l2_bytes < t->l1_bytes || t->l2_bytes > INT32_MAX) {
         pl_error(
-            pl_op_context(functions.data[0]), (PlLoc){0},
+            ctx, (PlLoc){0},
             "--optimise-loops needs vector-bytes of 16, 32 or 64, registers of 8, 16, 32 or 64, "
             "and 0 < l1-bytes <= l2-bytes < 2^31");
         return PL_PASS_FAILED;

@@ -5,6 +5,7 @@
 
 /* lift.c */
 
+bool pl_is_nest_loop(const PlOp *op);
 /* Why a nest cannot hold `op`; NULL if it can. */
 const char *pl_lift_obstacle(const PlOp *op);
 /* Whether `op` is one of the nest's, at any depth. Accepts NULL. */
@@ -39,8 +40,9 @@ bool pl_sweeps_vectorise(const PlNest *nest, const PlNode *loop, PlVars outer);
 PlNodes pl_stage_rows(PlNest *nest, const PlNode *lockstep, PlVars outer);
 /* How many rows run together where each is a recurrence. */
 int64_t pl_strip_height(const PlNest *nest, const PlNode *statement);
-/* threads.c: picks the loops that run in parallel. */
-void pl_assign_threads(PlNest *nest);
+/* threads.c: picks the loops that run in parallel. False if threads that the source asks for, and
+ * that would pay, are lost. */
+bool pl_assign_threads(PlNest *nest);
 
 /* kernel.c */
 

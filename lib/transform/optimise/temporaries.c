@@ -55,7 +55,6 @@ static bool defines(const PlNode *node, const PlBuffer *buffer)
 
 static PlNode *drop_idle_copy(void *data, PlNode *statement)
 {
-    (void)data;
     return pl_ref_equal(statement->value->ref, statement->target) ? NULL : statement;
 }
 

@@ -8,7 +8,7 @@ enum { MAX_LEAN = 3, MIN_BLOCKS = 4, MAX_BLOCK = 4096, ENOUGH_TURNS = 4 };
 
 /* As multiples of the least work that is worth optimising: what repays starting and joining the
  * threads, and a block on a diagonal, whose data also moves from one cache to another. */
-enum { THREAD_WORK = 100, BLOCK_WORK = 400, COPY_WORK = 6 };
+enum { THREAD_WORK = 100, BLOCK_WORK = 400, WANTED_WORK = 6 };
 
 /* The variable of the plain loops that make up the body, if they have only one. */
 static PlVar *only_inner_var(const PlNode *loop)
@@ -68,12 +68,13 @@ static double shared_work(PlNodes nodes, PlVars outer)
     return work;
 }
 
-/* A copy that feeds a product comes just before it, while the threads are awake anyway. */
+/* The bar is lower where the source asks for threads, and for a copy that feeds a product, which
+ * comes just before it, while they are awake anyway. */
 static bool repays_threads(const PlNest *nest, PlNode *loop, PlVars outer)
 {
     bool is_copy = pl_statements(loop->body).data[0].node->target.buffer->is_padded;
     return pl_estimate_work(PL_NODES(loop), outer) >=
-           (is_copy ? COPY_WORK : THREAD_WORK) * nest->tuning->min_work;
+           (is_copy || nest->asks_for_threads ? WANTED_WORK : THREAD_WORK) * nest->tuning->min_work;
 }
 
 static PlNode *assign_loop(PlNest *nest, PlNode *loop, PlVars outer)
@@ -116,9 +117,13 @@ static PlNodes assign(PlNest *nest, PlNodes nodes, PlVars outer)
     return result;
 }
 
-void pl_assign_threads(PlNest *nest)
+bool pl_assign_threads(PlNest *nest)
 {
-    if (nest->tuning->uses_threads)
-        nest->body = assign(nest, nest->body, (PlVars){0});
+    if (!nest->tuning->uses_threads)
+        return true;
+    PlVars none = {0};
+    nest->body = assign(nest, nest->body, none);
     note_parallel_loops(nest, nest->body);
+    double work = nest->asks_for_threads ? pl_estimate_work(nest->body, none) : 0;
+    return work <= WANTED_WORK * nest->tuning->min_work || shared_work(nest->body, none) > work / 2;
 }

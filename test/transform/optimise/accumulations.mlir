@@ -139,3 +139,34 @@ func.func @nearest(%x: memref<?x5xi32>, %best: memref<?xi32>) {
   }
   return
 }
+
+// The scalar becomes a matrix of unknown size, so rows go in strips. That suits both products,
+// although the first sums over those rows.
+// CHECK-LABEL: func.func @two_ways(
+// CHECK:         memref.alloc({{.*}}) {{.*}} : memref<288x?xf32>
+// SAYS-COUNT-2: remark: accumulates in tiles
+func.func @two_ways(%A: memref<?x?xf32>, %B: memref<?x?xf32>, %C: memref<?x?xf32>) {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0.0 : f32
+  %n = memref.dim %A, %c0 : memref<?x?xf32>
+  affine.for %i = 0 to %n {
+    affine.for %j = 0 to %n {
+      %total = affine.for %k = 0 to affine_map<(i) -> (i)>(%i) iter_args(%sum = %zero) -> f32 {
+        %a = affine.load %A[%i, %k] : memref<?x?xf32>
+        %own = affine.load %B[%i, %j] : memref<?x?xf32>
+        %other = affine.load %B[%k, %j] : memref<?x?xf32>
+        %old = affine.load %C[%k, %j] : memref<?x?xf32>
+        %up = arith.mulf %a, %own : f32
+        %new = arith.addf %old, %up : f32
+        affine.store %new, %C[%k, %j] : memref<?x?xf32>
+        %down = arith.mulf %a, %other : f32
+        %next = arith.addf %sum, %down : f32
+        affine.yield %next : f32
+      }
+      %c = affine.load %C[%i, %j] : memref<?x?xf32>
+      %last = arith.addf %c, %total : f32
+      affine.store %last, %C[%i, %j] : memref<?x?xf32>
+    }
+  }
+  return
+}

@@ -1,6 +1,7 @@
 // What the optimiser takes as a nest, and what it leaves.
 // RUN: plumb opt %s --raise-scf-to-affine --optimise-loops=vector-bytes=16 --remarks 2> %t | FileCheck %s
 // RUN: FileCheck %s --check-prefix=SAYS < %t
+// RUN: plumb opt %s --optimise-loops=parallel | FileCheck %s --check-prefix=THREADS
 // RUN: plumb check -O0 --effort 0.1 %s --raise-scf-to-affine --optimise-loops="min-work=0 small-size=2 vector-bytes=16"
 // RUN: plumb build %s -O3 --target=aarch64-linux-gnu -o - --emit=s | FileCheck %s --check-prefix=NEON
 // RUN: plumb build %s -O3 --target=x86_64-linux-gnu --cpu=x86-64-v3 -o - --emit=s | FileCheck %s --check-prefix=AVX2
@@ -88,6 +89,76 @@ func.func @huge(%x: memref<4xi32>, %value: i32) {
 func.func @small(%x: memref<64xi32>, %value: i32) {
   affine.for %i = 0 to 64 {
     affine.store %value, %x[%i] : memref<64xi32>
+  }
+  return
+}
+
+// A parallel loop is a nest too. With threads, it stays as it is if it would not get them again.
+// CHECK-LABEL: func.func @parallel(
+// CHECK-NOT:     affine.parallel
+// CHECK:         arith.addf {{.*}} : vector<4xf32>
+// THREADS-LABEL: func.func @parallel(
+// THREADS:         scf.parallel
+func.func @parallel(%A: memref<180x180xf32>) {
+  affine.parallel (%j, %i) = (0, 1) to (180, 180) step (1, 1) {
+    %old = affine.load %A[%i, %j] : memref<180x180xf32>
+    affine.parallel () = () to () {
+      %new = arith.addf %old, %old : f32
+      affine.store %new, %A[%i, %j] : memref<180x180xf32>
+    }
+  }
+  return
+}
+
+// THREADS-LABEL: func.func @own_rows(
+// THREADS-NEXT:    affine.parallel
+func.func @own_rows(%A: memref<200x100xi32>) {
+  affine.parallel (%i) = (0) to (200) {
+    %row = memref.alloca() : memref<100xi32>
+    affine.for %j = 0 to 100 {
+      %a = affine.load %A[%i, %j] : memref<200x100xi32>
+      affine.store %a, %row[%j] : memref<100xi32>
+    }
+    affine.for %j = 0 to 100 {
+      %a = affine.load %row[99 - %j] : memref<100xi32>
+      affine.store %a, %A[%i, %j] : memref<200x100xi32>
+    }
+  }
+  return
+}
+
+// The loops inside one that cannot be read are still tried.
+// CHECK-LABEL: func.func @inside(
+// CHECK:         affine.for
+// CHECK:           vector.store
+func.func @inside(%x: memref<6000xi32>, %value: i32) {
+  affine.for %t = 0 to 3 {
+    affine.for %i = 0 to 6000 {
+      affine.store %value, %x[%i] : memref<6000xi32>
+    }
+    %zero = arith.constant 0 : i32
+    affine.store %zero, %x[%t mod 2] : memref<6000xi32>
+  }
+  return
+}
+
+// However many steps there are, short rows run the original loops, in single vectors.
+// CHECK-LABEL: func.func private @steps_apart(
+// CHECK:         memref.dim
+// CHECK:         arith.cmpi sgt, %{{.*}}, %c32
+// CHECK:         } else {
+// CHECK-NEXT:      affine.for
+// CHECK:           } {loop_annotation = 
+func.func @steps(%x: memref<?xi32>, %y: memref<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %x, %c0 : memref<?xi32>
+  affine.for %t = 0 to 40 {
+    affine.for %i = 1 to %n {
+      %left = affine.load %x[%i - 1] : memref<?xi32>
+      %own = affine.load %x[%i] : memref<?xi32>
+      %new = arith.muli %left, %own : i32
+      affine.store %new, %y[%i] : memref<?xi32>
+    }
   }
   return
 }
