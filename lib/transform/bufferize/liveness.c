@@ -118,8 +118,8 @@ static void spread_back(PlBufferizer *b, const PlBlock *block, PlBlocks *changed
     }
 }
 
-/* One sweep back settles all but loops. Those are then filled from their headers, outermost first,
- * so that a block is not updated again for each loop around it. */
+/* One sweep back settles all but loops, and leaves the outermost on top of the work list. Starting
+ * from there, a block is not updated again for each loop around it. */
 static void find_live_sets(PlBufferizer *b, PlBlocks order)
 {
     PL_EACH (i, order)
@@ -127,9 +127,6 @@ static void find_live_sets(PlBufferizer *b, PlBlocks order)
     PlBlocks work = {0};
     for (uint32_t i = order.len; i-- > 0;)
         spread_back(b, order.data[i], &work);
-    work.len = 0;
-    for (uint32_t i = order.len; i-- > 0;)
-        PL_PUSH(work, order.data[i]);
     while (work.len)
         spread_back(b, work.data[--work.len], &work);
 }
