@@ -458,6 +458,14 @@ static bool has_known_updates(const PlOp *forall)
     return true;
 }
 
+static bool is_in_shared_output(const PlTensor *tensor)
+{
+    const PlStorage *storage = tensor->storage;
+    while (storage && storage->lender)
+        storage = storage->lender;
+    return storage && storage->rights == PL_SHARED;
+}
+
 /* Every source is read before any output is written. */
 static bool rewrite_parallel_updates(PlBufferizer *b, PlOp *op)
 {
@@ -465,10 +473,11 @@ static bool rewrite_parallel_updates(PlBufferizer *b, PlOp *op)
     PlTensors sources = {0};
     PL_EACH_OP (update, updates) {
         PlTensor *source = pl_operand_tensor(b, update, 0);
-        bool is_there = pl_is_in_position(b, update, source);
-        const PlStorage *storage = source->storage;
-        bool may_change = storage && !storage->allocation && storage->rights != PL_READ_ONLY;
-        PL_PUSH(sources, is_there ? NULL : may_change ? pl_copied(b, source) : source);
+        if (pl_is_in_position(b, update, source))
+            source = NULL;
+        else if (is_in_shared_output(source))
+            source = pl_copied(b, source);
+        PL_PUSH(sources, source);
     }
     PL_EACH (i, sources) {
         PlOp *update = updates->first;

@@ -106,6 +106,16 @@ static void generate_padding(PlBufferizer *b, PlOp *op, PlValue *buffer, PlMixed
     pl_build_scf_yield(&inside, (PlValues){0});
 }
 
+static bool only_grows(const PlOp *pad)
+{
+    PlMixedList amounts = pl_pad_low(pad);
+    PL_EXTEND(amounts, pl_pad_high(pad));
+    PL_EACH (i, amounts)
+        if (pl_mixed_is_known(amounts.data[i]) && amounts.data[i].constant < 0)
+            return false;
+    return true;
+}
+
 static bool rewrite_pad(PlBufferizer *b, PlOp *op)
 {
     PlTensor *source = pl_operand_tensor(b, op, 0);
@@ -412,7 +422,7 @@ const PlBufferizeRow pl_element_rows[] = {
     {PL_TENSOR_SPLAT, rewrite_splat},
     {PL_TENSOR_FROM_ELEMENTS, rewrite_from_elements},
     {PL_TENSOR_GENERATE, rewrite_generate},
-    {PL_TENSOR_PAD, rewrite_pad},
+    {PL_TENSOR_PAD, rewrite_pad, .accepts = only_grows},
     {PL_TENSOR_CONCAT, rewrite_concat},
     {PL_TENSOR_GATHER, rewrite_gather},
     {PL_TENSOR_SCATTER, rewrite_scatter, pl_second_operand, yields_dest_type},

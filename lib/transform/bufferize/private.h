@@ -22,7 +22,7 @@ typedef struct PlStorage {
     PlRights rights;
     /* How many live tensors and lent slices refer to it. */
     uint32_t count;
-    /* The storage of which this is a slice, lent until it is inserted back. */
+    /* The storage of which this is a slice: lent until it is inserted back, or only to read. */
     struct PlStorage *lender;
 } PlStorage;
 

@@ -78,6 +78,19 @@ static PlValue *build_part(PlBufferizer *b, const PlOp *op, PlValue *whole)
                              pl_memref_with_dims(pl_subview_type(whole->type, slice), kept));
 }
 
+/* With a stride of 0, several elements of a slice are one in memory. */
+static bool may_repeat_elements(PlSlice slice)
+{
+    PL_EACH (i, slice.strides) {
+        PlMixed stride = slice.strides.data[i];
+        stride = pl_mixed_is_known(stride) ? stride : pl_mixed_of(stride.value);
+        if ((!pl_mixed_is_known(stride) || !stride.constant) &&
+            !pl_mixed_is(slice.sizes.data[i], 1))
+            return true;
+    }
+    return false;
+}
+
 static bool rewrite_extract_slice(PlBufferizer *b, PlOp *op)
 {
     PlTensor *source = pl_operand_tensor(b, op, 0), *result = pl_result_tensor(b, op, 0);
@@ -88,7 +101,10 @@ static bool rewrite_extract_slice(PlBufferizer *b, PlOp *op)
     }
     source = pl_readable(b, source);
     PlStorage *storage = source->storage;
-    if (result->may_be_lent && storage && storage->count == 1 && storage->rights != PL_READ_ONLY)
+    if (storage && may_repeat_elements(pl_op_slice(op)))
+        storage = pl_new_storage(b, (PlStorage){.rights = PL_READ_ONLY, .lender = storage});
+    else if (result->may_be_lent && storage && storage->count == 1 &&
+             storage->rights != PL_READ_ONLY)
         storage = pl_new_storage(b, (PlStorage){.rights = PL_WRITABLE, .lender = storage});
     pl_define(b, result, build_part(b, op, source->buffer), storage);
     return true;

@@ -2,6 +2,7 @@
 // RUN: FileCheck %s < %t
 // RUN: mlir-opt %t -o /dev/null
 // RUN: plumb run %t -e past_row | FileCheck %s --check-prefix=ROW
+// RUN: plumb run %t -e repeated '[1, 2, 3]' 0 | FileCheck %s --check-prefix=REPEATED
 
 // A buffer whose address is taken lasts to the end of its block.
 // CHECK-LABEL: @address(
@@ -55,4 +56,24 @@ func.func @past_row() -> vector<2xi32> {
   %r = vector.gather %part[%c0, %c0][%offsets], %all, %offsets
       : tensor<2x2xi32>, vector<2xi32>, vector<2xi1>, vector<2xi32> into vector<2xi32>
   return %r : vector<2xi32>
+}
+
+// With a stride of 0, the elements of a slice cannot be updated where they are.
+// REPEATED: [3, 4, 5]
+func.func @repeated(%t: tensor<3xi32>, %stride: index) -> tensor<3xi32> {
+  %own = arith.addi %t, %t : tensor<3xi32>
+  %first = tensor.extract_slice %own[0] [3] [%stride] : tensor<3xi32> to tensor<3xi32>
+  %r = linalg.add ins(%first, %t : tensor<3xi32>, tensor<3xi32>)
+                  outs(%first : tensor<3xi32>) -> tensor<3xi32>
+  return %r : tensor<3xi32>
+}
+
+// CHECK-LABEL: @scatter_into_argument(
+// CHECK:         memref.copy %arg1
+// CHECK-NOT:     tensor
+func.func @scatter_into_argument(%x: tensor<2xi32>, %t: tensor<4xi32>, %at: tensor<2x1xindex>)
+    -> tensor<4xi32> {
+  %r = tensor.scatter %x into %t[%at] scatter_dims([0]) unique
+      : (tensor<2xi32>, tensor<4xi32>, tensor<2x1xindex>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
 }

@@ -17,3 +17,14 @@ func.func @unknown(%t: tensor<2xf32>) -> tensor<2xf32> {
 
 // expected-error @below {{no memref holds the elements of tensor<2x!llvm.struct<(i8)>>}}
 func.func private @elements(tensor<2x!llvm.struct<(i8)>>)
+
+// -----
+
+func.func @negative_padding(%t: tensor<4xi32>, %x: i32) -> tensor<4xi32> {
+  // expected-error @below {{'tensor.pad' op has tensors, and cannot be bufferized}}
+  %r = tensor.pad %t low[-1] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %x : i32
+  } : tensor<4xi32> to tensor<4xi32>
+  return %r : tensor<4xi32>
+}
