@@ -1,6 +1,7 @@
 /* Which values may be the dimensions and the symbols of an affine op. */
 #include "dialect/affine/hooks.h"
 #include "dialect/memref/memref.h"
+#include "dialect/tensor/tensor.h"
 #include "support/vec.h"
 
 /* Every symbol may be a dimension too. */
@@ -39,7 +40,7 @@ static bool is_fixed_in(const PlValue *value, const PlRegion *scope)
            (!pl_op_has(scope->op, PL_ISOLATED) && !pl_value_is_inside(value, scope->op));
 }
 
-/* The size of a memref is a symbol if the memref is fixed, or was given its size by a symbol. */
+/* A size is a symbol if its memref or tensor is fixed, or if a symbol gave the memref its size. */
 static Question ask_about_size(const PlOp *dim, const PlRegion *scope)
 {
     Question question = {.value = pl_op_result(dim, 0), .best = NEITHER};
@@ -47,7 +48,7 @@ static Question ask_about_size(const PlOp *dim, const PlRegion *scope)
     int64_t position;
     if (is_fixed_in(memref, scope)) {
         question.best = SYMBOL;
-    } else if (pl_value_int(pl_op_operand(dim, 1), &position)) {
+    } else if (dim->kind == PL_MEMREF_DIM && pl_value_int(pl_op_operand(dim, 1), &position)) {
         for (int casts = 0; casts < MAX_STEPS_WITHOUT_MEMO; casts++) {
             const PlOp *cast = pl_value_def_if(memref, PL_MEMREF_CAST);
             if (!cast)
@@ -76,7 +77,8 @@ static Question ask(const PlValue *value, const PlRegion *scope, const PlMap *me
         question.best = pl_affine_loop_of(value) ? DIM : NEITHER;
     } else if (memo && (known = (Role)(uintptr_t)pl_map_get(memo, value))) {
         question.best = known;
-    } else if (def->kind == PL_MEMREF_DIM && def->num_operands == 2) {
+    } else if ((def->kind == PL_MEMREF_DIM || def->kind == PL_TENSOR_DIM) &&
+               def->num_operands == 2) {
         return ask_about_size(def, scope);
     } else if ((def->kind >= PL_AFFINE_APPLY && def->kind <= PL_AFFINE_LINEARIZE_INDEX) ||
                pl_op_is_speculatable(def)) {

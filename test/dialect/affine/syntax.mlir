@@ -82,3 +82,16 @@ func.func private @maps() attributes {
   quotients = affine_map<(d0, d1) -> ((d0 * 8) floordiv 4, (d0 * 4 + d1) floordiv 4, (d0 * 4 + d1) ceildiv 4, -7 floordiv 2, d0 floordiv 0)>,
   remainders = affine_map<(d0, d1)[s0] -> ((d0 * 4 + d1) mod 2, d0 mod 8 mod 4, d0 - (d0 floordiv 3) * 3, d0 - (d0 floordiv s0) * s0, -7 mod 2)>
 }
+
+// The size of a tensor from outside the loops is a symbol, wherever it is asked for.
+// CHECK-LABEL: @tensor_size_as_symbol(
+// CHECK:         affine.for %{{.*}} = 0 to %dim
+func.func @tensor_size_as_symbol(%t: tensor<?xf32>) {
+  %zero = arith.constant 0 : index
+  affine.for %i = 0 to 4 {
+    %n = tensor.dim %t, %zero : tensor<?xf32>
+    affine.for %j = 0 to %n {
+    }
+  }
+  return
+}
