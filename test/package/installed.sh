@@ -23,6 +23,14 @@ bash -c "source $prefix/share/bash-completion/completions/plumb && complete -p p
 build_user_project -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_BUILD_TYPE=Debug
 objdump --dwarf=decodedline build/calls | grep 'saxpy.mlir' >/dev/null
 
+# A cross build, in a project that has only C++.
+cp user/saxpy.mlir user/cross
+cmake -S user/cross -B cross -G Ninja -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_SYSTEM_NAME=Linux \
+  -DCMAKE_SYSTEM_PROCESSOR=arm64 -DCMAKE_CXX_COMPILER=clang++-22 \
+  -DCMAKE_CXX_COMPILER_TARGET=aarch64-linux-gnu -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY
+cmake --build cross
+[[ $(readelf --file-header cross/libkernels.a) == *AArch64* ]]
+
 PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name plumb.pc)")
 export PKG_CONFIG_PATH
 [[ "plumb $(pkg-config --modversion plumb)" == "$(plumb --version)" ]]

@@ -7,7 +7,8 @@ install(TARGETS plumb plumb-llvm plumb_core plumb_backend EXPORT Plumb
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/plumb TYPE INCLUDE)
 set(CMAKE_INSTALL_DOCDIR ${CMAKE_INSTALL_DATAROOTDIR}/doc/plumb)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+              ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 
 add_custom_command(
   OUTPUT plumb.1 plumb.bash

@@ -11,7 +11,15 @@ function(plumb_target_kernels target)
   file(MAKE_DIRECTORY "${folder}")
   set(defaults "$<$<CONFIG:Debug,RelWithDebInfo>:-g>")
   if(CMAKE_CROSSCOMPILING)
-    list(APPEND defaults "--target=${CMAKE_SYSTEM_PROCESSOR}")
+    string(TOLOWER "${CMAKE_SYSTEM_PROCESSOR}" processor)
+    string(REPLACE arm64 aarch64 processor "${processor}")
+    string(REPLACE amd64 x86_64 processor "${processor}")
+    list(APPEND defaults "--target=${processor}")
+  endif()
+  # The objects need a language, so that a library of nothing but kernels has a linker.
+  set(language CXX)
+  if(CMAKE_C_COMPILER_LOADED)
+    set(language C)
   endif()
 
   foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
@@ -31,10 +39,7 @@ function(plumb_target_kernels target)
       COMMENT "Building kernels ${name}.o"
       COMMAND_EXPAND_LISTS VERBATIM)
     target_sources(${target} PRIVATE "${object}" "${header}")
-    # So that a library of nothing but kernels has a linker.
-    if(CMAKE_C_COMPILER_LOADED)
-      set_source_files_properties("${object}" PROPERTIES LANGUAGE C EXTERNAL_OBJECT ON)
-    endif()
+    set_source_files_properties("${object}" PROPERTIES LANGUAGE ${language} EXTERNAL_OBJECT ON)
   endforeach()
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
 
