@@ -9,6 +9,9 @@
 #define GLOBALS_FUNCTION PL_SAN_STATE_SYMBOL ".globals"
 #define GLOBALS_FLAG PL_SAN_STATE_SYMBOL ".has_globals"
 
+/* Shadows of arrays and structs are built member by member. */
+enum { MOST_MEMBERS = 1 << 16 };
+
 static void call_with_state(PlInstrumenter *in, const char *name)
 {
     pl_san_call(in, name, NULL, PL_VALUES(pl_san_state(in, 0)));
@@ -391,6 +394,43 @@ static const PlOp *find_own_symbol(const PlOp *root)
     return NULL;
 }
 
+static int64_t count_members(PlType *type)
+{
+    if (!pl_llvm_is_aggregate(type))
+        return 1;
+    int64_t count = 1;
+    if (type->element)
+        count += PL_MIN(type->shape.data[0], MOST_MEMBERS) * count_members(type->element);
+    for (uint32_t i = 0; i < type->inputs.len && count <= MOST_MEMBERS; i++)
+        count += count_members(type->inputs.data[i]);
+    return PL_MIN(count, MOST_MEMBERS + 1);
+}
+
+static bool has_huge_value(PlValues values)
+{
+    PL_EACH (i, values)
+        if (count_members(values.data[i]->type) > MOST_MEMBERS)
+            return true;
+    return false;
+}
+
+static PlStatus refuse_if_unfit(const PlOp *symbol)
+{
+    if (symbol->kind == pl_op_parent(symbol)->kind || !pl_op_has(symbol, PL_SYMBOL))
+        return pl_op_error(symbol,
+                           "cannot be sanitized: a module may hold only functions and globals");
+    for (const PlOp *op = symbol; op; op = pl_op_next_nested(op, symbol)) {
+        PL_SCRATCH_SCOPE;
+        if (pl_op_has_scalable_type(op))
+            return pl_op_error(op, "cannot be sanitized: it has a scalable vector");
+        if (pl_op_has(symbol, PL_FUNCTION) &&
+            (has_huge_value(pl_op_operands(op)) || has_huge_value(pl_op_results(op))))
+            return pl_op_error(op, "cannot be sanitized: it has a value of over %d members",
+                               MOST_MEMBERS);
+    }
+    return PL_OK;
+}
+
 bool pl_is_sanitized(const PlOp *root)
 {
     return find_own_symbol(root);
@@ -404,12 +444,7 @@ PlStatus pl_sanitize(PlOp *root, const PlSanitizeOptions *options)
     if (pl_is_sanitized(root))
         return pl_error(ctx, find_own_symbol(root)->loc, "the module is sanitized already");
     PL_EACH_OP (op, pl_op_body(root, 0))
-        if (op->kind == root->kind || !pl_op_has(op, PL_SYMBOL))
-            return pl_op_error(op,
-                               "cannot be sanitized: a module may hold only functions and globals");
-    PL_EACH_NESTED_OP (op, root)
-        if (pl_op_has_scalable_type(op))
-            return pl_op_error(op, "cannot be sanitized: it has a scalable vector");
+        PL_TRY(refuse_if_unfit(op));
     if (pl_bufferize(root, NULL) == PL_PASS_FAILED)
         return PL_FAILED;
     PlBuilder builder = {ctx};

@@ -11,3 +11,11 @@ func.func @unknown(%m: memref<4xf32>) {
   "other.op"(%poison) : (f32) -> ()
   return
 }
+
+// -----
+
+llvm.func @huge() {
+  // expected-error @+1 {{cannot be sanitized: it has a value of over 65536 members}}
+  %p = llvm.mlir.poison : !llvm.array<100000 x array<100000 x i8>>
+  llvm.return
+}
