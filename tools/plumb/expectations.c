@@ -1,3 +1,4 @@
+/* Reads `expected-error {{text}}` comments, and matches diagnostics with them. */
 #include "expectations.h"
 
 #include "support/scan.h"
@@ -14,6 +15,7 @@ typedef struct Expectation {
     PlStr text;
     bool is_regex, is_met;
     regex_t regex;
+    struct Expectation *next_on_line;
 } Expectation;
 
 struct Expectations {
@@ -21,6 +23,8 @@ struct Expectations {
     const PlSource *source;
     PlHandler previous;
     PL_VEC(Expectation) list;
+    /* From line_key() to the first that is about the line. */
+    PlMap by_line;
     bool only_expected, failed;
 };
 
@@ -117,11 +121,25 @@ static void read_expectations(Expectations *self)
     }
 }
 
+static const void *line_key(uint32_t line)
+{
+    return (const void *)((uintptr_t)line + 1);
+}
+
+static void index_by_line(Expectations *self)
+{
+    for (size_t i = self->list.len; i-- > 0;) {
+        Expectation *expectation = &self->list.items[i];
+        expectation->next_on_line = pl_map_get(&self->by_line, line_key(expectation->line));
+        pl_map_set(&self->by_line, line_key(expectation->line), expectation);
+    }
+}
+
 static bool fits(const Expectations *self, const Expectation *expectation,
                  const PlDiagnostic *diagnostic)
 {
     const PlPosition *at = &diagnostic->position;
-    if (expectation->severity != diagnostic->severity || expectation->line != at->line ||
+    if (expectation->severity != diagnostic->severity ||
         (at->line && !pl_str_eq(at->file, self->source->name)))
         return false;
     if (expectation->is_regex)
@@ -133,8 +151,8 @@ static void match(void *data, const PlDiagnostic *diagnostic)
 {
     Expectations *self = data;
     bool is_expected = false;
-    for (size_t i = 0; i < self->list.len; i++) {
-        Expectation *expectation = &self->list.items[i];
+    for (Expectation *expectation = pl_map_get(&self->by_line, line_key(diagnostic->position.line));
+         expectation; expectation = expectation->next_on_line) {
         if (!fits(self, expectation, diagnostic))
             continue;
         is_expected = true;
@@ -155,6 +173,7 @@ Expectations *expectations_start(PlContext *ctx, const PlSource *source, bool on
     *self = (Expectations){.ctx = ctx, .source = source, .only_expected = only_expected};
     self->previous = pl_context_set_handler(ctx, (PlHandler){match, self});
     read_expectations(self);
+    index_by_line(self);
     return self;
 }
 
@@ -173,6 +192,7 @@ PlStatus expectations_finish(Expectations *self)
     pl_context_set_handler(self->ctx, self->previous);
     PlStatus status = self->failed ? PL_FAILED : PL_OK;
     pl_vec_free(&self->list);
+    pl_map_free(&self->by_line);
     free(self);
     return status;
 }

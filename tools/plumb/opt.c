@@ -160,7 +160,7 @@ static int run_executing(Opt *opt)
         opt->checks = &each;
     }
     PlStatus status = run(opt);
-    check_each_end(&each);
+    evidence_free(&each.evidence);
     return status != PL_OK;
 #else
     return command_hand_over(opt->command);

@@ -1,3 +1,4 @@
+/* Prints the IR around passes, and times them. */
 #include "watch.h"
 
 #include "support/clock.h"

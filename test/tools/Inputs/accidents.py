@@ -100,13 +100,14 @@ def session_is_over(session):
 
 
 def expect(process, message, status=None):
-    errors = process.communicate(timeout=60)[1]
+    output, errors = process.communicate(timeout=60)
     story = (process.args, process.returncode, errors)
     assert errors.count("error:") == 1 and message in errors, story
     assert process.returncode == (status or (2 if "check" in process.args else 1)), story
     wait_until(lambda: session_is_over(process.pid))
     STARTED.unlink(missing_ok=True)
     assert contents() == untouched, story
+    return output
 
 
 def fail_to_write():
@@ -122,6 +123,9 @@ def fail_to_write():
         expect(start([*words, "k.mlir/out"]), "cannot write 'k.mlir/out': Not a directory")
     expect(start([*WRITERS[2], "absent/"]), "cannot write 'absent/'")
     expect(start([*WRITERS[2], "/dev/full"]), "No space left on device")
+    wrong = ["check", "--tool", "sed s/64\\ {/63\\ {/", "--save", "absent/out"]
+    with open("k.mlir") as source:
+        expect(start(wrong, stdin=source), "cannot save before.mlir in 'absent/out'", status=1)
 
     # A limit on the size of files stands in for a disk that fills up halfway.
     for words in [
@@ -165,7 +169,7 @@ def interrupt(number, send):
 
 
 def run_out_of_memory():
-    expect(start(["run", "greedy.mlir"]), "out of memory")
+    assert not expect(start(["run", "greedy.mlir"], stdout=subprocess.PIPE), "out of memory")
     expect(start(["run", "greedy.mlir", "--sanitize"]), "no room for an allocation")
 
 

@@ -1,5 +1,5 @@
 /* `plumb build`: compiles a file to an object, a library, assembly or LLVM IR. */
-#include "backend/compile_flags.h"
+#include "backend/check_flags.h"
 #include "plumb/text.h"
 #include "support/file.h"
 
@@ -68,6 +68,8 @@ static PlStatus build_file(Build *build, const CompileFlags *given)
     PL_TRY(compile_options(command, given, &build->options));
     build->options.target = build->target;
     build->options.sanitize = build->sanitizes;
+    if (pl_pipeline_executes(command->pipeline))
+        PL_TRY(default_check_options(command, &(PlCheckOptions){0}));
 
     PlModule *module =
         pl_module_read(command->ctx, command->words.len ? command->words.data[0].data : "-");

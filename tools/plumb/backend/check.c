@@ -164,13 +164,7 @@ static PlCheckVerdict run_check(Check *check)
     if (check_words(check) != PL_OK ||
         check_options(check->command, &check->given, &check->options) != PL_OK)
         return PL_CHECK_ERROR;
-    /* What passes compare are functions of their own making, to which pins do not apply. */
-    PlChecker checker = pl_checker(
-        &(PlCheckOptions){check->options.jit, check->options.limits, check->options.seed});
-    PlSettings *settings = pl_context_settings(check->command->ctx);
-    settings->checker = &checker;
     PlReport *report = compare(check);
-    settings->checker = NULL;
     PlCheckVerdict verdict = write_report(check, report ?: &(PlReport){PL_CHECK_ERROR});
     pl_report_destroy(report);
     return verdict;

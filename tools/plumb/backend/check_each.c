@@ -5,13 +5,8 @@
 
 PlStatus check_each_start(CheckEach *each, const Command *command, const char *folder)
 {
-    CheckFlags defaults;
-    check_flags_init(&defaults);
-    PlCheckOptions options;
-    PL_TRY(check_options(command, &defaults, &options));
-    *each = (CheckEach){pl_checker(&options), {&each->checker.options}, {command, folder}};
-    pl_context_settings(command->ctx)->checker = &each->checker;
-    return PL_OK;
+    *each = (CheckEach){.passes = {&each->options}, .evidence = {command, folder}};
+    return default_check_options(command, &each->options);
 }
 
 void check_each_report(void *data)
@@ -25,10 +20,4 @@ void check_each_report(void *data)
         fputs(pl_buf_cstr(&text), stderr);
     }
     pl_pass_checker_reset(&each->passes);
-}
-
-void check_each_end(CheckEach *each)
-{
-    pl_context_settings(each->evidence.command->ctx)->checker = NULL;
-    evidence_free(&each->evidence);
 }

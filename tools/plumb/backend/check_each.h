@@ -4,13 +4,12 @@
 #include "evidence.h"
 
 typedef struct CheckEach {
-    PlChecker checker;
+    PlCheckOptions options;
     PlPassChecker passes;
     Evidence evidence;
 } CheckEach;
 
-/* Gives the context a checker. `folder` is as in Evidence. */
+/* Gives the context a checker. `folder` is as in Evidence. Free the `evidence` at the end. */
 PlStatus check_each_start(CheckEach *each, const Command *command, const char *folder);
 /* After each run of the pipeline: prints what the `passes` of a CheckEach found. */
 void check_each_report(void *data);
-void check_each_end(CheckEach *each);

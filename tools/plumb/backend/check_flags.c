@@ -64,5 +64,17 @@ PlStatus check_options(const Command *command, const CheckFlags *given, PlCheckO
                                 .progress = isatty(STDERR_FILENO) ? show_progress : NULL};
     PL_TRY(run_signature(command, given->signature, &options->signature));
     PL_TRY(read_pins(command, given->pins, options));
-    return run_options(command, &given->run, &options->jit, &options->limits);
+    PL_TRY(run_options(command, &given->run, &options->jit, &options->limits));
+    /* What passes compare are functions of their own making, to which pins do not apply. */
+    PlChecker checker = pl_checker(&(PlCheckOptions){options->jit, options->limits, options->seed});
+    pl_context_settings(command->ctx)->checker =
+        pl_arena_copy(pl_scratch(), &checker, sizeof checker);
+    return PL_OK;
+}
+
+PlStatus default_check_options(const Command *command, PlCheckOptions *options)
+{
+    CheckFlags defaults;
+    check_flags_init(&defaults);
+    return check_options(command, &defaults, options);
 }

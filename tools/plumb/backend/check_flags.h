@@ -16,5 +16,8 @@ typedef struct CheckFlags {
 } CheckFlags;
 
 void check_flags_init(CheckFlags *given);
-/* Reports a value that makes no sense. Progress is shown if standard error is a terminal. */
+/* Reports a value that makes no sense. Progress is shown if standard error is a terminal.
+ * It also gives the context a checker, in scratch memory, for the passes that execute code. */
 PlStatus check_options(const Command *command, const CheckFlags *given, PlCheckOptions *options);
+/* The same for a command without these flags. */
+PlStatus default_check_options(const Command *command, PlCheckOptions *options);

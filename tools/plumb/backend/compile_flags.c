@@ -9,7 +9,7 @@ void compile_flags_init(CompileFlags *given)
         .veclib = "none",
         .flags = {
             {"O", FLAG_LEVEL, &given->level,
-             "Optimise: 0 compiles fastest, 2 is the default, 3 also restructures loops"},
+             "Optimise: 0 compiles fastest, 3 restructures loops (default 2, or 0 in a check)"},
             {"g", FLAG_BOOL, &given->debug_info, "Let a debugger step through the lines of FILE"},
             {"cpu", FLAG_STRING, &given->cpu, "Compile for this CPU instead of the host's"},
             {"fp-contract", FLAG_STRING, &given->fp_contract,

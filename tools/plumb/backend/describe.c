@@ -91,7 +91,12 @@ static void print_roff_line(PlStr line)
     fputs("\\&", stdout);
     for (size_t i = 0; i < line.len; i++) {
         char c = line.data[i];
-        const char *escape = c == '\\' ? "\\e" : c == '-' ? "\\-" : c == '\'' ? "\\(aq" : NULL;
+        /* A long list of choices may break after each. */
+        const char *escape = c == '\\'   ? "\\e"
+                             : c == '-'  ? "\\-"
+                             : c == '\'' ? "\\(aq"
+                             : c == '|'  ? "|\\:"
+                                         : NULL;
         if (escape)
             fputs(escape, stdout);
         else

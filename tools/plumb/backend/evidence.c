@@ -22,11 +22,14 @@ static bool make_folder(Evidence *evidence)
 
 const char *evidence_save(Evidence *evidence, const char *name, PlStr contents)
 {
+    if (evidence->has_failed)
+        return NULL;
     const char *path = make_folder(evidence)
                            ? keep_path(evidence, pl_scratch_format("%s/%s", evidence->folder, name))
                            : NULL;
     if (path && pl_file_write(path, contents))
         return path;
+    evidence->has_failed = true;
     command_error(evidence->command, "cannot save %s in '%s': %s", name,
                   evidence->folder ?: "a temporary folder", strerror(errno));
     return NULL;

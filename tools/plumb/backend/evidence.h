@@ -9,9 +9,11 @@ typedef struct Evidence {
     const Command *command;
     const char *folder;
     PlArena paths;
+    bool has_failed;
 } Evidence;
 
-/* Returns the file's path, which lasts until evidence_free(); NULL after reporting a failure. */
+/* Returns the file's path, which lasts until evidence_free(); NULL from the first failure on, which
+ * it reports. */
 const char *evidence_save(Evidence *evidence, const char *name, PlStr contents);
 /* Saves the modules that the report holds, if any, and has `replay` save arrays here too. */
 void evidence_attach(Evidence *evidence, const PlReport *report, PlReplay *replay);

@@ -144,13 +144,9 @@ int command_reduce(Command *command)
     Parsed parsed = command_parse(command, &(CommandSpec){help, lists, true});
     if (parsed != PARSED || prepare(&reducer, &given) != PL_OK)
         return parsed != PARSED_HELP;
-    PlChecker checker = pl_checker(
-        &(PlCheckOptions){subject->options.jit, subject->options.limits, subject->options.seed});
-    pl_context_settings(command->ctx)->checker = &checker;
     PlModule *module =
         pl_module_read(command->ctx, command->words.len ? command->words.data[0].data : "-");
     PlStatus status = module ? reduce(&reducer, module, output) : PL_FAILED;
-    pl_context_settings(command->ctx)->checker = NULL;
     pl_module_destroy(module);
     return status != PL_OK;
 }
