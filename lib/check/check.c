@@ -4,10 +4,11 @@
 #include "dialect/memref/layout.h"
 #include "plumb/bufferize.h"
 #include "plumb/text.h"
+#include "support/scan.h"
 
 #include <stdlib.h>
 
-enum { PINNED_SIZE = 8, HEAVY_LEVEL = 2 };
+enum { PINNED_SIZE = 8, HEAVY_LEVEL = 2, BATCH_FUNCTIONS = 256 };
 
 typedef PL_LIST(PlPlan) Plans;
 
@@ -100,14 +101,38 @@ static void add_pair(Check *check, PlOp *before, PlOp *after)
                         reason ? pl_report_keep(check->report, reason) : NULL});
 }
 
+/* The wrapper that lowering gives a function for callers in C. */
+static bool is_c_interface(const Check *check, int side, const PlOp *function)
+{
+    PlStr name = pl_symbol_name(function);
+    return pl_str_take(&name, "_mlir_ciface_") && find_definition(check, side, name);
+}
+
 static PlOps list_functions(const Check *check, int side, bool is_private)
 {
     PlOps functions = {0};
     PL_EACH_OP (op, pl_module_body(check->modules[side]))
         if (is_definition(op) && pl_symbol_is_private(op) == is_private &&
-            !pl_str_starts_with(pl_symbol_name(op), "_mlir_ciface_"))
+            !is_c_interface(check, side, op))
             PL_PUSH(functions, op);
     return functions;
+}
+
+/* They cannot be run, and must not pass for equal. */
+static void add_nested_functions(Check *check)
+{
+    PL_EACH_OP (table, pl_module_body(check->modules[PL_BEFORE])) {
+        if (!pl_op_has(table, PL_SYMBOL_TABLE))
+            continue;
+        PL_EACH_NESTED_OP (op, table) {
+            if (!is_definition(op) || pl_symbol_is_private(op))
+                continue;
+            PL_PUSH(check->plans, (PlPlan){0});
+            PL_PUSH(check->report->findings,
+                    (PlFinding){pl_symbol_name(op), pl_symbol_name(op), PL_CHECK_INCONCLUSIVE,
+                                "it is in a nested module"});
+        }
+    }
 }
 
 static void pair_functions(Check *check)
@@ -136,6 +161,7 @@ static void pair_functions(Check *check)
         if (after || !are_private)
             add_pair(check, functions.data[i], after);
     }
+    add_nested_functions(check);
 }
 
 /* Compiling */
@@ -251,13 +277,13 @@ static void note_unreached(const Build *build, PlWatchList watched, PlFinding *f
 
 /* Findings */
 
-static void note_witness(const Build *build, const PlPlan *plan, PlSearchResult *found,
-                         PlFinding *finding)
+static void note_witness(PlReport *report, PlSearchJob *job, PlFinding *finding)
 {
-    PlReport *report = build->check->report;
+    const PlPlan *plan = job->plan;
+    PlSearchResult *found = &job->result;
     PlInput input = {0};
     if (pl_input_make(plan, &found->recipe, &input) && !plan->options->keeps_first_witness)
-        pl_shrink(plan, &build->programs, found, &input);
+        pl_shrink(plan, &job->programs, found, &input);
     const PlDiscrepancy *seen = &found->log.discrepancy;
     finding->witness = (PlWitness){seen->kind,
                                    pl_report_keep(report, seen->place),
@@ -288,10 +314,11 @@ static const char *why_nothing_was_compared(const PlPlan *plan, const PlSearchRe
                              place, found->excuse);
 }
 
-static void conclude(const Build *build, const PlPlan *plan, PlSearchResult *found,
-                     PlFinding *finding)
+static void conclude(const Build *build, PlSearchJob *job, PlFinding *finding)
 {
     PlReport *report = build->check->report;
+    const PlPlan *plan = job->plan;
+    const PlSearchResult *found = &job->result;
     const PlLeeway *leeway = &plan->leeway;
     PlFindingDetail detail = {found->tally,
                               pl_plan_count_sharing(plan) != 0,
@@ -303,52 +330,70 @@ static void conclude(const Build *build, const PlPlan *plan, PlSearchResult *fou
     for (int side = PL_BEFORE; side < PL_SIDES; side++)
         detail.is_lowered[side] = plan->functions[side]->kind == PL_LLVM_FUNC;
     detail.has_externals = plan->has_externals;
+    detail.has_state = plan->has_state;
     finding->detail = pl_arena_copy(&report->arena, &detail, sizeof detail);
     finding->num_compared = found->tally.compared;
     finding->num_discarded = found->tally.undefined + found->tally.ambiguous + found->tally.cut;
     finding->tolerance = leeway->tolerance;
     finding->is_tolerance_implied = leeway->is_implied;
+    const char *doubt = pl_plan_doubt(plan);
     if (found->end == PL_SEARCH_FAILED) {
         finding->verdict = PL_CHECK_ERROR;
     } else if (found->end == PL_SEARCH_DIFFERS) {
         finding->verdict = PL_CHECK_DIFFERS;
-        note_witness(build, plan, found, finding);
-    } else if (found->tally.compared) {
-        finding->verdict = PL_CHECK_EQUAL;
-        finding->is_exhaustive = found->is_exhaustive;
-    } else {
+        note_witness(report, job, finding);
+    } else if (!found->tally.compared) {
         finding->reason = pl_report_keep(report, why_nothing_was_compared(plan, found));
+    } else if (doubt) {
+        finding->reason = pl_report_keep(
+            report, pl_scratch_format("no input differs, but after the rewrite %s", doubt));
+    } else {
+        finding->verdict = PL_CHECK_EQUAL;
+        finding->is_exhaustive = found->is_exhaustive && !plan->has_state;
+        note_unreached(build, job->watched, finding);
     }
 }
 
-/* Returns false if the function needs a build that is optimised. */
-static bool search_with(Build *build, const PlPlan *plan, size_t entry, PlFinding *finding)
+/* Searching */
+
+static PlSearchJob job_for(const Build *build, const PlPlan *plan, size_t entry)
 {
+    PlSearchJob job = {plan, build->programs, list_blocks(build, plan)};
     for (int side = PL_BEFORE; side < PL_SIDES; side++)
-        build->programs.kernels[side] = pl_jit_kernel(build->programs.jits[side], entry);
-    PlWatchList watched = list_blocks(build, plan);
-    PlSearchResult found = pl_search(plan, &build->programs, watched);
-    if (found.end == PL_SEARCH_TOO_HEAVY)
-        return false;
-    conclude(build, plan, &found, finding);
-    if (finding->verdict == PL_CHECK_EQUAL)
-        note_unreached(build, watched, finding);
-    return true;
+        job.programs.kernels[side] = pl_jit_kernel(build->programs.jits[side], entry);
+    return job;
 }
 
-static void check_function(Build *build, PlPlan *plan, size_t entry, PlFinding *finding)
+/* Searches again, in programs that are optimised. */
+static void check_heavy(const Build *light, const PlPlan *plan, PlFinding *finding)
 {
-    if (search_with(build, plan, entry, finding))
-        return;
-    Build heavy = {
-        build->check, {plan, 1}, PL_MAX(build->level, HEAVY_LEVEL), .programs.are_heavy = true};
+    Build heavy = {light->check,
+                   {(PlPlan *)plan, 1},
+                   PL_MAX(light->level, HEAVY_LEVEL),
+                   .programs.are_heavy = true};
     if (plan->options->progress)
         plan->options->progress(finding->name, 0);
-    if (build_both(&heavy) == PL_OK)
-        search_with(&heavy, plan, 0, finding);
-    else
+    if (build_both(&heavy) == PL_OK) {
+        PlSearchJob job = job_for(&heavy, plan, 0);
+        pl_search(&job, 1);
+        conclude(&heavy, &job, finding);
+    } else {
         finding->verdict = PL_CHECK_ERROR;
+    }
     destroy_build(&heavy);
+}
+
+static PlStatus finish_job(const Build *build, PlSearchJob *job)
+{
+    PL_SCRATCH_SCOPE;
+    PlFinding *finding = &build->check->report->findings.data[job->plan - build->plans.data];
+    if (job->result.end == PL_SEARCH_TOO_HEAVY)
+        check_heavy(build, job->plan, finding);
+    else
+        conclude(build, job, finding);
+    if (job->plan->options->progress)
+        job->plan->options->progress(finding->name, 1);
+    return finding->verdict == PL_CHECK_ERROR ? PL_FAILED : PL_OK;
 }
 
 static PlStatus read_pins(PlPlan *plan, const PlKernel *kernel, PlArgumentWord *words)
@@ -364,40 +409,46 @@ static PlStatus read_pins(PlPlan *plan, const PlKernel *kernel, PlArgumentWord *
     return PL_OK;
 }
 
-static void check_with_pins(Build *build, PlPlan *plan, size_t entry, PlFinding *finding)
+typedef PL_LIST(PlPlan *) Runnable;
+
+/* The plans are those of the build's entries from `first` on. */
+static PlStatus check_batch(const Build *build, Runnable plans, size_t first)
 {
     PL_SCRATCH_SCOPE;
-    PlArgumentWord *words = PL_SCRATCH(PlArgumentWord, plan->options->pins.len);
-    if (read_pins(plan, pl_jit_kernel(build->programs.jits[PL_BEFORE], entry), words) == PL_OK) {
+    size_t num_pins = build->check->options->pins.len;
+    PlArgumentWord *words = PL_SCRATCH(PlArgumentWord, plans.len * num_pins);
+    PlSearchJob *jobs = PL_SCRATCH(PlSearchJob, plans.len);
+    PlStatus status = PL_OK;
+    for (uint32_t i = 0; i < plans.len && status == PL_OK; i++) {
+        PlPlan *plan = plans.data[i];
+        jobs[i] = job_for(build, plan, first + i);
+        status = read_pins(plan, jobs[i].programs.kernels[PL_BEFORE], words + i * num_pins);
         pl_plan_leeway(plan);
         pl_plan_relate_sizes(plan);
-        check_function(build, plan, entry, finding);
-        if (plan->options->progress)
-            plan->options->progress(finding->name, 1);
-    } else {
-        finding->verdict = PL_CHECK_ERROR;
     }
-    PL_EACH (i, plan->options->pins)
+    if (status == PL_OK)
+        pl_search(jobs, plans.len);
+    for (uint32_t i = 0; i < plans.len && status == PL_OK; i++)
+        status = finish_job(build, &jobs[i]);
+    for (size_t i = 0; i < plans.len * num_pins; i++)
         pl_array_destroy(words[i].values);
+    return status;
 }
 
 static PlStatus check_all(Check *check)
 {
-    size_t entries = 0;
+    Runnable plans = {0};
     PL_EACH (i, check->plans) {
         if (check->plans.data[i].type) {
             pl_plan_survey(&check->plans.data[i], check->symbols);
-            entries++;
+            PL_PUSH(plans, &check->plans.data[i]);
         }
     }
     Build build = {check, check->plans, check->options->jit.compile.level};
-    PlStatus status = entries ? build_both(&build) : PL_OK;
-    for (size_t i = 0, entry = 0; i < check->plans.len && status == PL_OK; i++) {
-        PlFinding *finding = &check->report->findings.data[i];
-        if (check->plans.data[i].type)
-            check_with_pins(&build, &check->plans.data[i], entry++, finding);
-        status = finding->verdict == PL_CHECK_ERROR ? PL_FAILED : PL_OK;
-    }
+    PlStatus status = plans.len ? build_both(&build) : PL_OK;
+    for (uint32_t first = 0; first < plans.len && status == PL_OK; first += BATCH_FUNCTIONS)
+        status = check_batch(
+            &build, PL_SLICE(plans, first, PL_MIN(plans.len - first, BATCH_FUNCTIONS)), first);
     destroy_build(&build);
     return status;
 }

@@ -2,22 +2,17 @@
 #include "check/trial.h"
 #include "exec/globals.h"
 #include "exec/numbers.h"
-#include "support/c_locale.h"
 #include "support/float.h"
 #include "support/wide.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 
-enum { LINE_BYTES_SHOWN = 100, MOST_POISONED_NUMBERS = 1 << 26 };
+enum { MOST_POISONED_NUMBERS = 1 << 26 };
 
 /* Outputs that may be rounded differently are compared only on inputs within these magnitudes, as
  * others can magnify one rounding without limit. */
 static const double least_moderate = 1e-15, most_moderate_float = 4,
                     most_moderate_integer = 1 << 17;
-/* Text has six digits. */
-static const double printed_rounding = 1e-5;
 
 /* Numbers */
 
@@ -30,7 +25,7 @@ static bool is_moderate(const PlLeeway *leeway, PlType *type, PlWide number)
                          size <= (leeway->may_round ? most_moderate_float : 1 / least_moderate));
 }
 
-static bool is_moderate_input(const PlTrial *trial)
+bool pl_trial_is_moderate(const PlTrial *trial)
 {
     const PlArguments *arguments = trial->input->arguments;
     PL_EACH (i, arguments->types) {
@@ -55,7 +50,7 @@ static bool are_within_ulps(PlFloatKind kind, PlWide a, PlWide b, uint64_t ulps)
     return ulps && pl_wide_compare(distance, pl_wide_from_uint(width, ulps), false) <= 0;
 }
 
-static bool are_close(const PlLeeway *leeway, bool is_loose, double a, double b, double slack)
+bool pl_are_close(const PlLeeway *leeway, bool is_loose, double a, double b, double slack)
 {
     if (is_loose && ((leeway->assumes_finite && !isfinite(a)) ||
                      (leeway->ignores_zero_signs && a == 0 && b == 0)))
@@ -64,7 +59,9 @@ static bool are_close(const PlLeeway *leeway, bool is_loose, double a, double b,
     if (pl_tolerance_is_exact(tolerance) || (leeway->is_implied && !is_loose) || !isfinite(a) ||
         !isfinite(b))
         return false;
-    return fabs(a - b) <= tolerance.absolute + (tolerance.relative + slack) * fabs(a);
+    /* Wider floats may differ although their doubles do not. */
+    return tolerance.absolute + tolerance.relative + slack > 0 &&
+           fabs(a - b) <= tolerance.absolute + (tolerance.relative + slack) * fabs(a);
 }
 
 static bool numbers_match(const PlLeeway *leeway, bool is_loose, PlType *type, PlWide a, PlWide b)
@@ -74,7 +71,7 @@ static bool numbers_match(const PlLeeway *leeway, bool is_loose, PlType *type, P
     if (type->kind != PL_TYPE_FLOAT)
         return false;
     double x = pl_float_to_double(type->float_kind, a), y = pl_float_to_double(type->float_kind, b);
-    return (isnan(x) && isnan(y)) || are_close(leeway, is_loose, x, y, 0) ||
+    return (isnan(x) && isnan(y)) || pl_are_close(leeway, is_loose, x, y, 0) ||
            (isfinite(x) && isfinite(y) &&
             are_within_ulps(type->float_kind, a, b, leeway->tolerance.ulps));
 }
@@ -167,7 +164,7 @@ static PlTrialResult compare_output(PlTrial *trial, const Output *output)
     }
     if (!mismatch.count)
         return PL_TRIAL_SAME;
-    if (output->is_loose && leeway->assumes_finite && !is_moderate_input(trial))
+    if (output->is_loose && leeway->assumes_finite && !pl_trial_is_moderate(trial))
         return PL_TRIAL_AMBIGUOUS;
     return report_elements(trial, output, mismatch);
 }
@@ -210,100 +207,6 @@ static PlTrialResult compare_gaps(PlTrial *trial)
     return PL_TRIAL_SAME;
 }
 
-/* Text */
-
-/* Drops what may vary between correct runs: a memref's address, and the sign of a NaN. */
-static const char *without_accidents(PlStr printed)
-{
-    static const char address[] = "base@ = ";
-    char *kept = PL_SCRATCH(char, printed.len + 1), *end = kept;
-    for (PlStr rest = printed; rest.len;) {
-        if (pl_str_starts_with(rest, address)) {
-            rest = pl_str_drop(rest, strlen(address));
-            while (rest.len && isalnum((unsigned char)rest.data[0]))
-                rest = pl_str_drop(rest, 1);
-            continue;
-        }
-        if (!pl_str_starts_with(rest, "-nan"))
-            *end++ = rest.data[0] ?: '?';
-        rest = pl_str_drop(rest, 1);
-    }
-    return kept;
-}
-
-/* The part of a line around `at`, or that there is no line. */
-static const char *quote_line(const char *line, const char *at)
-{
-    if (!*line)
-        return "missing";
-    const char *start = at - line > LINE_BYTES_SHOWN / 2 ? at - LINE_BYTES_SHOWN / 2 : line;
-    size_t len = strcspn(start, "\n");
-    return pl_scratch_format("'%s%.*s%s'", start != line ? "..." : "",
-                             (int)PL_MIN(len, LINE_BYTES_SHOWN), start,
-                             len > LINE_BYTES_SHOWN ? "..." : "");
-}
-
-/* Steps both over a number, if each is at one and they are close enough. */
-static bool skip_close_numbers(const PlLeeway *leeway, const char **a, const char **b)
-{
-    PL_C_LOCALE_SCOPE;
-    if (isspace((unsigned char)**a) || isspace((unsigned char)**b))
-        return false;
-    char *end_a, *end_b;
-    double x = strtod(*a, &end_a), y = strtod(*b, &end_b);
-    bool are_integers = x == trunc(x) && y == trunc(y) && x != y && !memchr(*a, 'e', end_a - *a);
-    if (end_a == *a || end_b == *b || (are_integers && isfinite(x)) ||
-        !are_close(leeway, true, x, y, printed_rounding))
-        return false;
-    *a = end_a;
-    *b = end_b;
-    return true;
-}
-
-static PlTrialResult compare_lines(PlTrial *trial, const char *a, const char *b)
-{
-    const PlLeeway *leeway = &trial->plan->leeway;
-    const char *line_a = a, *line_b = b;
-    size_t line = 1;
-    for (bool is_in_word = false; *a || *b;) {
-        if (!is_in_word && skip_close_numbers(leeway, &a, &b))
-            continue;
-        if (*a != *b)
-            break;
-        is_in_word = isalnum((unsigned char)*a) || *a == '.' || *a == '-';
-        b++;
-        if (*a++ == '\n') {
-            line++;
-            line_a = a;
-            line_b = b;
-        }
-    }
-    if (*a == *b)
-        return PL_TRIAL_SAME;
-    if (leeway->assumes_finite && !is_moderate_input(trial))
-        return PL_TRIAL_AMBIGUOUS;
-    bool is_call = pl_str_starts_with(pl_str(line_a), PL_STAND_IN_PREFIX) ||
-                   pl_str_starts_with(pl_str(line_b), PL_STAND_IN_PREFIX);
-    return pl_trial_differs(
-        trial->log, is_call ? PL_DIFFERS_IN_CALLS : PL_DIFFERS_IN_OUTPUT,
-        pl_scratch_format("line %zu of the %s", line, is_call ? "calls and output" : "output"),
-        quote_line(line_a, a), quote_line(line_b, b));
-}
-
-static PlTrialResult compare_text(PlTrial *trial)
-{
-    if (!trial->printed.len || pl_call_events(trial->calls[PL_BEFORE]) & PL_EVENT_PRINTED_POISON)
-        return PL_TRIAL_SAME;
-    if (pl_call_events(trial->calls[PL_AFTER]) & PL_EVENT_PRINTED_POISON)
-        return pl_trial_differs(trial->log, PL_DIFFERS_IN_OUTPUT, "a printed number", "defined",
-                                "poison");
-    PlStr before = pl_str_of(trial->printed.data, trial->printed_before);
-    PlStr after = pl_str_drop(pl_buf_str(&trial->printed), trial->printed_before);
-    return pl_str_eq(before, after)
-               ? PL_TRIAL_SAME
-               : compare_lines(trial, without_accidents(before), without_accidents(after));
-}
-
 /* Everything */
 
 static bool has_loose_argument(const PlPlan *plan)
@@ -324,7 +227,7 @@ PlTrialResult pl_trial_compare(PlTrial *trial, bool have_returned)
     const PlPlan *plan = trial->plan;
     PlTrialResult result = have_returned ? PL_TRIAL_SAME : PL_TRIAL_BOTH_FAIL;
     /* Text comes first, as another call to a stand-in changes all that follows. */
-    if (merge(&result, compare_text(trial)) || !have_returned)
+    if (merge(&result, pl_trial_compare_text(trial)) || !have_returned)
         return result;
     bool is_all_loose = pl_input_overlaps(trial->input) && has_loose_argument(plan);
     PL_EACH (i, plan->type->results) {

@@ -8,7 +8,7 @@ typedef struct PlFindingDetail {
     bool may_overlap, has_stand_ins, skips_races, has_pins, has_fast_math;
     /* What `plumb run` has to be told for a side that is lowered; may be NULL. */
     PlType *signature;
-    bool is_lowered[PL_SIDES], has_externals;
+    bool is_lowered[PL_SIDES], has_externals, has_state;
 } PlFindingDetail;
 
 PL_OWNED PlReport *pl_report_create(PlContext *ctx);

@@ -17,8 +17,9 @@ static bool has_free_layout(PlType *type, PlInts *strides, int64_t *offset)
            (pl_count_dynamic(*strides) || *offset == PL_DYNAMIC);
 }
 
-/* Each free stride steps over all that the others so far span, so no two elements meet. */
-static PlInts draw_strides(PlRandom *random, PlInts shape, PlInts stated)
+/* Each free stride steps over all that the others so far span, either way, so no two elements meet.
+ * The exception is a stride of 0, which broadcasts what is only read. */
+static PlInts draw_strides(PlRandom *random, PlInts shape, PlInts stated, bool is_read_only)
 {
     PlInts strides = PL_ZEROS(PlInts, shape.len);
     int64_t span = 1;
@@ -34,19 +35,24 @@ static PlInts draw_strides(PlRandom *random, PlInts shape, PlInts stated)
             continue;
         strides.data[dim] = pl_size_add(span, (int64_t)pl_random_below(random, 3));
         span = pl_size_mul(strides.data[dim], PL_MAX(shape.data[dim], 1));
+        if (pl_one_in(random, 4))
+            strides.data[dim] =
+                pl_size_mul(strides.data[dim], is_read_only && pl_one_in(random, 2) ? 0 : -1);
     }
     return strides;
 }
 
-static void draw_layout(const PlPlan *plan, PlRandom *random, PlType *type, PlPlacement *placement)
+static void draw_layout(const PlPlan *plan, PlRandom *random, const PlParameter *parameter,
+                        PlPlacement *placement)
 {
     PlInts stated;
     int64_t offset;
-    if (!has_free_layout(type, &stated, &offset) ||
+    if (!has_free_layout(parameter->type, &stated, &offset) ||
         pl_shape_count(placement->shape) > MOST_SPREAD_ELEMENTS)
         return;
     if (pl_count_dynamic(stated) && !pl_one_in(random, 4))
-        placement->strides = draw_strides(random, placement->shape, stated);
+        placement->strides =
+            draw_strides(random, placement->shape, stated, parameter->is_read_only);
     if (offset == PL_DYNAMIC && !plan->needs_alignment && pl_one_in(random, 2))
         placement->offset = 1 + (int64_t)pl_random_below(random, 7);
 }
@@ -70,28 +76,23 @@ static int64_t draw_shift(PlRandom *random, PlInts host, PlInts guest)
     return is_backward ? -shift : shift;
 }
 
-/* One pair, or now and then a few, unless that could join two that have to stay apart. */
+/* One pair, or now and then a few, unless that could join two that have to stay apart. The plan
+ * must have a pair that may share. */
 static void draw_overlaps(const PlPlan *plan, PlRandom *random, PlPlacement *placements)
 {
     do {
-        uint32_t host = 0, guest = 0, pairs = 0;
-        PL_EACH (later, plan->parameters) {
-            for (uint32_t earlier = 0; earlier < later; earlier++) {
-                if (pl_plan_may_share(plan, earlier, later) && pl_one_in(random, ++pairs)) {
-                    host = earlier;
-                    guest = later;
-                }
-            }
+        uint32_t host = 0, guest = 0;
+        while (host >= guest || !pl_plan_may_share(plan, host, guest)) {
+            host = (uint32_t)pl_random_below(random, plan->parameters.len);
+            guest = (uint32_t)pl_random_below(random, plan->parameters.len);
         }
-        if (!pairs)
-            return;
         PlPlacement *placement = &placements[guest];
         placement->is_guest = true;
         placement->host = host;
         placement->shift = plan->needs_alignment
                                ? 0
                                : draw_shift(random, placements[host].shape, placement->shape);
-    } while (!plan->copied.len && pl_one_in(random, 4));
+    } while (!plan->keeps_pairs_apart && pl_one_in(random, 4));
 }
 
 static PlPlacement *draw_placements(const PlPlan *plan, const PlRecipe *recipe, PlInts sizes)
@@ -108,7 +109,7 @@ static PlPlacement *draw_placements(const PlPlan *plan, const PlRecipe *recipe, 
                 rank = pl_hash_mix(recipe->size_seed, i) % (rank + 1);
             placements[i].shape = PL_SLICE(sizes, parameter->sizes.start, rank);
             if (!recipe->is_plain)
-                draw_layout(plan, &random, parameter->type, &placements[i]);
+                draw_layout(plan, &random, parameter, &placements[i]);
         }
     }
     if (recipe->overlaps)

@@ -8,6 +8,8 @@
 /* If looseness is still spreading after this many walks, it is taken to be everywhere. */
 enum { MOST_WALKS = 8 };
 
+static const uint32_t rounding_flags = ~(uint32_t)(PL_FAST_NSZ | PL_FAST_NNAN | PL_FAST_NINF);
+
 static uint32_t flags_of(const PlOp *op)
 {
     PlAttr *attr = pl_op_dialect(op) == PL_DIALECT_LLVM ? pl_op_attr(op, "fastmathFlags") : NULL;
@@ -127,6 +129,18 @@ static double implied_tolerance(uint32_t width)
     return width >= 64 ? 1e-8 : width >= 32 ? 1e-3 : 0.1;
 }
 
+/* Runs show what `nnan` and `ninf` do, as poison, but not what a compiler may make of the rest. */
+static bool adds_flags(const PlPlan *plan, uint32_t given)
+{
+    if (given & rounding_flags || !pl_tolerance_is_exact(plan->options->tolerance))
+        return false;
+    PL_EACH (i, plan->reached[PL_AFTER])
+        PL_EACH_NESTED_OP (op, plan->reached[PL_AFTER].data[i])
+            if (flags_of(op) & (rounding_flags | PL_FAST_NSZ) & ~given)
+                return true;
+    return false;
+}
+
 void pl_plan_leeway(PlPlan *plan)
 {
     PlLeeway *leeway = &plan->leeway;
@@ -144,11 +158,12 @@ void pl_plan_leeway(PlPlan *plan)
                 narrowest = PL_MIN(narrowest, pl_number_type(pl_op_result_type(op, 0))->width);
         }
     }
+    leeway->is_exceeded = adds_flags(plan, flags);
     if (!flags || narrowest == UINT32_MAX)
         return;
     leeway->ignores_zero_signs = flags & (PL_FAST_NSZ | PL_FAST_REASSOC);
     leeway->assumes_finite = flags & ~(uint32_t)PL_FAST_NSZ;
-    leeway->may_round = flags & ~(uint32_t)(PL_FAST_NSZ | PL_FAST_NNAN | PL_FAST_NINF);
+    leeway->may_round = flags & rounding_flags;
     if (leeway->may_round && pl_tolerance_is_exact(leeway->tolerance)) {
         leeway->tolerance =
             (PlTolerance){implied_tolerance(narrowest), implied_tolerance(narrowest)};

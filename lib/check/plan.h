@@ -14,8 +14,13 @@ typedef struct PlParameter {
     bool has_any_rank;
     /* It shares memory with no other. */
     bool is_apart;
+    /* The earlier parameters that the program before declares distinct from it, or copies to or
+     * from it. A copy's result is unspecified where they overlap. */
+    PlInts kept_from;
     /* It stands for a tensor, so its memory is no output. */
     bool is_tensor;
+    /* The program before is known not to write to it. */
+    bool is_read_only;
     /* Its sizes among the plan's: one for each dimension, or one for an integer. */
     PlSpan sizes;
     const PlArgumentWord *pin;
@@ -42,6 +47,8 @@ typedef struct PlLeeway {
     bool ignores_zero_signs, assumes_finite, may_round;
     /* Those outputs. Globals and text always count. */
     bool *is_loose_argument, *is_loose_result;
+    /* The program after has flags that allow it more than all this. */
+    bool is_exceeded;
 } PlLeeway;
 
 typedef struct PlGlobal {
@@ -61,16 +68,17 @@ typedef struct PlPlan {
     /* The functions and globals that each refers to, itself included. */
     PlOps reached[PL_SIDES];
     size_t num_ops;
-    bool has_externals, reads_addresses;
+    bool has_externals, reads_addresses, has_state;
     /* The constants of both programs. */
     PlAttrs integers, floats;
     /* The mutable ones that both modules have. */
     PL_LIST(PlGlobal) globals;
+    /* A public one of the program before that has no such counterpart; otherwise NULL. */
+    const PlOp *lost_global;
     PL_LIST(PlParameter) parameters;
     PL_LIST(PlSize) sizes;
-    /* Pairs of parameters between which the program before copies. A copy's result is unspecified
-     * where they overlap. */
-    PlInts copied;
+    /* Some parameter has a list of those that it is `kept_from`. */
+    bool keeps_pairs_apart;
     /* The first element of each memref must stay aligned. */
     bool needs_alignment;
     PlLeeway leeway;
@@ -87,3 +95,5 @@ const PlOp *pl_plan_source(const PlPlan *plan);
 bool pl_plan_may_share(const PlPlan *plan, uint32_t host, uint32_t guest);
 /* How many pairs may. */
 uint64_t pl_plan_count_sharing(const PlPlan *plan);
+/* Why runs that agree would not show the rewrite to be right; otherwise NULL. */
+const char *pl_plan_doubt(const PlPlan *plan);

@@ -1,5 +1,7 @@
 /* Guesses which sizes belong together: a dimension goes with the one size that its subscripts range
- * over. A wrong guess costs only some discarded inputs. */
+ * over. A wrong guess costs only some discarded inputs. It also notes which arguments are only
+ * read. */
+#include "analysis/alias.h"
 #include "check/plan.h"
 #include "dialect/affine/affine.h"
 #include "dialect/memref/memref.h"
@@ -16,6 +18,7 @@ typedef struct Relations {
     PlAliases *aliases;
     /* By the id of a value. */
     PL_VEC(Source) sources;
+    bool may_write_any;
 } Relations;
 
 static uint32_t leader_of(const PlPlan *plan, uint32_t size)
@@ -101,12 +104,23 @@ static void cover(Relations *relations, const PlValue *memref, uint32_t dim, Sou
         relate(plan, own - FIRST_SIZE, source - FIRST_SIZE);
 }
 
+static void note_write(Relations *relations, const PlValue *memref)
+{
+    const PlValue *base = memref ? pl_memref_base(memref) : NULL;
+    if (base && pl_is_function_argument(base))
+        relations->plan->parameters.data[base->index].is_read_only = false;
+    else if (!base || !pl_base_is_fresh(base))
+        relations->may_write_any = true;
+}
+
 static void note_accesses(Relations *relations, const PlOp *op)
 {
     PlAccesses accesses = {0};
     pl_op_own_accesses(relations->aliases, op, &accesses);
     PL_EACH (i, accesses) {
         const PlAccess *access = &accesses.data[i];
+        if (pl_access_writes(access))
+            note_write(relations, access->memref);
         for (uint32_t dim = 0; access->map && dim < access->map->exprs.len; dim++)
             cover(relations, access->memref, dim,
                   source_of_expr(relations, (PlApplied){access->map, access->operands},
@@ -179,10 +193,12 @@ void pl_plan_relate_sizes(PlPlan *plan)
     if (!function)
         return;
     Relations relations = {plan, pl_aliases_create(NULL)};
-    PL_EACH (i, plan->parameters)
+    PL_EACH (i, plan->parameters) {
+        plan->parameters.data[i].is_read_only = function == plan->functions[PL_BEFORE];
         if (pl_type_is_int_or_index(plan->parameters.data[i].type))
             PL_VEC_AT(relations.sources, pl_block_arg(pl_op_body(function, 0), i)->id) =
                 FIRST_SIZE + plan->parameters.data[i].sizes.start;
+    }
     PL_EACH_NESTED_OP (op, function) {
         PL_SCRATCH_SCOPE;
         note_loop(&relations, op);
@@ -192,6 +208,8 @@ void pl_plan_relate_sizes(PlPlan *plan)
     }
     PL_EACH (i, plan->sizes)
         plan->sizes.data[i].leader = leader_of(plan, i);
+    PL_EACH (i, plan->parameters)
+        plan->parameters.data[i].is_read_only &= !relations.may_write_any;
     pl_aliases_destroy(relations.aliases);
     pl_vec_free(&relations.sources);
 }

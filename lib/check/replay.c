@@ -162,7 +162,7 @@ const char *pl_replay_line(const PlFinding *finding, int side, const PlReplay *r
     add_word(&line, pl_str(file[0] == '-' ? pl_scratch_format("./%s", file) : file));
     pl_buf_text(&line, " -e");
     add_word(&line, side == PL_BEFORE ? finding->name : finding->after_name);
-    if (witness->kind == PL_DIFFERS_IN_DEFINEDNESS || strcmp(witness->after, "poison") == 0)
+    if (witness->kind == PL_DIFFERS_IN_DEFINEDNESS || strstr(witness->after, "poison"))
         pl_buf_text(&line, " --sanitize");
     if (detail->has_externals)
         pl_buf_printf(&line, " --stand-ins --seed %" PRIu64, witness->seed);

@@ -108,6 +108,8 @@ static void print_equal(PlBuf *out, PlContext *ctx, const PlFinding *finding)
     print_leeway(out, finding);
     if (detail->has_stand_ins)
         pl_buf_text(out, "  external functions had stand-ins\n");
+    if (detail->has_state)
+        pl_buf_text(out, "  each call started from the globals' initial values\n");
     if (detail->skips_races)
         pl_buf_text(out, "  races were looked for in only the first part of each run\n");
     for (int side = PL_BEFORE; side < PL_SIDES; side++)

@@ -51,7 +51,7 @@ typedef struct Search {
     /* How often the current recipe has grown, and how growing has gone so far. */
     uint32_t growths, grown_valid, grown_in_vain;
     /* Those that are not yet reached come first. */
-    uint32_t num_unreached;
+    uint32_t num_watched, num_unreached;
     PlWatched watched[];
 } Search;
 
@@ -303,12 +303,12 @@ static void try_recipe(Runner *runner)
     count(search, result, numbers);
 }
 
-static void run_search(PlChild *child, void *state)
+static void run_search(PlChild *child, Search *search)
 {
-    Search *search = state;
     Runner runner = {search, {search->plan, search->programs, child, &search->result.log}};
     for (int side = PL_BEFORE; side < PL_SIDES; side++)
         runner.reached[side] = pl_jit_coverage(search->programs->jits[side]).reached;
+    collect_coverage(search, runner.reached, false);
     pl_trial_begin(&runner.trial);
     while (search->result.end == PL_SEARCH_RUNNING) {
         PL_SCRATCH_SCOPE;
@@ -316,6 +316,34 @@ static void run_search(PlChild *child, void *state)
         if (search->result.end == PL_SEARCH_RUNNING)
             try_recipe(&runner);
     }
+    pl_trial_end(&runner.trial);
+    pl_arguments_destroy(runner.input.arguments);
+    pl_map_free(&runner.tried);
+}
+
+static size_t search_bytes(uint32_t num_watched)
+{
+    size_t alignment = _Alignof(Search);
+    return (sizeof(Search) + num_watched * sizeof(PlWatched) + alignment - 1) & -alignment;
+}
+
+static Search *next_search(Search *search)
+{
+    return (Search *)((char *)search + search_bytes(search->num_watched));
+}
+
+/* Searches lie end to end, and the last has no plan. */
+static Search *first_running(Search *search)
+{
+    while (search->result.end != PL_SEARCH_RUNNING)
+        search = next_search(search);
+    return search->plan ? search : NULL;
+}
+
+static void run_searches(PlChild *child, void *state)
+{
+    for (Search *search = state; (search = first_running(search));)
+        run_search(child, search);
 }
 
 /* In the parent */
@@ -339,14 +367,13 @@ static void note_crash(Search *search, PlOutcome outcome)
         finish(search, false);
 }
 
-PlSearchResult pl_search(const PlPlan *plan, const PlPrograms *programs, PlWatchList watched)
+static void start_search(Search *search, const PlSearchJob *job)
 {
-    size_t bytes = sizeof(Search) + watched.len * sizeof(PlWatched);
-    Search *search = pl_alloc(1, bytes);
+    const PlPlan *plan = job->plan;
     int64_t bits = pl_input_bits(plan);
     uint64_t pairs = pl_plan_count_sharing(plan);
     *search = (Search){plan,
-                       programs,
+                       &job->programs,
                        .result.log.side = PL_SIDES,
                        .random = {plan->options->seed},
                        .effort = plan->options->effort > 0 ? plan->options->effort : 1,
@@ -354,19 +381,35 @@ PlSearchResult pl_search(const PlPlan *plan, const PlPrograms *programs, PlWatch
                        .space = bits <= MOST_COUNTED_BITS ? UINT64_C(1) << bits : 0,
                        .enough_inputs = ENOUGH_INPUTS + INPUTS_PER_PAIR * PL_MIN(pairs, MOST_PAIRS),
                        .fuel = USUAL_FUEL,
-                       .num_unreached = watched.len};
-    PL_EACH (i, watched)
-        search->watched[i] = watched.data[i];
-    while (search->result.end == PL_SEARCH_RUNNING) {
+                       .num_watched = job->watched.len,
+                       .num_unreached = job->watched.len};
+    PL_EACH (i, job->watched)
+        search->watched[i] = job->watched.data[i];
+}
+
+void pl_search(PlSearchJob *jobs, size_t num_jobs)
+{
+    size_t bytes = search_bytes(0);
+    for (size_t i = 0; i < num_jobs; i++)
+        bytes += search_bytes(jobs[i].watched.len);
+    Search *all = pl_alloc(1, bytes), *search = all;
+    for (size_t i = 0; i < num_jobs; i++, search = next_search(search))
+        start_search(search, &jobs[i]);
+    while (first_running(all)) {
         PL_AUTO_BUF PlBuf stray_output = {0};
         PlOutcome outcome = pl_child_run(
-            &(PlChildSpec){run_search, search, bytes, plan->options->limits, &stray_output});
-        if (outcome.ending != PL_END_RETURNED)
+            &(PlChildSpec){run_searches, all, bytes, all->plan->options->limits, &stray_output});
+        search = first_running(all);
+        if (search)
             note_crash(search, outcome);
+        if (search && search->result.end == PL_SEARCH_FAILED)
+            break;
     }
-    PL_EACH (i, watched)
-        watched.data[i] = search->watched[i];
-    PlSearchResult result = search->result;
-    free(search);
-    return result;
+    search = all;
+    for (size_t i = 0; i < num_jobs; i++, search = next_search(search)) {
+        PL_EACH (j, jobs[i].watched)
+            jobs[i].watched.data[j] = search->watched[j];
+        jobs[i].result = search->result;
+    }
+    free(all);
 }

@@ -39,8 +39,16 @@ typedef struct PlSearchResult {
     PlTrialLog log;
 } PlSearchResult;
 
-/* Sets `is_reached` in `watched`. */
-PlSearchResult pl_search(const PlPlan *plan, const PlPrograms *programs, PlWatchList watched);
+typedef struct PlSearchJob {
+    const PlPlan *plan;
+    PlPrograms programs;
+    PlWatchList watched;
+    PlSearchResult result;
+} PlSearchJob;
+
+/* Sets each job's `result`, and `is_reached` in its `watched`. The jobs share a child process, as
+ * starting one takes time in proportion to the whole program. */
+void pl_search(PlSearchJob *jobs, size_t num_jobs);
 /* Replaces `*input`, which `found` is about, by a simpler one that differs. Updates the log. */
 void pl_shrink(const PlPlan *plan, const PlPrograms *programs, PlSearchResult *found,
                PlInput *input);

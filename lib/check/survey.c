@@ -74,14 +74,19 @@ static bool promises_alignment(const PlOp *op)
            pl_op_attr(op, "alignment");
 }
 
-static void note_copy(PlPlan *plan, const PlOp *copy)
+static void keep_operands_apart(PlPlan *plan, const PlOp *op)
 {
-    const PlValue *from = pl_memref_base(pl_op_operand(copy, 0)),
-                  *to = pl_memref_base(pl_op_operand(copy, 1));
     const PlBlock *entry = pl_op_body(plan->functions[PL_BEFORE], 0);
-    if (from != to && from->owner == entry && to->owner == entry) {
-        PL_PUSH(plan->copied, PL_MIN(from->index, to->index));
-        PL_PUSH(plan->copied, PL_MAX(from->index, to->index));
+    for (uint32_t i = 0; i < op->num_operands; i++) {
+        const PlValue *a = pl_memref_base(pl_op_operand(op, i));
+        for (uint32_t j = 0; a->owner == entry && j < i; j++) {
+            const PlValue *b = pl_memref_base(pl_op_operand(op, j));
+            if (a != b && b->owner == entry) {
+                PL_PUSH(plan->parameters.data[PL_MAX(a->index, b->index)].kept_from,
+                        PL_MIN(a->index, b->index));
+                plan->keeps_pairs_apart = true;
+            }
+        }
     }
 }
 
@@ -92,8 +97,8 @@ static void survey_op(Survey *survey, const PlOp *op, int side)
         side == PL_BEFORE &&
         (op->kind == PL_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX || op->kind == PL_LLVM_PTRTOINT);
     survey->plan->has_externals |= pl_op_has(op, PL_FUNCTION) && !pl_op_body(op, 0);
-    if (side == PL_BEFORE && op->kind == PL_MEMREF_COPY)
-        note_copy(survey->plan, op);
+    if (side == PL_BEFORE && (op->kind == PL_MEMREF_COPY || op->kind == PL_MEMREF_DISTINCT_OBJECTS))
+        keep_operands_apart(survey->plan, op);
     survey->plan->needs_alignment |= side == PL_BEFORE && promises_alignment(op);
     for (uint32_t i = 0; i < op->num_props; i++)
         add_constants(survey, pl_op_props(op)[i]);
@@ -104,6 +109,13 @@ static void survey_op(Survey *survey, const PlOp *op, int side)
 
 /* Globals */
 
+static bool is_public_global(const PlOp *global)
+{
+    return global->kind == PL_MEMREF_GLOBAL
+               ? !pl_symbol_is_private(global)
+               : pl_op_attr(global, "linkage")->value == PL_LINKAGE_EXTERNAL;
+}
+
 static void add_global(Survey *survey, PlStr name)
 {
     PlPlan *plan = survey->plan;
@@ -112,8 +124,15 @@ static void add_global(Survey *survey, PlStr name)
     const PlOp *after =
         pl_symbols_find(survey->symbols, pl_op_parent(plan->functions[PL_AFTER]), name);
     PlType *type = pl_mutable_global_type(before), *later = pl_mutable_global_type(after);
-    if (type && later && is_new(survey, before) && (before->kind != after->kind || type == later))
+    plan->has_state |=
+        (pl_op_is(before, PL_MEMREF_GLOBAL) || pl_op_is(before, PL_LLVM_MLIR_GLOBAL)) &&
+        !pl_op_attr(before, "constant");
+    if (!type || !is_new(survey, before))
+        return;
+    if (later && (before->kind != after->kind || type == later))
         PL_PUSH(plan->globals, (PlGlobal){name, before->kind == PL_MEMREF_GLOBAL ? type : later});
+    else if (is_public_global(before))
+        plan->lost_global = before;
 }
 
 /* Parameters */
@@ -174,8 +193,8 @@ static void add_parameters(Survey *survey)
 bool pl_plan_may_share(const PlPlan *plan, uint32_t host, uint32_t guest)
 {
     const PlParameter *a = &plan->parameters.data[host], *b = &plan->parameters.data[guest];
-    for (uint32_t i = 0; i < plan->copied.len; i += 2)
-        if (plan->copied.data[i] == host && plan->copied.data[i + 1] == guest)
+    PL_EACH (i, b->kept_from)
+        if (b->kept_from.data[i] == host)
             return false;
     return pl_type_is_memref(a->type) && pl_type_is_memref(b->type) && !a->is_apart &&
            !b->is_apart && !(a->pin && a->pin->values) && !(b->pin && b->pin->values) &&
@@ -191,9 +210,39 @@ uint64_t pl_plan_count_sharing(const PlPlan *plan)
     return pairs;
 }
 
+/* No run shows that such a promise is broken. */
+static bool adds_noalias(const PlPlan *plan)
+{
+    const PlOp *after = plan->functions[PL_AFTER];
+    PlValues arguments = pl_op_body(after, 0)->args;
+    bool is_lowered = after->kind == PL_LLVM_FUNC, promises = has_apart_argument(after);
+    PL_EACH (i, plan->parameters)
+        promises &= !(is_lowered && plan->parameters.data[i].is_apart);
+    for (uint32_t guest = 0; promises && guest < plan->parameters.len; guest++)
+        for (uint32_t host = 0; host < guest; host++)
+            if (pl_plan_may_share(plan, host, guest) &&
+                (is_lowered || pl_argument_is_apart(arguments.data[host]) ||
+                 pl_argument_is_apart(arguments.data[guest])))
+                return true;
+    return false;
+}
+
+const char *pl_plan_doubt(const PlPlan *plan)
+{
+    if (plan->lost_global)
+        return pl_scratch_format("the public global @%.*s is gone, constant or of another type",
+                                 PL_FMT(pl_symbol_name(plan->lost_global)));
+    if (plan->leeway.is_exceeded)
+        return "it has new fast-math flags, which --rtol or --fast-math would allow";
+    if (adds_noalias(plan))
+        return "it has a new llvm.noalias, which --assume-no-overlap would allow";
+    return NULL;
+}
+
 void pl_plan_survey(PlPlan *plan, PlSymbols *symbols)
 {
     Survey survey = {plan, symbols};
+    add_parameters(&survey);
     for (int side = PL_BEFORE; side < PL_SIDES; side++) {
         PlOp *function = plan->functions[side];
         PlOps reached = pl_reachable(pl_op_parent(function), symbols, (PlOps){&function, 1});
@@ -204,6 +253,5 @@ void pl_plan_survey(PlPlan *plan, PlSymbols *symbols)
                 survey_op(&survey, op, side);
         }
     }
-    add_parameters(&survey);
     pl_map_free(&survey.seen);
 }

@@ -1,6 +1,7 @@
 /* Runs one input through both programs, and judges how they end. */
 #include "check/trial.h"
 
+#include "exec/call.h"
 #include "support/clock.h"
 
 #include <inttypes.h>
@@ -24,7 +25,20 @@ static const double timeout_margin = 10;
 
 void pl_trial_begin(PlTrial *trial)
 {
-    pl_capture_begin(&trial->printed);
+    trial->previous_stdout = pl_capture_begin(&trial->printed);
+    pl_child_restart_clock(trial->child);
+    for (int side = PL_BEFORE; side < PL_SIDES; side++)
+        pl_jit_sanitized(trial->programs->jits[side])->state.marks_numbers = true;
+}
+
+void pl_trial_end(PlTrial *trial)
+{
+    pl_capture_end(trial->previous_stdout);
+    pl_buf_free(&trial->printed);
+    for (int side = PL_BEFORE; side < PL_SIDES; side++) {
+        pl_call_destroy(trial->calls[side]);
+        pl_arguments_destroy(trial->copies[side]);
+    }
 }
 
 PlTrialResult pl_trial_differs(PlTrialLog *log, PlDifference kind, const char *place,

@@ -47,7 +47,7 @@ typedef enum PlTrialResult {
     PL_TRIAL_CUT,
 } PlTrialResult;
 
-/* Set the first four fields, then call pl_trial_begin(). It ends with the child. */
+/* Set the first four fields, then call pl_trial_begin(). */
 typedef struct PlTrial {
     const PlPlan *plan;
     const PlPrograms *programs;
@@ -59,6 +59,7 @@ typedef struct PlTrial {
     PlCall *calls[PL_SIDES];
     /* What both printed, one after the other. */
     PlBuf printed;
+    FILE *previous_stdout;
     size_t printed_before;
     /* Of the latest run. */
     int64_t fuel[PL_SIDES];
@@ -67,6 +68,7 @@ typedef struct PlTrial {
 } PlTrial;
 
 void pl_trial_begin(PlTrial *trial);
+void pl_trial_end(PlTrial *trial);
 /* `fuel` is for the program before. The one after gets many times what that used. */
 PlTrialResult pl_trial_run(PlTrial *trial, const PlInput *input, int64_t fuel);
 /* Judges a trial in which the child ended, and fills in the log if that is a difference. */
@@ -74,6 +76,11 @@ PlTrialResult pl_trial_judge_ending(PlTrialLog *log, PlOutcome outcome);
 
 /* Compares what two runs left behind. Only text counts if `have_returned` is false. */
 PlTrialResult pl_trial_compare(PlTrial *trial, bool have_returned);
+PlTrialResult pl_trial_compare_text(PlTrial *trial);
+/* Whether the input has no number so extreme that it excuses an output with fast-math flags. */
+bool pl_trial_is_moderate(const PlTrial *trial);
+/* `is_loose` says that the floats depend on such flags. `slack` adds to the relative tolerance. */
+bool pl_are_close(const PlLeeway *leeway, bool is_loose, double a, double b, double slack);
 /* Fills in the log. */
 PlTrialResult pl_trial_differs(PlTrialLog *log, PlDifference kind, const char *place,
                                const char *before, const char *after);

@@ -86,3 +86,28 @@ func.func @layout(%a: memref<2xi8, strided<[?], offset: ?>>) -> index {
 // SHAPE:      (4 of 12 elements differ)
 // SHAPE:      argument 1: 2
 // SHAPE-NEXT: argument 2: 6
+
+// RUN: %{edit} 'sed "s/^  return %%step/  return %%magnitude/"' -e strides | FileCheck %s --check-prefix=BACKWARD
+// BACKWARD: strides -{{[1-3]$}}
+// BACKWARD: before: plumb run {{.*}}@strides=-{{[1-3]}}
+// RUN: %{edit} 'sed "s/^  return %%step/  return %%nonzero/"' -e strides | FileCheck %s --check-prefix=BROADCAST
+// BROADCAST: strides 0
+func.func @strides(%a: memref<2xi8, strided<[?]>>) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %base, %start, %size, %step = memref.extract_strided_metadata %a
+      : memref<2xi8, strided<[?]>> -> memref<i8>, index, index, index
+  %negated = arith.subi %c0, %step : index
+  %magnitude = arith.maxsi %step, %negated : index
+  %nonzero = arith.maxui %step, %c1 : index
+  return %step : index
+}
+
+// RUN: plumb check %s --tool 'sed "s/^  return %%reloaded/  return %%loaded/"' -e distinct
+func.func @distinct(%first: memref<i32>, %second: memref<i32>, %x: i32) -> i32 {
+  %a, %b = memref.distinct_objects %first, %second : memref<i32>, memref<i32>
+  %loaded = memref.load %a[] : memref<i32>
+  memref.store %x, %b[] : memref<i32>
+  %reloaded = memref.load %a[] : memref<i32>
+  return %reloaded : i32
+}

@@ -9,6 +9,8 @@ enum {
     WINDOW_GROWTH = 256,
     /* No descriptor is larger, so pointers are not looked for in what is. */
     DESCRIPTOR_BYTES = 512,
+    /* What an external function sees of poison. Not zero, so that a lost initialisation shows. */
+    ESCAPED_POISON = 0x5a,
 };
 
 static _Noreturn void refuse(const PlSanRecord *record, uintptr_t address, uint64_t site)
@@ -215,10 +217,9 @@ void pl_san_escape(PlSanitizer *s, uintptr_t address)
     s->searches++;
     PlSanRecord *record = pl_san_reach(s, address, DESCRIPTOR_BYTES);
     for (; record; record = record->next_reached) {
-        /* What was poison gets bits that no rewrite can change. */
         for (size_t i = 0; record->defined && i < record->size; i++)
             if (!record->defined[i] && !(record->flags & PL_SAN_CONSTANT))
-                ((char *)record->base)[i] = 0;
+                ((char *)record->base)[i] = ESCAPED_POISON;
         free(record->defined);
         record->defined = NULL;
     }

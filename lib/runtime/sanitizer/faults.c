@@ -115,6 +115,8 @@ void pl_san_spend(PlSanitizer *s, int64_t fuel, uint64_t site)
 
 void pl_san_print_if(PlSanitizer *s, int64_t is_poison, uint64_t site)
 {
+    if (s->marks_numbers)
+        fputs(is_poison ? PL_SAN_MARK "1" : PL_SAN_MARK "0", stdout);
     if (!is_poison || s->shared.events & PL_EVENT_PRINTED_POISON)
         return;
     if (!s->guard)

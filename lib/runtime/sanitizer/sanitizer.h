@@ -58,6 +58,9 @@ typedef struct PlSanRecord {
 
 enum { PL_SAN_CACHED = 64, PL_SAN_MAX_NEST = 64, PL_SAN_TEXT_BYTES = 1024 };
 
+/* A mark is these bytes, which no UTF-8 has, and then '1' for poison or else '0'. */
+#define PL_SAN_MARK "\xf5\xfe\xf7"
+
 struct PlSanitizer {
     PlSanShared shared;
     /* Where a fault goes. Without it, a fault is printed and ends the process. */
@@ -66,6 +69,8 @@ struct PlSanitizer {
     PlRunBudget budget;
     uintptr_t stack_limit;
     uint64_t printed_poison_at;
+    /* Ahead of a call that may print poison, print a mark for each of its numbers. */
+    bool marks_numbers;
     /* How many calls of public functions are under way. Only the first that has buffers borrows
      * them: `borrower` is its depth, 0 before it and -1 after it. */
     int64_t depth, borrower;
