@@ -96,6 +96,8 @@ typedef struct PlWitness {
     PlArguments *arguments;
     /** What the stand-ins were seeded with. */
     uint64_t seed;
+    /** It shows in a second call, which finds the globals as the first left them. */
+    bool is_in_second_call;
 } PlWitness;
 
 /** The first op of a block that no compared input entered. */

@@ -14,6 +14,8 @@ PL_BEGIN_API
 
 /** For all later runs. */
 void pl_jit_set_budget(PlJit *jit, PlRunBudget budget);
+/** While it is set, a run starts from what the last one left in the globals. */
+void pl_jit_keep_globals(PlJit *jit, bool keeps);
 
 /** What stopped the run, or NULL if it returned. After a fault there are no results. */
 const PlFault *pl_call_fault(const PlCall *call);

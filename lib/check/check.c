@@ -295,7 +295,8 @@ static void note_witness(PlReport *report, PlSearchJob *job, PlFinding *finding)
                                    seen->loc,
                                    input.arguments && pl_input_overlaps(&input),
                                    input.arguments,
-                                   input.seed};
+                                   input.seed,
+                                   seen->is_in_second_call};
 }
 
 static const char *why_nothing_was_compared(const PlPlan *plan, const PlSearchResult *found)

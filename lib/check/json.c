@@ -93,6 +93,7 @@ static void add_witness(PlBuf *out, const PlReport *report, uint32_t number, con
     add_count(out, "elements", witness->num_elements);
     add_place(out, report->ctx, witness->loc);
     add_bool(out, "needs_overlap", witness->needs_overlap);
+    add_bool(out, "second_call", witness->is_in_second_call);
     PlStrs words = {0};
     if (pl_witness_words(finding, number, replay, &words)) {
         open_member(out, "arguments", '[');

@@ -68,7 +68,9 @@ typedef struct PlPlan {
     /* The functions and globals that each refers to, itself included. */
     PlOps reached[PL_SIDES];
     size_t num_ops;
-    bool has_externals, reads_addresses, has_state;
+    bool has_externals, reads_addresses;
+    /* Either has a mutable global, and one that may point to what a run allocated. */
+    bool has_state, has_opaque_state;
     /* The constants of both programs. */
     PlAttrs integers, floats;
     /* The mutable ones that both modules have. */

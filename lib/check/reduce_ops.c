@@ -114,10 +114,8 @@ static PlValue *earlier_constant(const PlOp *op, bool is_below)
 void pl_edit_share_constant(PlEditor *editor, PlOp *op)
 {
     PlValue *other = pl_op_has(op, PL_CONSTANT) ? earlier_constant(op, editor->variant) : NULL;
-    if (other && pl_edit_here(editor)) {
-        pl_value_replace_uses(pl_op_result(op, 0), other);
-        pl_op_erase(op);
-    }
+    if (other && pl_edit_here(editor))
+        pl_op_replace(op, PL_VALUES(other));
 }
 
 /* What an argument of the op's region is in the first turn, or with `skipped` in a later one. */

@@ -164,6 +164,8 @@ const char *pl_replay_line(const PlFinding *finding, int side, const PlReplay *r
     add_word(&line, side == PL_BEFORE ? finding->name : finding->after_name);
     if (witness->kind == PL_DIFFERS_IN_DEFINEDNESS || strstr(witness->after, "poison"))
         pl_buf_text(&line, " --sanitize");
+    if (witness->is_in_second_call)
+        pl_buf_text(&line, " --twice");
     if (detail->has_externals)
         pl_buf_printf(&line, " --stand-ins --seed %" PRIu64, witness->seed);
     if (witness->kind == PL_DIFFERS_IN_GLOBAL) {

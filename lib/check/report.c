@@ -109,7 +109,7 @@ static void print_equal(PlBuf *out, PlContext *ctx, const PlFinding *finding)
     if (detail->has_stand_ins)
         pl_buf_text(out, "  external functions had stand-ins\n");
     if (detail->has_state)
-        pl_buf_text(out, "  each call started from the globals' initial values\n");
+        pl_buf_text(out, "  each input started from the globals' initial values\n");
     if (detail->skips_races)
         pl_buf_text(out, "  races were looked for in only the first part of each run\n");
     for (int side = PL_BEFORE; side < PL_SIDES; side++)
@@ -142,6 +142,8 @@ static void print_witness(PlBuf *out, const PlReport *report, uint32_t number,
     print_difference(out, report->ctx, &finding->witness);
     for (uint32_t i = 0; arguments && i < arguments->types.len; i++)
         pl_buf_printf(out, "  argument %u: %s\n", i, pl_argument_text(arguments, i));
+    if (finding->witness.is_in_second_call)
+        pl_buf_text(out, "  it needs a second call with these arguments\n");
     if (finding->witness.needs_overlap)
         pl_buf_text(out,
                     "  it needs arguments that overlap, which --assume-no-overlap rules out\n");

@@ -97,6 +97,11 @@ static void survey_op(Survey *survey, const PlOp *op, int side)
         side == PL_BEFORE &&
         (op->kind == PL_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX || op->kind == PL_LLVM_PTRTOINT);
     survey->plan->has_externals |= pl_op_has(op, PL_FUNCTION) && !pl_op_body(op, 0);
+    if ((op->kind == PL_MEMREF_GLOBAL || op->kind == PL_LLVM_MLIR_GLOBAL) &&
+        !pl_op_attr(op, "constant")) {
+        survey->plan->has_state = true;
+        survey->plan->has_opaque_state |= !pl_mutable_global_type(op);
+    }
     if (side == PL_BEFORE && (op->kind == PL_MEMREF_COPY || op->kind == PL_MEMREF_DISTINCT_OBJECTS))
         keep_operands_apart(survey->plan, op);
     survey->plan->needs_alignment |= side == PL_BEFORE && promises_alignment(op);
@@ -124,9 +129,6 @@ static void add_global(Survey *survey, PlStr name)
     const PlOp *after =
         pl_symbols_find(survey->symbols, pl_op_parent(plan->functions[PL_AFTER]), name);
     PlType *type = pl_mutable_global_type(before), *later = pl_mutable_global_type(after);
-    plan->has_state |=
-        (pl_op_is(before, PL_MEMREF_GLOBAL) || pl_op_is(before, PL_LLVM_MLIR_GLOBAL)) &&
-        !pl_op_attr(before, "constant");
     if (!type || !is_new(survey, before))
         return;
     if (later && (before->kind != after->kind || type == later))

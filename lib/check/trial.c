@@ -45,7 +45,7 @@ PlTrialResult pl_trial_differs(PlTrialLog *log, PlDifference kind, const char *p
                                const char *before, const char *after)
 {
     PlDiscrepancy *found = &log->discrepancy;
-    *found = (PlDiscrepancy){kind};
+    *found = (PlDiscrepancy){kind, .is_in_second_call = log->is_second_call};
     snprintf(found->place, PL_NOTE_BYTES, "%s", place);
     snprintf(found->sides[PL_BEFORE], PL_NOTE_BYTES, "%s", before);
     snprintf(found->sides[PL_AFTER], PL_NOTE_BYTES, "%s", after);
@@ -76,6 +76,7 @@ static PlFaultKind run_side(PlTrial *trial, int side, int64_t fuel)
     PlJit *jit = trial->programs->jits[side];
     int64_t bytes = SPARE_BYTES + 4 * (int64_t)trial->copies[side]->bytes + BYTES_PER_FUEL * fuel;
     pl_jit_set_budget(jit, (PlRunBudget){fuel, bytes, RACE_ACCESSES});
+    pl_jit_keep_globals(jit, trial->log->is_second_call);
     pl_jit_seed_stand_ins(jit, trial->input->seed);
     if (++trial->unclocked > WORK_PER_CLOCK) {
         pl_child_restart_clock(trial->child);
@@ -104,7 +105,10 @@ static PlFaultKind run_before(PlTrial *trial, int64_t fuel)
 static PlFaultKind run_after(PlTrial *trial)
 {
     int64_t used = trial->fuel[PL_BEFORE];
-    PlFaultKind ending = run_side(trial, PL_AFTER, SPARE_FUEL + FUEL_FACTOR * used);
+    /* A second call cannot start over, as it changes the globals. */
+    PlFaultKind ending = trial->log->is_second_call
+                             ? PL_FAULT_OUT_OF_FUEL
+                             : run_side(trial, PL_AFTER, SPARE_FUEL + FUEL_FACTOR * used);
     if (ending > PL_FAULT_ASSERTION)
         ending = run_side(trial, PL_AFTER, LAST_SPARE_FUEL + LAST_FUEL_FACTOR * used);
     return ending;
@@ -158,6 +162,19 @@ static PlTrialResult run_both(PlTrial *trial, int64_t fuel)
     return result == PL_TRIAL_DIFFERS ? PL_TRIAL_AMBIGUOUS : result;
 }
 
+/* A second call shows what a program makes of the globals that the first one left. */
+static PlTrialResult run_calls(PlTrial *trial, int64_t fuel)
+{
+    const PlPlan *plan = trial->plan;
+    trial->log->is_second_call = false;
+    PlTrialResult result = run_both(trial, fuel);
+    if (result != PL_TRIAL_SAME || !plan->has_state || plan->has_opaque_state ||
+        !pl_tolerance_is_exact(plan->leeway.tolerance))
+        return result;
+    trial->log->is_second_call = true;
+    return run_both(trial, fuel) == PL_TRIAL_DIFFERS ? PL_TRIAL_DIFFERS : PL_TRIAL_SAME;
+}
+
 /* Gives each side the other's memory. */
 static void exchange_copies(PlTrial *trial)
 {
@@ -174,15 +191,15 @@ PlTrialResult pl_trial_run(PlTrial *trial, const PlInput *input, int64_t fuel)
     PL_SCRATCH_SCOPE;
     trial->input = input;
     if (!trial->plan->reads_addresses)
-        return run_both(trial, fuel);
+        return run_calls(trial, fuel);
     /* What changes with the arguments' addresses is no difference between the programs. */
     PlDiscrepancy *found = &trial->log->discrepancy, earlier = *found;
-    PlTrialResult result = run_both(trial, fuel);
+    PlTrialResult result = run_calls(trial, fuel);
     if (result != PL_TRIAL_DIFFERS || found->is_endless)
         return result;
     PlDiscrepancy first = *found;
     exchange_copies(trial);
-    if (run_both(trial, fuel) == PL_TRIAL_DIFFERS &&
+    if (run_calls(trial, fuel) == PL_TRIAL_DIFFERS &&
         strcmp(found->sides[PL_BEFORE], first.sides[PL_BEFORE]) == 0)
         return PL_TRIAL_DIFFERS;
     *found = earlier;

@@ -23,12 +23,14 @@ typedef struct PlDiscrepancy {
     const char *global;
     /* The program after ran out of fuel or time, so each try is slow. */
     bool is_endless;
+    bool is_in_second_call;
 } PlDiscrepancy;
 
 /* What a trial writes where the parent can read it, however the child ends. */
 typedef struct PlTrialLog {
     /* The side that is running, or PL_SIDES. */
     int side;
+    bool is_second_call;
     double seconds_before;
     /* The latest that was found. */
     PlDiscrepancy discrepancy;

@@ -33,6 +33,12 @@ void pl_jit_set_budget(PlJit *jit, PlRunBudget budget)
         pl_jit_sanitized(jit)->state.budget = budget;
 }
 
+void pl_jit_keep_globals(PlJit *jit, bool keeps)
+{
+    if (pl_jit_sanitized(jit))
+        pl_jit_sanitized(jit)->state.keeps_globals = keeps;
+}
+
 /* Running */
 
 static int64_t initial_fuel(const PlSanitizer *s)

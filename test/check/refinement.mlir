@@ -40,14 +40,20 @@ func.func @hands_over() {
 
 // RUN: %{check} cat -e counts %{expect}=STATE
 // STATE:      @counts: equal on 2 inputs
-// STATE-NEXT:   each call started from the globals' initial values
+// STATE-NEXT:   each input started from the globals' initial values
 // RUN: not %{check} 'sed "s/@shared/@other/"' -e counts %{expect}=GLOBAL
 // GLOBAL: inconclusive: {{.*}} the public global @shared is gone
+// RUN: not %{check} 'sed "s/^  %%old = .*/%%old = arith.constant false/"' -e counts > %t.report
+// RUN: FileCheck %s --check-prefix=SECOND < %t.report
+// SECOND:      differs: result 0 is 1 before and 0 after
+// SECOND:      it needs a second call
+// RUN: sed -n 's/^  before: //p' %t.report | sh | grep -x 1
 memref.global @shared : memref<i1> = dense<false>
-func.func @counts(%x: i1) {
+func.func @counts(%x: i1) -> i1 {
   %m = memref.get_global @shared : memref<i1>
+  %old = memref.load %m[] : memref<i1>
   memref.store %x, %m[] : memref<i1>
-  return
+  return %old : i1
 }
 
 // RUN: not %{check} 'sed "s/^\(func.*%%to: memref<f32>\)/\1 {llvm.noalias}/"' -e adds %{expect}=NOALIAS

@@ -548,9 +548,7 @@ PlStatus pl_lower_with_markers(PlOp *root, const PlSanitizeOptions *options, PlS
     static const PlConvertSet checks = {PL_PATTERNS(patterns)};
     if (pl_lower_for_sanitizer(root, &checks) != PL_PASS_FAILED)
         return PL_OK;
-    PL_EACH (i, added) {
-        pl_value_replace_uses(pl_op_result(added.data[i], 0), pl_op_operand(added.data[i], 0));
-        pl_op_erase(added.data[i]);
-    }
+    PL_EACH (i, added)
+        pl_op_replace(added.data[i], pl_op_operands(added.data[i]));
     return PL_FAILED;
 }

@@ -188,10 +188,10 @@ void pl_san_reset(PlSanitizer *s, bool restores)
     forget_all(s, &s->stack, true);
     forget_all(s, &s->quarantine, true);
     s->stack_height = s->nest_depth = 0;
-    if (!restores)
+    s->watched_accesses = 0;
+    if (!restores || s->keeps_globals)
         return;
     s->clock = 0;
-    s->watched_accesses = 0;
     for (PlSanRecord *global = TAILQ_FIRST(&s->globals); global; global = TAILQ_NEXT(global, link))
         restore_global(s, global);
 }

@@ -71,6 +71,8 @@ struct PlSanitizer {
     uint64_t printed_poison_at;
     /* Ahead of a call that may print poison, print a mark for each of its numbers. */
     bool marks_numbers;
+    /* No reset gives them their first contents back. */
+    bool keeps_globals;
     /* How many calls of public functions are under way. Only the first that has buffers borrows
      * them: `borrower` is its depth, 0 before it and -1 after it. */
     int64_t depth, borrower;

@@ -42,7 +42,7 @@ typedef struct Run {
     RunFlags shared;
     const char *signature, *result_type, *output, *global;
     int64_t size;
-    bool is_bench, writes_perf_map, prints_all, has_stand_ins, sanitizes;
+    bool is_bench, calls_twice, writes_perf_map, prints_all, has_stand_ins, sanitizes;
 
     PlJit *jit;
     const PlKernel *kernel;
@@ -220,12 +220,17 @@ static void warn_of_lapses(const Run *run)
 
 /* Timing */
 
-/* Each run starts from the same arguments, and what it prints is dropped. */
-static int64_t time_one_run(const Run *run, PlChild *child)
+static void restore_arguments(const Run *run)
 {
     PL_EACH (i, run->kernel->inputs)
         if (run->originals[i])
             pl_array_copy(run->arguments[i], run->originals[i]);
+}
+
+/* Each run starts from the same arguments, and what it prints is dropped. */
+static int64_t time_one_run(const Run *run, PlChild *child)
+{
+    restore_arguments(run);
     PL_AUTO_BUF PlBuf printed = {0};
     FILE *previous = pl_capture_begin(&printed);
     pl_child_restart_clock(child);
@@ -271,6 +276,12 @@ static void run_in_child(PlChild *child, void *state)
 {
     Run *run = state;
     pl_call_run(run->call);
+    if (run->calls_twice && !pl_call_fault(run->call)) {
+        restore_arguments(run);
+        pl_jit_keep_globals(run->jit, true);
+        pl_child_restart_clock(child);
+        pl_call_run(run->call);
+    }
     pl_child_stop_clock(child);
     if (pl_call_fault(run->call)) {
         pl_fault_report(run->command->ctx, pl_call_fault(run->call));
@@ -447,6 +458,8 @@ int command_run(Command *command)
         {"sanitize", FLAG_BOOL, &run.sanitizes,
          "Stop at undefined behaviour, and warn of poison and leaks"},
         {"bench", FLAG_BOOL, &run.is_bench, "Time repeated calls, and print no results"},
+        {"twice", FLAG_BOOL, &run.calls_twice,
+         "Call again with the same arguments, and with the globals as they were left"},
         {"perf-map", FLAG_BOOL, &run.writes_perf_map,
          "Name the compiled functions for perf, in /tmp/perf-PID.map"},
         {"stand-ins", FLAG_BOOL, &run.has_stand_ins,
