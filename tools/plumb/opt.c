@@ -123,6 +123,7 @@ static PlStatus run(Opt *opt)
     if (opt->verify_diagnostics && *opt->verify_diagnostics &&
         !pl_str_is_one_of(pl_str(opt->verify_diagnostics), "all|only-expected"))
         return command_error(command, "--verify-diagnostics takes 'all' or 'only-expected'");
+    PL_TRY(watch_check(&opt->watch, command));
     if (opt->dump_pipeline) {
         PL_AUTO_BUF PlBuf text = {0};
         pl_pipeline_print(command->pipeline, &text);

@@ -3,6 +3,7 @@
 #include "support/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -76,8 +77,20 @@ static void let_the_write_fail(int number)
 {
 }
 
+/* Otherwise an output could get the number of a closed stream, and messages would go into it. The
+ * placeholder can be neither read nor written. */
+static void hold_closed_streams(void)
+{
+    int fd;
+    do
+        fd = open("/", O_PATH);
+    while (fd >= 0 && fd < PL_STANDARD_STREAMS);
+    close(fd);
+}
+
 void command_start_reporting(const Command *command)
 {
+    hold_closed_streams();
     pl_context_set_handler(command->ctx, (PlHandler){print_diagnostic});
     pl_interrupts_handle(report_interrupt);
     signal(SIGPIPE, let_the_write_fail);

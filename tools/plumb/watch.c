@@ -37,6 +37,25 @@ void watch_lap(Watch *watch, const char *name)
     watch->started = now;
 }
 
+static PlStatus check_names(const Command *command, PlStrs lists)
+{
+    PL_EACH (i, lists) {
+        for (PlStr rest = lists.data[i]; rest.len;) {
+            PlStr name = pl_str_split(&rest, ',');
+            /* The pipeline refuses it, and suggests another. */
+            if (!pl_context_find_pass(command->ctx, name))
+                return pl_pipeline_add(command->pipeline, name, pl_str(""));
+        }
+    }
+    return PL_OK;
+}
+
+PlStatus watch_check(const Watch *watch, const Command *command)
+{
+    PL_TRY(check_names(command, watch->before));
+    return check_names(command, watch->after);
+}
+
 static bool is_named(PlStrs lists, const PlPassDef *pass)
 {
     PL_EACH (i, lists)

@@ -22,6 +22,8 @@ typedef struct Watch {
 
 /* The flags that fill in `watch`, in scratch memory. */
 const Flag *watch_flags(Watch *watch);
+/* Reports a name that is no pass's. */
+PlStatus watch_check(const Watch *watch, const Command *command);
 /* Makes room for the timings of `pipeline`, and returns what observes it. */
 PlPassObserver watch_start(Watch *watch, const PlPipeline *pipeline);
 /* Charges the time since the last call to `name`. */
