@@ -134,7 +134,7 @@ class Fuzzer:
             run = self.run_with_mlir if self.args.mlir else self.run
             self.expect_output(seeds, run(self.after))
         else:
-            output_of(self.plumb, "check", self.before, self.after)
+            output_of(self.plumb, "check", self.before, self.after, "--save", self.after.parent)
 
     def try_level(self, level, seeds):
         self.generate(seeds, has_main=True)

@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 
 root, scratch = (Path(word) for word in sys.argv[1:])
+# The manual's `python3` is the one that runs the tests, which has NumPy.
+PATH = os.pathsep.join([str(scratch / "bin"), os.environ["PATH"]])
 BLOCK = re.compile(r"^( *)```(\w*) ?(\S*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 
 
@@ -15,7 +17,7 @@ def shell(script, folder):
     return subprocess.run(
         ["bash", "-e", "-o", "pipefail", "-c", script],
         cwd=folder,
-        env={**os.environ, "PLUMB": str(root), "TMPDIR": str(folder)},
+        env={**os.environ, "PLUMB": str(root), "TMPDIR": str(folder), "PATH": PATH},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -62,5 +64,7 @@ def page_faults(page):
             yield f"{page.relative_to(root)}:{line}: {fault}"
 
 
+(scratch / "bin").mkdir(parents=True)
+(scratch / "bin/python3").symlink_to(sys.executable)
 pages = [root / "README.md", *sorted(root.glob("docs/*.md"))]
 sys.exit("\n".join(fault for page in pages for fault in page_faults(page)) or None)
