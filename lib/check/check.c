@@ -337,7 +337,7 @@ static void conclude(const Build *build, PlSearchJob *job, PlFinding *finding)
     finding->num_discarded = found->tally.undefined + found->tally.ambiguous + found->tally.cut;
     finding->tolerance = leeway->tolerance;
     finding->is_tolerance_implied = leeway->is_implied;
-    const char *doubt = pl_plan_doubt(plan);
+    const char *doubt = pl_plan_doubt(plan, build->check->symbols);
     if (found->end == PL_SEARCH_FAILED) {
         finding->verdict = PL_CHECK_ERROR;
     } else if (found->end == PL_SEARCH_DIFFERS) {

@@ -93,9 +93,10 @@ void pl_plan_relate_sizes(PlPlan *plan);
 
 /* One of the two functions whose arguments are the plan's parameters; NULL if both are lowered. */
 const PlOp *pl_plan_source(const PlPlan *plan);
+bool pl_has_apart_argument(const PlOp *function);
 /* Whether parameter `guest` may lie in the memory of the earlier `host`. */
 bool pl_plan_may_share(const PlPlan *plan, uint32_t host, uint32_t guest);
 /* How many pairs may. */
 uint64_t pl_plan_count_sharing(const PlPlan *plan);
 /* Why runs that agree would not show the rewrite to be right; otherwise NULL. */
-const char *pl_plan_doubt(const PlPlan *plan);
+const char *pl_plan_doubt(const PlPlan *plan, PlSymbols *symbols);

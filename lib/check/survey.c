@@ -161,7 +161,7 @@ static void settle_rank(PlParameter *parameter, const PlValue *argument)
         PL_PUSH(parameter->shape, PL_DYNAMIC);
 }
 
-static bool has_apart_argument(const PlOp *function)
+bool pl_has_apart_argument(const PlOp *function)
 {
     PlValues arguments = pl_op_body(function, 0)->args;
     PL_EACH (i, arguments)
@@ -175,7 +175,7 @@ static void add_parameters(Survey *survey)
     PlPlan *plan = survey->plan;
     const PlOp *source = pl_plan_source(plan), *before = plan->functions[PL_BEFORE];
     /* A lowered function's pointers cannot be told apart, so a promise about one counts for all. */
-    bool are_all_apart = source != before && has_apart_argument(before);
+    bool are_all_apart = source != before && pl_has_apart_argument(before);
     PL_EACH (i, plan->type->inputs) {
         const PlValue *argument = source ? pl_block_arg(pl_op_body(source, 0), i) : NULL;
         PlParameter parameter = {plan->type->inputs.data[i]};
@@ -210,35 +210,6 @@ uint64_t pl_plan_count_sharing(const PlPlan *plan)
         for (uint32_t host = 0; host < guest; host++)
             pairs += pl_plan_may_share(plan, host, guest);
     return pairs;
-}
-
-/* No run shows that such a promise is broken. */
-static bool adds_noalias(const PlPlan *plan)
-{
-    const PlOp *after = plan->functions[PL_AFTER];
-    PlValues arguments = pl_op_body(after, 0)->args;
-    bool is_lowered = after->kind == PL_LLVM_FUNC, promises = has_apart_argument(after);
-    PL_EACH (i, plan->parameters)
-        promises &= !(is_lowered && plan->parameters.data[i].is_apart);
-    for (uint32_t guest = 0; promises && guest < plan->parameters.len; guest++)
-        for (uint32_t host = 0; host < guest; host++)
-            if (pl_plan_may_share(plan, host, guest) &&
-                (is_lowered || pl_argument_is_apart(arguments.data[host]) ||
-                 pl_argument_is_apart(arguments.data[guest])))
-                return true;
-    return false;
-}
-
-const char *pl_plan_doubt(const PlPlan *plan)
-{
-    if (plan->lost_global)
-        return pl_scratch_format("the public global @%.*s is gone, constant or of another type",
-                                 PL_FMT(pl_symbol_name(plan->lost_global)));
-    if (plan->leeway.is_exceeded)
-        return "it has new fast-math flags, which --rtol or --fast-math would allow";
-    if (adds_noalias(plan))
-        return "it has a new llvm.noalias, which --assume-no-overlap would allow";
-    return NULL;
 }
 
 void pl_plan_survey(PlPlan *plan, PlSymbols *symbols)

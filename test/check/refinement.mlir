@@ -81,3 +81,29 @@ func.func @wide() -> f128 {
 // NESTED: @g: inconclusive: it is in a nested module
 // RUN: echo 'func.func @f() { return } func.func @_mlir_ciface_g() { return }' \
 // RUN:   | plumb check --cse | grep '^@_mlir_ciface_g: equal'
+
+// Turns run in order, so no run shows what depends on that.
+// DEFINE: %{parallel} = 'sed "s/^  affine.for %%i = 0 to 4/affine.parallel (%%i) = (0) to (4)/"'
+// RUN: not %{check} %{parallel} -e calls_out %{expect}=ORDER
+// RUN: not %{check} %{parallel} -e exchanges %{expect}=ORDER
+// RUN: %{check} %{parallel} -e totals
+// ORDER: inconclusive: {{.*}} depends on the order of its turns
+func.func private @show(%i: index) {
+  vector.print %i : index
+  return
+}
+func.func @calls_out() {
+  affine.for %i = 0 to 4 { func.call @show(%i) : (index) -> () }
+  return
+}
+func.func @exchanges(%m: memref<i64>) {
+  affine.for %i = 0 to 4 {
+    %x = arith.index_cast %i : index to i64
+    %old = memref.atomic_rmw assign %x, %m[] : (i64, memref<i64>) -> i64
+  }
+  return
+}
+func.func @totals(%m: memref<i64>, %x: i64) {
+  affine.for %i = 0 to 4 { %old = memref.atomic_rmw addi %x, %m[] : (i64, memref<i64>) -> i64 }
+  return
+}
