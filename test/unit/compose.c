@@ -80,11 +80,32 @@ static void test_slices(void)
     fixture_close(&f);
 }
 
+/* Offsets add up through sums, and go into a remainder or a quotient. */
+static void test_offsets(void)
+{
+    Fixture f;
+    fixture_open(&f, NULL,
+                 "func.func @f(%n: index) -> (index, index) {\n"
+                 "  %a = affine.apply affine_map<(n) -> (n + 1)>(%n)\n"
+                 "  %b = affine.apply affine_map<(a) -> (a + 2)>(%a)\n"
+                 "  %c = affine.apply affine_map<(a, b) -> (b * 3 - a - 4)>(%a, %b)\n"
+                 "  %d = affine.apply affine_map<(b) -> (b mod 5)>(%b)\n"
+                 "  %e = affine.apply affine_map<(d) -> (d + 7)>(%d)\n"
+                 "  return {tag = \"end\"} %c, %e : index, index\n"
+                 "}\n");
+    PlOps slice;
+    EXPECT(pl_slice_computation(tagged(&f, "end"), &slice) == PL_OK && slice.len == 2);
+    EXPECT(is_map(slice.data[0], "()[s0] -> (s0 * 2 + 4)"));
+    EXPECT(is_map(slice.data[1], "()[s0] -> ((s0 + 3) mod 5 + 7)"));
+    fixture_close(&f);
+}
+
 int main(void)
 {
     PL_SCRATCH_SCOPE;
     test_system();
     test_applies();
     test_slices();
+    test_offsets();
     return 0;
 }

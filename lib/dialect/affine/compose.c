@@ -2,6 +2,7 @@
 #include "dialect/affine/hooks.h"
 #include "ir/affine_summary.h"
 #include "plumb/visit.h"
+#include "support/address_map.h"
 
 /* Shared applies make an expression grow exponentially, and simplifying one takes time in the
  * square of its depth. */
@@ -167,20 +168,49 @@ PlApplied pl_affine_canonicalize(PlApplied applied)
     return simplify(bound);
 }
 
-/* Gives a value as a map with one result, or as no map. */
-typedef PlApplied Definition(const PlMap *known, const PlValue *value);
+/* An apply that has been composed: `base + offset`. With the offset kept apart, the links of a
+ * chain share their bases, and do not each leave a map in the context. */
+typedef struct Composed {
+    PlApplied base;
+    int64_t offset;
+} Composed;
 
-static PlApplied definition_by_apply(const PlMap *known, const PlValue *value)
+static Composed *composed_of(PlAddressMap *known, const PlValue *value)
 {
-    const PlApplied *composed = known ? pl_map_get(known, value) : NULL;
-    if (composed)
-        return *composed;
+    return pl_address_slot(known, value, sizeof(Composed));
+}
+
+/* Gives a value as a map with one result, or as no map. */
+typedef PlApplied Definition(PlAddressMap *known, const PlValue *value);
+
+static PlApplied definition_less_offset(PlAddressMap *known, const PlValue *value)
+{
+    return composed_of(known, value)->base;
+}
+
+static PlApplied with_result(PlApplied applied, PlExpr *result)
+{
+    PlAttr *map = applied.map;
+    applied.map = pl_system_with(map, map->num_dims, map->num_symbols, PL_EXPRS(result));
+    return applied;
+}
+
+static PlApplied definition_by_apply(PlAddressMap *known, const PlValue *value)
+{
+    Composed composed = known ? *composed_of(known, value) : (Composed){0};
+    if (composed.offset) {
+        PlExpr *base = composed.base.map->exprs.data[0];
+        return with_result(composed.base,
+                           pl_expr_simplify(pl_expr_binary_int(PL_EXPR_ADD, base, composed.offset)));
+    }
+    if (composed.base.map)
+        return composed.base;
     const PlOp *apply = pl_value_def_if(value, PL_AFFINE_APPLY);
     return apply ? pl_affine_applied(apply, 0) : (PlApplied){0};
 }
 
 /* The last digit of an affine.delinearize_index is the index less the other digits. */
-static PlApplied definition_of_last_digit(const PlMap *known, const PlValue *value)
+static PlApplied definition_of_last_digit(PlAddressMap *known, const PlValue *value)
 {
     (void)known;
     const PlOp *split = pl_value_def_if(value, PL_AFFINE_DELINEARIZE_INDEX);
@@ -213,7 +243,7 @@ static bool is_too_large(PlAttr *map)
 
 /* Puts definitions in place of the operands that have one, and simplifies. False if none has, or if
  * the result could not be used. */
-static bool substitute(PlApplied applied, Definition *define, const PlMap *known, PlApplied *result)
+static bool substitute(PlApplied applied, Definition *define, PlAddressMap *known, PlApplied *result)
 {
     const bool *used = pl_system_used_inputs(applied.map);
     PlApplied *definitions = PL_SCRATCH(PlApplied, applied.operands.len);
@@ -309,28 +339,62 @@ PlApplied pl_affine_compose_values(PlContext *ctx, PlValues values)
 
 static PlWalkAction enter_apply(void *known, PlNode node)
 {
-    bool is_new =
-        pl_op_is(node.op, PL_AFFINE_APPLY) && !pl_map_get(known, pl_op_result(node.op, 0));
+    bool is_new = pl_op_is(node.op, PL_AFFINE_APPLY) &&
+                  !composed_of(known, pl_op_result(node.op, 0))->base.map;
     return is_new ? PL_WALK_ADVANCE : PL_WALK_SKIP;
 }
 
-static PlWalkAction compose_apply(void *known, PlNode node)
+/* Composes a weighted sum of operands, whose offsets simply add up. False for any other map. */
+static bool compose_sum(PlAddressMap *known, PlApplied own, Composed *composed)
 {
-    PlApplied own = pl_affine_applied(node.op, 0), *composed = PL_SCRATCH(PlApplied, 1);
-    if (!substitute(own, definition_by_apply, known, composed))
-        *composed = own;
-    pl_map_set(known, pl_op_result(node.op, 0), composed);
+    PlLinear sum;
+    if (!pl_expr_flatten(own.map->exprs.data[0], &sum))
+        return false;
+    int64_t offset = sum.constant, part;
+    PL_EACH (i, sum.terms) {
+        PlLinearTerm term = sum.terms.data[i];
+        if (!pl_expr_is_input(term.atom))
+            return false;
+        const PlValue *input = own.operands.data[pl_expr_input_index(term.atom, own.map->num_dims)];
+        if (__builtin_mul_overflow(composed_of(known, input)->offset, term.coefficient, &part) ||
+            __builtin_add_overflow(offset, part, &offset))
+            return false;
+    }
+    sum.constant = 0;
+    composed->offset = offset;
+    return substitute(with_result(own, pl_linear_expr(own.map->ctx, &sum)), definition_less_offset,
+                      known, &composed->base);
+}
+
+static PlWalkAction compose_apply(void *data, PlNode node)
+{
+    PL_SCRATCH_SCOPE;
+    PlAddressMap *known = data;
+    PlApplied own = pl_affine_applied(node.op, 0);
+    Composed composed;
+    if (!compose_sum(known, own, &composed)) {
+        composed.offset = 0;
+        if (!substitute(own, definition_by_apply, known, &composed.base))
+            composed.base = own;
+    }
+    PlValues *operands = &composed.base.operands;
+    operands->data = pl_arena_copy(&known->arena, operands->data, operands->len * sizeof(PlValue *));
+    operands->cap = 0;
+    *composed_of(known, pl_op_result(node.op, 0)) = composed;
     return PL_WALK_ADVANCE;
 }
 
 PlAppliedList pl_affine_compose_each(PlValues values)
 {
-    PL_AUTO_MAP PlMap known = {0};
+    PlAddressMap known = {0};
     PlAppliedList composed = PL_ZEROS(PlAppliedList, values.len);
     PL_EACH (i, values) {
         pl_walk_expr(values.data[i], (PlVisit){enter_apply, compose_apply}, &known);
-        composed.data[i] = definition_by_apply(&known, values.data[i]);
+        PlApplied one = definition_by_apply(&known, values.data[i]);
+        composed.data[i].map = one.map;
+        PL_EXTEND(composed.data[i].operands, one.operands);
     }
+    pl_address_map_free(&known);
     return composed;
 }
 
