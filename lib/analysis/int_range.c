@@ -278,8 +278,9 @@ static Interval constant_interval(PlAttr *value, uint32_t width)
 /* The exact value of an op that needs only one reading. */
 static Interval single(const PlDataflow *flow, const PlOp *op, uint32_t width)
 {
-    if (pl_op_has(op, PL_CONSTANT))
-        return pl_op_props(op)[0] ? constant_interval(pl_op_props(op)[0], width) : EVERYTHING;
+    PlAttr *value = pl_value_constant(pl_op_result(op, 0));
+    if (value)
+        return constant_interval(value, width);
     switch (op->kind) {
     case PL_ARITH_EXTSI:
     case PL_ARITH_INDEX_CAST:

@@ -1,6 +1,7 @@
 // A constant's number counts as a value of the result's type, whatever type it is written with.
 // RUN: plumb opt %s --canonicalize | FileCheck %s
 // RUN: plumb check %s --canonicalize
+// RUN: plumb check %s --int-range-optimizations
 // RUN: plumb check %s --sccp
 
 // CHECK-LABEL: @switch(
