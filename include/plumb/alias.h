@@ -37,7 +37,7 @@ typedef enum PlAlias {
     PL_MUST_ALIAS,
 } PlAlias;
 
-/** The value that `memref` is a view or cast of, however indirectly; otherwise itself. */
+/** The value that `memref` is a view or cast of, through up to 64 in a row; otherwise itself. */
 PlValue *pl_memref_base(const PlValue *memref);
 /** NULL stands for all memory that code outside the function could reach. */
 PlAlias pl_memrefs_alias(PlAliases *aliases, const PlValue *a, const PlValue *b);

@@ -43,12 +43,15 @@ typedef struct PlVerdict {
     const PlOp *first, *second;
     /** The work budget ran out before the two could be told apart. */
     bool is_undecided;
+    /** They share no memory, but the first may end the program before the second can trap. */
+    bool may_end_program;
 } PlVerdict;
 
-/** Whether no exchanged pair touches one element with a write. It changes and reports nothing. */
+/** Whether no exchanged pair touches one element with a write, and nothing of the second side that
+ * may trap overtakes an op that may end the program. It changes and reports nothing. */
 PlVerdict pl_check_reordering(PlAliases *aliases, const PlReordering *reordering);
 
-/** The same for one access of each side, which stand in for the sides' ops. */
+/** Whether two accesses, which stand in for the sides' ops, never touch one element that way. */
 PlVerdict pl_check_access_pair(PlAliases *aliases, const PlReordering *reordering,
                                const PlAccess *a, const PlAccess *b);
 /** The verdict on two reorderings together. A zeroed verdict is legal. */
@@ -102,7 +105,8 @@ typedef struct PlDependence {
 typedef PL_LIST(PlDependence) PlDependences;
 
 /** Every dependence within one run of `root`, a loop or any other op. It costs far more than a
- * legality test. */
+ * legality test. Past an allowance in proportion to the accesses, each two that may conflict get
+ * one dependence, of level 0 and with no limit to its distances. */
 PlDependences pl_dependences(PlAliases *aliases, const PlOp *root);
 
 /* Reductions */

@@ -254,3 +254,36 @@ bool pl_access_covers(const PlAccess *outer, const PlAccess *inner)
             return false;
     return true;
 }
+
+typedef struct Group {
+    PlRivals all, writing;
+} Group;
+
+/* Each local buffer has a group, and all other memory shares one. */
+static const void *group_key(PlAliases *aliases, const PlAccess *access)
+{
+    bool is_local = access->memref && pl_memref_is_local(aliases, access->memref);
+    return is_local ? (const void *)pl_memref_base(access->memref) : aliases;
+}
+
+void pl_group_accesses(PlAliases *aliases, PlAccesses accesses, PlMap *groups)
+{
+    PL_EACH (i, accesses) {
+        const PlAccess *access = &accesses.data[i];
+        const void *key = group_key(aliases, access);
+        Group *group = pl_map_get(groups, key);
+        if (!group) {
+            group = PL_SCRATCH(Group, 1);
+            pl_map_set(groups, key, group);
+        }
+        PL_PUSH(group->all, access);
+        if (pl_access_writes(access))
+            PL_PUSH(group->writing, access);
+    }
+}
+
+PlRivals pl_rivals_of(PlAliases *aliases, const PlMap *groups, const PlAccess *access)
+{
+    const Group *group = pl_map_get(groups, group_key(aliases, access));
+    return !group ? (PlRivals){0} : pl_access_writes(access) ? group->all : group->writing;
+}

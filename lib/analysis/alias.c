@@ -51,15 +51,45 @@ static PlValue *viewed_by(const PlValue *value)
     return within < span.len ? pl_op_operand(op, span.start + within) : NULL;
 }
 
-/* Views can form a cycle in unreachable code, and are then their own base. */
-enum { MAX_VIEW_CHAIN = 10000 };
+/* A view further than this from its buffer has an unknown one. That bounds the cost of a question,
+ * also where views form a cycle in unreachable code. */
+enum { MAX_VIEW_CHAIN = 64 };
+
+/* What the views that lead to a memref say. */
+typedef struct Origin {
+    const PlValue *memref, *base;
+    /* The nearest that is a result of memref.distinct_objects, or NULL. */
+    const PlValue *distinct;
+    /* Only memref.view moves the pointer that offsets count from. */
+    bool moves_pointer;
+    bool may_leave_base;
+} Origin;
+
+static Origin origin_of(const PlValue *memref)
+{
+    Origin origin = {memref, memref};
+    const PlValue *source;
+    for (int steps = 0; steps < MAX_VIEW_CHAIN && (source = viewed_by(origin.base)); steps++) {
+        PlOpKind kind = pl_value_def(origin.base)->kind;
+        if (kind == PL_MEMREF_DISTINCT_OBJECTS && !origin.distinct)
+            origin.distinct = origin.base;
+        origin.moves_pointer |= kind == PL_MEMREF_VIEW;
+        origin.may_leave_base |=
+            kind == PL_MEMREF_REINTERPRET_CAST || kind == PL_MEMREF_EXTRACT_STRIDED_METADATA;
+        origin.base = source;
+    }
+    return origin;
+}
 
 PlValue *pl_memref_base(const PlValue *memref)
 {
-    const PlValue *source;
-    for (int steps = 0; steps < MAX_VIEW_CHAIN && (source = viewed_by(memref)); steps++)
-        memref = source;
-    return (PlValue *)memref;
+    return (PlValue *)origin_of(memref).base;
+}
+
+PlAttr *pl_global_name(const PlValue *base)
+{
+    const PlOp *get = pl_value_def_if(base, PL_MEMREF_GET_GLOBAL);
+    return get ? pl_op_props(get)[0] : NULL;
 }
 
 bool pl_base_is_fresh(const PlValue *base)
@@ -143,56 +173,39 @@ bool pl_memref_is_local(PlAliases *aliases, const PlValue *memref)
 }
 
 /* The elements [low, high) from the base's pointer, if they are known. */
-static bool static_footprint(const PlValue *memref, int64_t *low, int64_t *high)
+static bool static_footprint(const Origin *origin, int64_t *low, int64_t *high)
 {
-    /* Only memref.view moves the pointer that offsets count from. */
-    for (const PlValue *at = memref, *base = pl_memref_base(memref); at != base; at = viewed_by(at))
-        if (pl_value_def_if(at, PL_MEMREF_VIEW))
-            return false;
+    PlType *type = origin->memref->type;
     PlInts strides;
-    if (memref->type->kind != PL_TYPE_MEMREF || !pl_memref_strides(memref->type, &strides, low))
+    if (origin->moves_pointer || type->kind != PL_TYPE_MEMREF ||
+        !pl_memref_strides(type, &strides, low))
         return false;
     *high = pl_size_add(*low, 1);
     PL_EACH (i, strides) {
-        int64_t reach = pl_size_mul(pl_size_add(memref->type->shape.data[i], -1), strides.data[i]);
+        int64_t reach = pl_size_mul(pl_size_add(type->shape.data[i], -1), strides.data[i]);
         int64_t *end = reach < 0 ? low : high;
         *end = pl_size_add(*end, reach);
     }
     return *low != PL_DYNAMIC && *high != PL_DYNAMIC;
 }
 
-static bool have_separate_footprints(const PlValue *a, const PlValue *b)
+static bool have_separate_footprints(const Origin *a, const Origin *b)
 {
     PL_SCRATCH_SCOPE;
     int64_t a_low, a_high, b_low, b_high;
-    return a->type->element == b->type->element && static_footprint(a, &a_low, &a_high) &&
+    return a->memref->type->element == b->memref->type->element && static_footprint(a, &a_low, &a_high) &&
            static_footprint(b, &b_low, &b_high) && (a_high <= b_low || b_high <= a_low);
 }
 
 bool pl_access_may_leave_base(const PlAccess *access)
 {
-    const PlValue *at = access->memref;
-    for (const PlValue *base = pl_memref_base(at); at != base; at = viewed_by(at))
-        if (pl_value_def_if(at, PL_MEMREF_REINTERPRET_CAST) ||
-            pl_value_def_if(at, PL_MEMREF_EXTRACT_STRIDED_METADATA))
-            return true;
-    return (access->effects & PL_VIEWS) != 0;
-}
-
-/* The result of a memref.distinct_objects that `memref` is a view of, or NULL. */
-static const PlValue *distinct_source(const PlValue *memref)
-{
-    for (const PlValue *base = pl_memref_base(memref); memref != base; memref = viewed_by(memref))
-        if (pl_value_def_if(memref, PL_MEMREF_DISTINCT_OBJECTS))
-            return memref;
-    return NULL;
+    return origin_of(access->memref).may_leave_base || (access->effects & PL_VIEWS);
 }
 
 /* Whether `base` is apart from the different base `other` for a reason of its own. */
 static bool stands_apart(PlAliases *aliases, const PlValue *base, const PlValue *other)
 {
-    bool is_named = other && (pl_base_is_fresh(other) || pl_is_function_argument(other) ||
-                              pl_value_def_if(other, PL_MEMREF_GET_GLOBAL));
+    bool is_named = pl_base_is_fresh(other) || pl_is_function_argument(other) || pl_global_name(other);
     if (pl_base_is_fresh(base))
         return is_named || !pl_base_escapes(aliases, base);
     if (!is_named || !pl_is_function_argument(base))
@@ -207,18 +220,17 @@ PlAlias pl_memrefs_alias(PlAliases *aliases, const PlValue *a, const PlValue *b)
         return (a || b) && pl_memref_is_local(aliases, a ?: b) ? PL_APART : PL_MAY_ALIAS;
     if (a == b)
         return PL_MUST_ALIAS;
-    const PlValue *left = distinct_source(a), *right = distinct_source(b);
-    if (left && right && left != right && left->owner == right->owner)
+    Origin x = origin_of(a), y = origin_of(b);
+    if (x.distinct && y.distinct && x.distinct != y.distinct &&
+        x.distinct->owner == y.distinct->owner)
         return PL_APART;
 
-    left = pl_memref_base(a);
-    right = pl_memref_base(b);
-    const PlOp *left_global = pl_value_def_if(left, PL_MEMREF_GET_GLOBAL);
-    const PlOp *right_global = pl_value_def_if(right, PL_MEMREF_GET_GLOBAL);
-    if (left_global && right_global && pl_op_props(left_global)[0] != pl_op_props(right_global)[0])
+    const PlValue *left = x.base, *right = y.base;
+    PlAttr *left_global = pl_global_name(left), *right_global = pl_global_name(right);
+    if (left == right || (left_global && left_global == right_global))
+        return have_separate_footprints(&x, &y) ? PL_APART : PL_MAY_ALIAS;
+    if (left_global && right_global)
         return PL_APART;
-    if (left == right || (left_global && right_global))
-        return have_separate_footprints(a, b) ? PL_APART : PL_MAY_ALIAS;
     if (stands_apart(aliases, left, right) || stands_apart(aliases, right, left))
         return PL_APART;
     if (!(left_global || pl_is_function_argument(left)) ||

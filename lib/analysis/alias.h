@@ -23,9 +23,9 @@ struct PlAliases {
     bool (*grant_apart)(PlAliases *aliases, void *data);
     void *grant_data;
     bool are_arguments_apart;
-    /* For the dependence analysis: its solver, and the work that it has done. */
+    /* For the dependence analysis: its solver, and the work that it may do and has done. */
     struct isl_ctx *isl;
-    int64_t spent;
+    int64_t allowance, spent;
     /* Set by a pass that asks about each access, and so may spend less on the whole. */
     bool is_thrifty;
 };
@@ -38,6 +38,8 @@ bool pl_base_escapes(PlAliases *aliases, const PlValue *base);
  * summary says so with PL_VIEWS among an argument's effects. */
 bool pl_access_may_leave_base(const PlAccess *access);
 bool pl_base_is_fresh(const PlValue *base);
+/* The global that a memref.get_global yields; NULL for any other value. */
+PlAttr *pl_global_name(const PlValue *base);
 bool pl_is_function_argument(const PlValue *value);
 /* Whether it overlaps no global either, which pl_argument_is_apart() does not promise. */
 bool pl_argument_is_noalias(const PlValue *argument);
@@ -45,3 +47,11 @@ bool pl_argument_is_noalias(const PlValue *argument);
  * guard tests those that are written, and marks them with this attribute. */
 bool pl_argument_may_overlap_itself(const PlValue *memref);
 #define PL_INJECTIVE "plumb.injective"
+
+typedef PL_LIST(const PlAccess *) PlRivals;
+
+/* Sorts `accesses` into `groups`, so that pl_rivals_of() need not look at each. The groups are in
+ * scratch memory. */
+void pl_group_accesses(PlAliases *aliases, PlAccesses accesses, PlMap *groups);
+/* Some of those, in order, and among them all that can conflict with `access`. */
+PlRivals pl_rivals_of(PlAliases *aliases, const PlMap *groups, const PlAccess *access);

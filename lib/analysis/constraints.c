@@ -93,7 +93,9 @@ PlSolutions pl_system_solve(PlAliases *aliases, const PlSystem *system, int64_t 
     int64_t cases = 1;
     PL_EACH (i, system->choices)
         cases = PL_MIN(cases * system->choices.data[i].len, MAX_CASES);
-    *budget -= COST_OF_ISL + (COST_OF_CASE * (cases - 1));
+    /* It pivots about once for each column, on a tableau of the square of their number. */
+    int64_t columns = system->num_columns, size = 1 + (columns * columns * columns / 16384);
+    *budget -= size * (COST_OF_ISL + (COST_OF_CASE * (cases - 1)));
     isl_set *set = solutions(pl_isl(aliases, ISL_OPERATIONS), system);
     isl_bool is_empty = isl_set_is_empty(set);
     isl_set_free(set);

@@ -3,6 +3,7 @@
 #include "plumb/dependence.h"
 
 #include "analysis/encode.h"
+#include "dialect/vector/vector.h"
 
 #include <isl/ilp.h>
 #include <isl/set.h>
@@ -16,6 +17,8 @@ enum {
     THRIFTY_DIVISOR = 20,
     PAIR_BUDGET = 1000,
     PAIRS_PER_SYSTEM = 32,
+    LIST_BUDGET = 8 * BUDGET,
+    COST_OF_DISTANCE = 32,
     ISL_OPERATIONS = 200000
 };
 
@@ -122,6 +125,26 @@ static PlAccesses accesses_of(PlAliases *aliases, PlOps ops)
     return accesses;
 }
 
+/* What may be undefined in a run that the program would not have reached: the accesses, and one
+ * without effects for each op that may trap. */
+static PlRivals hazards_of(PlOps ops, PlAccesses accesses)
+{
+    PlAccesses all = PL_SLICE(accesses, 0, accesses.len);
+    PL_EACH (i, ops)
+        for (PlOp *op = ops.data[i]; op; op = pl_op_next_nested(op, ops.data[i]))
+            if (!op->num_regions && pl_op_has(op, PL_MAY_TRAP | PL_CALL) && !pl_op_is_speculatable(op))
+                PL_PUSH(all, (PlAccess){op});
+    PlRivals hazards = {0};
+    PL_EACH (i, all)
+        PL_PUSH(hazards, &all.data[i]);
+    return hazards;
+}
+
+static bool may_end_program(const PlAccess *access)
+{
+    return (access->effects & PL_UNKNOWN_EFFECT) && access->op->kind != PL_VECTOR_PRINT;
+}
+
 static PlVerdict check_accesses(PlAliases *aliases, const PlReordering *reordering, int64_t *budget)
 {
     PL_SCRATCH_SCOPE;
@@ -129,20 +152,33 @@ static PlVerdict check_accesses(PlAliases *aliases, const PlReordering *reorderi
     PlAccesses second = PL_LIST_EQ(reordering->first.ops, reordering->second.ops)
                             ? first
                             : accesses_of(aliases, reordering->second.ops);
+    PL_AUTO_MAP PlMap groups = {0};
+    pl_group_accesses(aliases, second, &groups);
+    bool may_end = false;
+    PL_EACH (i, first)
+        may_end |= may_end_program(&first.data[i]);
+    PlRivals hazards = may_end ? hazards_of(reordering->second.ops, second) : (PlRivals){0};
+
     PlVerdict verdict = {0};
     PL_EACH (i, first) {
-        *budget -= second.len / PAIRS_PER_SYSTEM;
-        PL_EACH (j, second) {
-            const PlAccess *a = &first.data[i], *b = &second.data[j];
+        const PlAccess *a = &first.data[i];
+        PlRivals rivals = may_end_program(a) ? hazards : pl_rivals_of(aliases, &groups, a);
+        *budget -= rivals.len / PAIRS_PER_SYSTEM;
+        PL_EACH (j, rivals) {
+            const PlAccess *b = rivals.data[j];
             if (*budget < 0)
                 return (PlVerdict){PL_ILLEGAL, a->op, b->op, .is_undecided = true};
             PlAlias alias = conflict(aliases, a, b);
-            if (alias == PL_APART || (alias == PL_APART_IF_ARGS_ARE && verdict.legality))
+            bool is_hazard = alias == PL_APART && may_end_program(a);
+            if ((alias == PL_APART && !is_hazard) ||
+                (alias == PL_APART_IF_ARGS_ARE && verdict.legality))
                 continue;
             verdict =
                 pl_worse_verdict(verdict, check_pair(aliases, reordering, a, b, alias, budget));
-            if (verdict.legality == PL_ILLEGAL)
+            if (verdict.legality == PL_ILLEGAL) {
+                verdict.may_end_program = is_hazard;
                 return verdict;
+            }
         }
     }
     return verdict;
@@ -155,11 +191,14 @@ PlVerdict pl_check_reordering(PlAliases *aliases, const PlReordering *reordering
         return (PlVerdict){PL_ILLEGAL, carrier, carrier};
 
     const PlOp *scope = reordering->scope;
-    int64_t ops =
-        pl_store_limits(scope->num_regions ? pl_op_region(scope, 0)->store : scope->store).ops;
-    int64_t allowance = ((2 * (int64_t)BUDGET) + (BUDGET_PER_OP * ops)) /
-                        (aliases->is_thrifty ? THRIFTY_DIVISOR : 1);
-    int64_t allowed = PL_MIN(BUDGET, allowance - aliases->spent);
+    /* By the size at the first test: a pass must not earn more by the copies that it makes. */
+    if (!aliases->allowance) {
+        const PlStore *store = scope->num_regions ? pl_op_region(scope, 0)->store : scope->store;
+        int64_t ops = pl_store_limits(store).ops;
+        aliases->allowance = ((2 * (int64_t)BUDGET) + (BUDGET_PER_OP * ops)) /
+                             (aliases->is_thrifty ? THRIFTY_DIVISOR : 1);
+    }
+    int64_t allowed = PL_MIN(BUDGET, aliases->allowance - aliases->spent);
     int64_t left = allowed;
     PlVerdict verdict = check_accesses(aliases, reordering, &left);
     aliases->spent += PL_MAX(allowed, 0) - PL_MAX(left, 0);
@@ -170,6 +209,8 @@ static const char *cause_of(PlVerdict verdict)
 {
     if (verdict.is_undecided)
         return "the dependence analysis ran out of its budget";
+    if (verdict.may_end_program)
+        return "an op that may trap would overtake one that may end the program";
     if (verdict.legality == PL_LEGAL_IF_ARGS_APART)
         return "two arguments may overlap, and no guard can be added to test for it";
     if (verdict.first == verdict.second && pl_op_has(verdict.first, PL_LOOP))
@@ -254,6 +295,7 @@ static bool exists(PlAliases *aliases, const PlOp *root, PlValues variables,
     }
     if (pl_system_solve(aliases, &encoder.system, budget) == PL_NO_SOLUTION)
         return false;
+    *budget -= COST_OF_DISTANCE * (int64_t)(variables.len - dependence->level);
     measure(aliases, &encoder.system, to, dependence);
     return true;
 }
@@ -271,26 +313,43 @@ static bool repeats_uncounted(const PlOp *root, const PlOp *a, const PlOp *b)
     return false;
 }
 
+/* Appends the dependences from `pair->source` to its target. Once the budget is spent, that is one
+ * with any distances. */
+static void add_dependences(PlAliases *aliases, const PlOp *root, PlDependence pair, bool is_forward,
+                            int64_t *budget, PlDependences *found)
+{
+    const PlOp *a = pair.source.op, *b = pair.target.op;
+    PlValues variables = common_variables(root, a, b);
+    uint32_t levels = variables.len + ((is_forward && a != b) || repeats_uncounted(root, a, b));
+    if (levels && *budget < 0) {
+        PL_EACH (i, variables)
+            PL_PUSH(pair.distances, (PlDistance){INT64_MIN, INT64_MAX});
+        PL_PUSH(*found, pair);
+        return;
+    }
+    int64_t left = BUDGET;
+    for (; pair.level < levels; pair.level++)
+        if (exists(aliases, root, variables, &pair, &left))
+            PL_PUSH(*found, pair);
+    *budget -= BUDGET - left;
+}
+
 PlDependences pl_dependences(PlAliases *aliases, const PlOp *root)
 {
     PlDependences found = {0};
     PlAccesses accesses = {0};
     pl_op_accesses(aliases, root, &accesses);
+    PL_AUTO_MAP PlMap groups = {0};
+    pl_group_accesses(aliases, accesses, &groups);
+    int64_t budget = LIST_BUDGET + (PAIR_BUDGET * (int64_t)accesses.len);
     PL_EACH (i, accesses) {
-        PL_EACH (j, accesses) {
-            const PlAccess *a = &accesses.data[i], *b = &accesses.data[j];
+        PlRivals rivals = pl_rivals_of(aliases, &groups, &accesses.data[i]);
+        PL_EACH (j, rivals) {
+            const PlAccess *a = &accesses.data[i], *b = rivals.data[j];
             PlAlias alias = conflict(aliases, a, b);
-            if (alias == PL_APART)
-                continue;
-            PlValues variables = common_variables(root, a->op, b->op);
-            bool in_one_turn = (i < j && a->op != b->op) || repeats_uncounted(root, a->op, b->op);
-            int64_t budget = BUDGET;
-            for (uint32_t level = 0; level < variables.len + in_one_turn; level++) {
-                PlDependence dependence = {*a, *b, .level = level,
-                                           .needs_overlap = alias == PL_APART_IF_ARGS_ARE};
-                if (exists(aliases, root, variables, &dependence, &budget))
-                    PL_PUSH(found, dependence);
-            }
+            PlDependence pair = {*a, *b, .needs_overlap = alias == PL_APART_IF_ARGS_ARE};
+            if (alias != PL_APART)
+                add_dependences(aliases, root, pair, a < b, &budget, &found);
         }
     }
     return found;

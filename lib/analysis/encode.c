@@ -41,7 +41,7 @@ PlValues pl_loop_variables(const PlOp *loop)
 
 bool pl_op_is_formula(const PlOp *op)
 {
-    return !op->num_regions && !(pl_op_own_effects(op) & ~(uint32_t)PL_VIEWS);
+    return !op->num_regions && !pl_op_has(op, PL_BINDING) && !pl_op_own_effects(op);
 }
 
 static bool is_fixed(const PlValue *value, const PlOp *scope, int *steps)
@@ -447,10 +447,9 @@ static PlRows through_view(PlEncoder *e, const PlOp *view, PlRows subscripts, in
 /* Whether two memrefs give equal subscripts, and only those, to one element in all the scope. */
 static bool share_subscripts(const PlEncoder *e, const PlValue *a, const PlValue *b)
 {
-    const PlOp *left = pl_value_def_if(a, PL_MEMREF_GET_GLOBAL);
-    const PlOp *right = pl_value_def_if(b, PL_MEMREF_GET_GLOBAL);
-    bool is_same = a == b || (left && right && pl_op_props(left)[0] == pl_op_props(right)[0]);
-    return is_same && (left || pl_base_is_fresh(a) || pl_value_is_fixed(a, e->scope)) &&
+    PlAttr *global = pl_global_name(a);
+    return (global ? global == pl_global_name(b)
+                   : a == b && (pl_base_is_fresh(a) || pl_value_is_fixed(a, e->scope))) &&
            (pl_memref_is_injective(a) || (e->trusts_strides && pl_argument_may_overlap_itself(a)));
 }
 

@@ -34,5 +34,6 @@ void pl_require_less(PlEncoder *encoder, PlRow a, PlRow b);
 PlValues pl_loop_variables(const PlOp *loop);
 /* Whether `value` stays the same during one turn of the loops around `scope`. */
 bool pl_value_is_fixed(const PlValue *value, const PlOp *scope);
-/* Whether `op` has no regions and touches no memory, so that its operands decide its results. */
+/* Whether its operands decide the results of `op`: it has no regions, touches no memory, and does
+ * not stand for a variable as linalg.index does. */
 bool pl_op_is_formula(const PlOp *op);

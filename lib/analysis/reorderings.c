@@ -4,6 +4,8 @@
 
 /* The number of sets to test grows with the square of a band's depth. */
 enum { MAX_BAND_DEPTH = 24 };
+/* Each part of a jammed body is compared with all before it. */
+enum { MAX_PARTS = 256 };
 
 /* Constraints on two points with `rank` coordinates each. */
 typedef struct Pairs {
@@ -152,7 +154,10 @@ static PlVerdict check_jammed_body(const Jam *jam, const PlOp *holder, PlValues 
     PlVerdict verdict = {0};
     PlOps earlier = {0};
     const PlBlock *body = pl_op_body(holder, 0);
+    uint32_t parts = 0;
     for (PlOp *op = body->first; op != body->last && verdict.legality != PL_ILLEGAL;) {
+        if (++parts > MAX_PARTS)
+            return (PlVerdict){PL_ILLEGAL, body->first, op, .is_undecided = true};
         PlOps part = {0};
         bool is_shared = pl_jam_shares(jam->loop, op);
         do {

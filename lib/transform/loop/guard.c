@@ -43,12 +43,6 @@ bool pl_function_is_guarded(const PlOp *function)
 
 /* Which buffers to test */
 
-static PlAttr *global_name(const PlValue *base)
-{
-    const PlOp *get = pl_value_def_if(base, PL_MEMREF_GET_GLOBAL);
-    return get ? pl_op_props(get)[0] : NULL;
-}
-
 static bool has_known_range(PlType *type)
 {
     if (type->kind != PL_TYPE_MEMREF || !pl_type_is_strided(type))
@@ -73,13 +67,13 @@ static bool add_buffer(Buffers *buffers, const PlAccess *access)
     const PlValue *base = pl_memref_base(access->memref);
     if (pl_base_is_fresh(base))
         return true;
-    PlAttr *name = global_name(base);
+    PlAttr *name = pl_global_name(base);
     if ((!name && !pl_is_function_argument(base)) || !has_known_range(base->type) ||
         pl_access_may_leave_base(access))
         return false;
     uint32_t i = 0;
     while (i < buffers->len && buffers->data[i].base != base &&
-           !(name && name == global_name(buffers->data[i].base)))
+           !(name && name == pl_global_name(buffers->data[i].base)))
         i++;
     if (i == buffers->len)
         PL_PUSH(*buffers, (Buffer){base});
