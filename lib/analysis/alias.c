@@ -193,8 +193,9 @@ static bool have_separate_footprints(const Origin *a, const Origin *b)
 {
     PL_SCRATCH_SCOPE;
     int64_t a_low, a_high, b_low, b_high;
-    return a->memref->type->element == b->memref->type->element && static_footprint(a, &a_low, &a_high) &&
-           static_footprint(b, &b_low, &b_high) && (a_high <= b_low || b_high <= a_low);
+    return a->memref->type->element == b->memref->type->element &&
+           static_footprint(a, &a_low, &a_high) && static_footprint(b, &b_low, &b_high) &&
+           (a_high <= b_low || b_high <= a_low);
 }
 
 bool pl_access_may_leave_base(const PlAccess *access)
@@ -205,7 +206,8 @@ bool pl_access_may_leave_base(const PlAccess *access)
 /* Whether `base` is apart from the different base `other` for a reason of its own. */
 static bool stands_apart(PlAliases *aliases, const PlValue *base, const PlValue *other)
 {
-    bool is_named = pl_base_is_fresh(other) || pl_is_function_argument(other) || pl_global_name(other);
+    bool is_named =
+        pl_base_is_fresh(other) || pl_is_function_argument(other) || pl_global_name(other);
     if (pl_base_is_fresh(base))
         return is_named || !pl_base_escapes(aliases, base);
     if (!is_named || !pl_is_function_argument(base))

@@ -132,7 +132,8 @@ static PlRivals hazards_of(PlOps ops, PlAccesses accesses)
     PlAccesses all = PL_SLICE(accesses, 0, accesses.len);
     PL_EACH (i, ops)
         for (PlOp *op = ops.data[i]; op; op = pl_op_next_nested(op, ops.data[i]))
-            if (!op->num_regions && pl_op_has(op, PL_MAY_TRAP | PL_CALL) && !pl_op_is_speculatable(op))
+            if (!op->num_regions && pl_op_has(op, PL_MAY_TRAP | PL_CALL) &&
+                !pl_op_is_speculatable(op))
                 PL_PUSH(all, (PlAccess){op});
     PlRivals hazards = {0};
     PL_EACH (i, all)
@@ -315,8 +316,8 @@ static bool repeats_uncounted(const PlOp *root, const PlOp *a, const PlOp *b)
 
 /* Appends the dependences from `pair->source` to its target. Once the budget is spent, that is one
  * with any distances. */
-static void add_dependences(PlAliases *aliases, const PlOp *root, PlDependence pair, bool is_forward,
-                            int64_t *budget, PlDependences *found)
+static void add_dependences(PlAliases *aliases, const PlOp *root, PlDependence pair,
+                            bool is_forward, int64_t *budget, PlDependences *found)
 {
     const PlOp *a = pair.source.op, *b = pair.target.op;
     PlValues variables = common_variables(root, a, b);

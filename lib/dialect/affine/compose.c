@@ -200,8 +200,8 @@ static PlApplied definition_by_apply(PlAddressMap *known, const PlValue *value)
     Composed composed = known ? *composed_of(known, value) : (Composed){0};
     if (composed.offset) {
         PlExpr *base = composed.base.map->exprs.data[0];
-        return with_result(composed.base,
-                           pl_expr_simplify(pl_expr_binary_int(PL_EXPR_ADD, base, composed.offset)));
+        return with_result(composed.base, pl_expr_simplify(pl_expr_binary_int(PL_EXPR_ADD, base,
+                                                                              composed.offset)));
     }
     if (composed.base.map)
         return composed.base;
@@ -243,7 +243,8 @@ static bool is_too_large(PlAttr *map)
 
 /* Puts definitions in place of the operands that have one, and simplifies. False if none has, or if
  * the result could not be used. */
-static bool substitute(PlApplied applied, Definition *define, PlAddressMap *known, PlApplied *result)
+static bool substitute(PlApplied applied, Definition *define, PlAddressMap *known,
+                       PlApplied *result)
 {
     const bool *used = pl_system_used_inputs(applied.map);
     PlApplied *definitions = PL_SCRATCH(PlApplied, applied.operands.len);
@@ -378,7 +379,8 @@ static PlWalkAction compose_apply(void *data, PlNode node)
             composed.base = own;
     }
     PlValues *operands = &composed.base.operands;
-    operands->data = pl_arena_copy(&known->arena, operands->data, operands->len * sizeof(PlValue *));
+    operands->data =
+        pl_arena_copy(&known->arena, operands->data, operands->len * sizeof(PlValue *));
     operands->cap = 0;
     *composed_of(known, pl_op_result(node.op, 0)) = composed;
     return PL_WALK_ADVANCE;

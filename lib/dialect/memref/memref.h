@@ -30,6 +30,16 @@ PlOp *pl_build_metadata(PlBuilder *builder, PlValue *memref);
  * result is unknown and has no value. */
 PlMixed pl_memref_stated_size(const PlValue *memref, uint32_t dimension);
 
+/* The dimension whose size a `memref.dim` yields; -1 if that is not certain, and for any other op
+ * or NULL. */
+static inline int64_t pl_memref_asked_dim(const PlOp *op)
+{
+    int64_t dim;
+    bool is_known = pl_op_is(op, PL_MEMREF_DIM) && pl_value_int(pl_op_operand(op, 1), &dim) &&
+                    (uint64_t)dim < pl_op_operand_type(op, 0)->shape.len;
+    return is_known ? dim : -1;
+}
+
 /* A pattern for any op that accepts every type of ranked memref: it uses the source of each
  * operand that is a `memref.cast` from a ranked type which says no less. */
 bool pl_memref_bypass_casts(PlRewriter *rw, PlOp *op);

@@ -210,18 +210,16 @@ static PlVerdict check_source(const Pipeline *pipeline, const PlOp *start)
 {
     PlAccesses own = {0};
     pl_op_touched_memory(pipeline->aliases, start, &own);
-    PlContext *ctx = pl_op_context(start);
     PlSide side = {.variables = PL_VALUES(pipeline->view.variable)};
-    PlExpr *gap = pl_expr_sub(pl_expr_dim(ctx, 1), pl_expr_dim(ctx, 0));
     PlVerdict verdict = {0};
     for (uint32_t i = 0; i < pipeline->writes.len && verdict.legality != PL_ILLEGAL; i++) {
         const PlAccess *write = &pipeline->writes.data[i];
         if (write->effects & PL_UNKNOWN_EFFECT)
             return (PlVerdict){PL_ILLEGAL, write->op, start};
         bool is_first = pl_op_is_before(pl_op_ancestor_in(write->op, start->block->region), start);
-        PlExprs is_later = PL_EXPRS(pl_expr_binary_int(PL_EXPR_ADD, gap, is_first ? 0 : -1));
-        PlReordering reordering = {pipeline->loop, side, side,
-                                   PL_ATTRS(pl_set_attr(ctx, 2, 0, is_later, PL_INTS(0)))};
+        PlReordering reordering = {
+            pipeline->loop, side, side,
+            PL_ATTRS(pl_later_turns(pl_op_context(start), is_first ? 0 : 1))};
         verdict = pl_worse_verdict(verdict, pl_check_access_pair(pipeline->aliases, &reordering,
                                                                  write, &own.data[SOURCE]));
     }
@@ -280,11 +278,8 @@ static void enter_guard(const Pipeline *pipeline, PlBuilder *builder, PlApplied 
 {
     PlApplied room =
         pl_bound_with_int(pl_bound_add(pipeline->view.upper, -1, turn), PL_EXPR_ADD, -1);
-    PlAttr *map = room.map;
-    room.map = pl_set_attr(builder->ctx, map->num_dims, map->num_symbols, map->exprs,
-                           PL_ZEROS(PlInts, map->exprs.len));
-    pl_builder_set_end(builder,
-                       pl_op_body(pl_build_affine_if(builder, room, (PlTypes){0}, false), 0));
+    PlOp *test = pl_build_affine_if(builder, pl_bound_as_condition(room), (PlTypes){0}, false);
+    pl_builder_set_end(builder, pl_op_body(test, 0));
     pl_builder_set_before(builder, pl_build_affine_yield(builder, (PlValues){0}));
 }
 
@@ -348,7 +343,6 @@ static PlPassResult pipeline_loop(PlOp *loop, PlAliases *aliases, PlDominance *d
 
 static PlPassResult pipeline_function(const void *data, PlOp *function, PlAliases *aliases)
 {
-    (void)data;
     PlOps loops = pl_loops_inside_out(function);
     PlDominance *dominance = pl_dominance_create();
     PlPassResult result = PL_UNCHANGED;

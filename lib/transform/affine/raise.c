@@ -4,7 +4,6 @@
 #include "plumb/loop_rewrites.h"
 #include "support/vec.h"
 #include "transform/affine/index_reader.h"
-#include "transform/loop/edit.h"
 #include "transform/loop/magnitude.h"
 #include "transform/loop/rewrite.h"
 
@@ -178,13 +177,11 @@ bool pl_raise_accesses(PlOp *root)
 
 static PlPassResult run_raise_scf(const PlPassRun *run, PlOp *function)
 {
-    (void)run;
     return pl_changed_if(pl_raise_to_affine(function));
 }
 
 static PlPassResult run_raise_memref(const PlPassRun *run, PlOp *function)
 {
-    (void)run;
     return pl_changed_if(pl_raise_accesses(function));
 }
 

@@ -5,12 +5,13 @@
 #include "plumb/loop_rewrites.h"
 #include "support/hash.h"
 #include "support/vec.h"
-#include "transform/loop/edit.h"
 #include "transform/loop/rewrite.h"
 #include "transform/loop/subscript.h"
 
 /* How far to search, which keeps the time linear. */
 enum { MAX_EARLIER = 16, MAX_BETWEEN = 4096 };
+/* The searches of a function share an allowance of steps, to which each access adds. */
+enum { FREE_STEPS = 1 << 21, STEPS_PER_ACCESS = 256, STEPS_PER_COMPARISON = 8 };
 
 typedef struct Seen {
     /* NULL once erased. */
@@ -24,7 +25,12 @@ typedef struct Replacer {
     PL_VEC(Seen) seen;
     /* From the hash of a place to what the next access of it has as `previous`. */
     PlMap latest;
-    bool changed, forwarded_index;
+    int64_t allowance;
+    bool changed;
+    /* Then a symbol may have become a dimension, and the IR is not valid until that is mended. */
+    bool forwarded_index;
+    /* Something was put off, because the guard cannot copy IR that is not valid. */
+    bool awaits_guard;
 } Replacer;
 
 /* What a plain load yields or a plain store takes; NULL for any other op. */
@@ -84,21 +90,23 @@ static PlOp *next_towards(const PlOp *op, const PlOp *last, const PlOp *root)
 
 /* Whether any op from `first` up to `end` has one of `effects` on the elements of `access`. If
  * `last` is given, only those count that can run on the way to it. */
-static PlVerdict check_between(PlAliases *aliases, const PlAccess *access, PlOp *first,
+static PlVerdict check_between(Replacer *replacer, const PlAccess *access, PlOp *first,
                                const PlOp *end, const PlOp *last, uint32_t effects)
 {
+    PlAliases *aliases = replacer->aliases;
     const PlOp *root = pl_op_parent(access->op);
     PlOps suspects = {0};
     PlAccesses accesses = {0};
     int steps = 0;
     for (PlOp *op = first; op != end; op = next_towards(op, last, root)) {
-        if (++steps > MAX_BETWEEN)
+        if (++steps > MAX_BETWEEN || --replacer->allowance < 0)
             return (PlVerdict){PL_ILLEGAL, access->op, op, .is_undecided = true};
         accesses.len = 0;
         pl_op_own_accesses(aliases, op, &accesses);
         PL_EACH (i, accesses) {
             if (!(accesses.data[i].effects & effects))
                 continue;
+            replacer->allowance -= STEPS_PER_COMPARISON;
             PlAlias alias = pl_accesses_alias(aliases, access, &accesses.data[i], PL_SAME_TURN);
             if (alias == PL_MUST_ALIAS)
                 return (PlVerdict){PL_ILLEGAL, access->op, op};
@@ -110,6 +118,13 @@ static PlVerdict check_between(PlAliases *aliases, const PlAccess *access, PlOp 
         return (PlVerdict){PL_LEGAL};
     PlOp *anchor = access->op;
     return pl_check_reordering(aliases, &(PlReordering){anchor, {{&anchor, 1}}, {suspects}});
+}
+
+static bool allows(Replacer *replacer, PlVerdict verdict, const PlOp *op, const char *action)
+{
+    bool must_wait = verdict.legality == PL_LEGAL_IF_ARGS_APART && replacer->forwarded_index;
+    replacer->awaits_guard |= must_wait;
+    return !must_wait && pl_verdict_allows(replacer->aliases, verdict, op, action);
 }
 
 typedef enum Outcome { UNRELATED, BLOCKED, DONE } Outcome;
@@ -125,13 +140,13 @@ static Outcome forward(Replacer *replacer, const PlAccess *earlier, PlOp *load)
     if (block != home)
         last = home->region->last->last;
     const PlOp *end = pl_op_next_outside(last, pl_block_parent(home));
-    PlVerdict verdict = check_between(replacer->aliases, earlier, earlier->op->next, end, last,
-                                      PL_WRITES | PL_FREES);
-    if (!pl_verdict_allows(replacer->aliases, verdict, load, "forward a value to this load"))
+    PlVerdict verdict =
+        check_between(replacer, earlier, earlier->op->next, end, last, PL_WRITES | PL_FREES);
+    if (!allows(replacer, verdict, load, "forward a value to this load"))
         return BLOCKED;
     PlValue *value = moved_value(earlier->op);
     replacer->forwarded_index |= value->type->kind == PL_TYPE_INDEX;
-    pl_loop_replace(load, PL_VALUES(value));
+    pl_op_replace(load, PL_VALUES(value));
     return DONE;
 }
 
@@ -142,8 +157,8 @@ static Outcome overwrite(Replacer *replacer, PlOp *store, const PlAccess *later)
     PlOp *first = repeating_ancestor(store, later->op->block->region, &block);
     if (!first || block != later->op->block)
         return UNRELATED;
-    PlVerdict verdict = check_between(replacer->aliases, later, first, later->op, NULL, PL_READS);
-    if (!pl_verdict_allows(replacer->aliases, verdict, store, "erase this store"))
+    PlVerdict verdict = check_between(replacer, later, first, later->op, NULL, PL_READS);
+    if (!allows(replacer, verdict, store, "erase this store"))
         return BLOCKED;
     pl_op_erase(store);
     return DONE;
@@ -155,6 +170,7 @@ static void visit_access(Replacer *replacer, PlOp *op)
     PlAccess access = access_of(replacer->aliases, op);
     if (!access.map || pl_op_has(pl_op_parent(op), PL_GRAPH_REGIONS | PL_QUALIFIES_BODY))
         return;
+    replacer->allowance += STEPS_PER_ACCESS;
     const void *hash = hash_place(&access);
     size_t latest = (uintptr_t)pl_map_get(&replacer->latest, hash), at = latest;
     Outcome outcome = UNRELATED;
@@ -198,7 +214,7 @@ static bool erase_if_only_written(PlOp *alloc)
 bool pl_replace_scalars(PlAliases *aliases, PlOp *root)
 {
     PL_SCRATCH_SCOPE;
-    Replacer replacer = {aliases};
+    Replacer replacer = {aliases, .allowance = FREE_STEPS};
     PlOps buffers = {0};
     for (PlOp *op = pl_op_next_nested(root, root), *next; op; op = next) {
         next = (pl_op_has(op, PL_ISOLATED) ? pl_op_next_outside : pl_op_next_nested)(op, root);
@@ -213,12 +229,13 @@ bool pl_replace_scalars(PlAliases *aliases, PlOp *root)
         pl_demote_symbols(root);
     pl_vec_free(&replacer.seen);
     pl_map_free(&replacer.latest);
+    if (replacer.awaits_guard && pl_assume_arguments_apart(aliases))
+        pl_replace_scalars(aliases, root);
     return replacer.changed;
 }
 
 static PlPassResult replace_in(const void *data, PlOp *function, PlAliases *aliases)
 {
-    (void)data;
     return pl_changed_if(pl_replace_scalars(aliases, function));
 }
 

@@ -52,7 +52,6 @@ static bool replace_if_folded(PlOp *apply)
 
 static PlPassResult run_simplify_structures(const PlPassRun *run, PlOp *function)
 {
-    (void)run;
     PL_AUTO_VEC PL_VEC(PlOp *) applies = {0};
     bool changed = false;
     PL_EACH_NESTED_OP (op, function) {

@@ -5,26 +5,17 @@
 
 enum { MAX_CANDIDATES = 8, MAX_OPS_BACK = 128, SMALL_NEST = 128, MAX_SIZE_RATIO = 8 };
 
-/* Counts no further than one past `limit`. */
-static size_t count_ops(const PlOp *root, size_t limit)
-{
-    size_t count = 0;
-    for (const PlOp *op = root; op && count <= limit; op = pl_op_next_nested(op, root))
-        count++;
-    return count;
-}
-
 size_t pl_fusion_limit(const PlOp *loop)
 {
-    return SMALL_NEST + MAX_SIZE_RATIO * count_ops(loop, SIZE_MAX);
+    return SMALL_NEST + MAX_SIZE_RATIO * pl_count_ops(loop, SIZE_MAX);
 }
 
 PlOps pl_fusion_candidates(const PlOp *loop, size_t limit)
 {
     PlOps candidates = {0};
-    PlOp *op = count_ops(loop, limit) <= limit ? loop->prev : NULL;
+    PlOp *op = pl_count_ops(loop, limit) <= limit ? loop->prev : NULL;
     for (int steps = 0; op && steps < MAX_OPS_BACK && candidates.len < MAX_CANDIDATES; steps++) {
-        if (count_ops(op, limit) > limit)
+        if (pl_count_ops(op, limit) > limit)
             break;
         if (op->kind == loop->kind)
             PL_PUSH(candidates, op);
@@ -48,7 +39,7 @@ static bool uses_any(const PlOp *user, PlOps ops)
 
 static PlVerdict check_passing(PlAliases *aliases, PlOps ops, PlOp *later)
 {
-    if (!ops.len || !pl_op_effects(later))
+    if (!ops.len || pl_op_is_speculatable(later))
         return (PlVerdict){PL_LEGAL};
     return pl_check_reordering(aliases, &(PlReordering){later, {ops}, {{&later, 1}}});
 }

@@ -56,6 +56,14 @@ PlApplied pl_bound_with_int(PlApplied bound, PlExprKind kind, int64_t constant)
     return pl_bound_combine(bound, kind, pl_applied_int(bound.map->ctx, constant));
 }
 
+PlApplied pl_bound_as_condition(PlApplied margins)
+{
+    PlAttr *map = margins.map;
+    margins.map = pl_set_attr(map->ctx, map->num_dims, map->num_symbols, map->exprs,
+                              PL_ZEROS(PlInts, map->exprs.len));
+    return margins;
+}
+
 bool pl_bound_varies_in(PlApplied bound, const PlOp *op)
 {
     PL_EACH (i, bound.operands)
@@ -105,6 +113,13 @@ PlApplied pl_range_first_from(PlAffineRange range, PlApplied from)
     return pl_bound_add(range.lower, range.step, steps);
 }
 
+PlAttr *pl_later_turns(PlContext *ctx, int64_t gap)
+{
+    PlExpr *distance = pl_expr_sub(pl_expr_dim(ctx, 1), pl_expr_dim(ctx, 0));
+    return pl_set_attr(ctx, 2, 0, PL_EXPRS(pl_expr_binary_int(PL_EXPR_ADD, distance, -gap)),
+                       PL_INTS(0));
+}
+
 PlApplied pl_range_turns(PlAffineRange range)
 {
     /* The length of a constant range may not fit where the count does. */
@@ -122,6 +137,16 @@ PlAffineRange pl_loop_range(const PlOp *loop)
     return (PlAffineRange){pl_affine_compose(pl_affine_applied(loop, PL_AFFINE_LOWER)),
                            pl_affine_compose(pl_affine_applied(loop, PL_AFFINE_UPPER)),
                            pl_affine_for_step(loop)};
+}
+
+PlAffineRanges pl_loop_ranges(const PlOp *loop)
+{
+    if (loop->kind == PL_AFFINE_PARALLEL)
+        return pl_affine_parallel_ranges(loop);
+    PlAffineRanges ranges = {0};
+    if (loop->kind == PL_AFFINE_FOR)
+        PL_PUSH(ranges, pl_affine_range(loop, 0));
+    return ranges;
 }
 
 bool pl_loop_trip_count(const PlOp *loop, uint64_t *count)

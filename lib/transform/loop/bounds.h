@@ -1,8 +1,8 @@
 /* Arithmetic on loop bounds. Results are canonical, and in scratch memory. */
 #pragma once
 
-#include "dialect/affine/affine.h"
 #include "plumb/loops.h"
+#include "transform/loop/edit.h"
 
 /* `value`, a valid dimension or symbol, as a map with one result. */
 PlApplied pl_bound_of(PlValue *value);
@@ -16,6 +16,8 @@ PlApplied pl_bound_add(PlApplied a, int64_t factor, PlApplied b);
 PlApplied pl_bound_combine(PlApplied a, PlExprKind kind, PlApplied b);
 /* Each result combined with a constant. */
 PlApplied pl_bound_with_int(PlApplied bound, PlExprKind kind, int64_t constant);
+/* The condition that every result is at least zero. */
+PlApplied pl_bound_as_condition(PlApplied margins);
 /* Whether an operand is defined inside `op`. */
 bool pl_bound_varies_in(PlApplied bound, const PlOp *op);
 
@@ -31,6 +33,8 @@ PlApplied pl_build_at_least(PlBuilder *builder, PlApplied upper, PlApplied floor
 
 /* The composed bounds and the step of an affine.for. */
 PlAffineRange pl_loop_range(const PlOp *loop);
+/* The ranges of an affine.for or affine.parallel as they are written; none for another op. */
+PlAffineRanges pl_loop_ranges(const PlOp *loop);
 /* The number of turns of an affine.for or scf.for, if it is known. */
 bool pl_loop_trip_count(const PlOp *loop, uint64_t *count);
 void pl_loop_set_range(PlOp *loop, PlAffineRange range);
@@ -40,18 +44,15 @@ bool pl_loop_bounds_may_trap(const PlOp *loop);
 /* Leaves the range one lower bound and a length that cannot wrap, with affine.max ops before `loop`
  * if need be. False, with nothing built, if that would be no symbol. */
 bool pl_range_single_start(PlAffineRange *range, PlOp *loop);
-/* Replaces the results of any op and erases it. */
-void pl_loop_replace(PlOp *loop, PlValues results);
 
 /* For each result of `from`, the first value from there on that is a whole number of steps from the
  * start, of which a strided range must have only one. */
 PlApplied pl_range_first_from(PlAffineRange range, PlApplied from);
+/* The set of two turns of which the second is at least `gap` after the first. */
+PlAttr *pl_later_turns(PlContext *ctx, int64_t gap);
 /* The number of turns is the least result, or 0 if that is negative. */
 PlApplied pl_range_turns(PlAffineRange range);
 /* Cuts a loop after the last whole group of `factor` turns, and returns a copy that runs the rest
  * and takes over its results. `*remainder` is NULL if there never is a rest. False, with no
  * change, if the cut is no affine bound. */
 bool pl_loop_split_remainder(PlOp *loop, int64_t factor, PlOp **remainder);
-
-/* Reports the remark "cannot ACTION: CAUSE". Returns false. */
-bool pl_refuse(const PlOp *op, const char *action, const char *cause);

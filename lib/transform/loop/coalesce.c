@@ -184,7 +184,7 @@ bool pl_band_coalesce(PlOps band)
     return true;
 }
 
-static PlPassResult coalesce_function(const void *data, PlOp *function, PlAliases *aliases)
+static PlPassResult run_coalescing(const PlPassRun *run, PlOp *function)
 {
     bool changed = false;
     PL_EACH_NESTED_OP (op, function) {
@@ -202,14 +202,9 @@ static PlPassResult coalesce_function(const void *data, PlOp *function, PlAliase
     return pl_changed_if(changed);
 }
 
-static PlPassResult run_coalescing(const PlPassRun *run, PlOps functions)
-{
-    return pl_transform_functions(functions, coalesce_function, NULL);
-}
-
 const PlPassDef pl_affine_loop_coalescing_pass = {
     .name = "affine-loop-coalescing",
     .summary = "Merge perfectly nested affine.for or scf.for loops into one.",
     .anchor = "func.func",
-    .run_all = run_coalescing,
+    .run = run_coalescing,
 };

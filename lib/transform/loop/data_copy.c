@@ -4,7 +4,6 @@
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
 #include "plumb/memref.h"
-#include "transform/loop/edit.h"
 #include "transform/loop/footprint.h"
 #include "transform/loop/rewrite.h"
 
@@ -81,48 +80,72 @@ static bool may_run_in_parallel(const PlOp *op)
     return false;
 }
 
-static bool are_all_conditional(PlAccesses accesses, const PlOp *loop)
+/* Whether `op` runs its body whenever it runs. With `trusts_ranges`, any counted loop does. */
+static bool runs_body(const PlOp *op, bool trusts_ranges)
+{
+    if (trusts_ranges)
+        return pl_op_has(op, PL_LOOP) && op->kind != PL_SCF_WHILE;
+    uint64_t count;
+    return (op->kind == PL_AFFINE_FOR || op->kind == PL_SCF_FOR) &&
+           pl_loop_trip_count(op, &count) && count > 0;
+}
+
+static bool may_all_be_skipped(PlAccesses accesses, const PlOp *loop, bool trusts_ranges)
 {
     PL_EACH (i, accesses) {
         const PlOp *around = pl_op_parent(accesses.data[i].op);
-        while (around != loop && around->kind != PL_SCF_WHILE && pl_op_has(around, PL_LOOP))
-            around = pl_op_parent(around);
-        if (around == loop)
-            return false;
+        for (; runs_body(around, trusts_ranges); around = pl_op_parent(around))
+            if (around == loop)
+                return false;
     }
     return true;
 }
 
-static bool may_be_freed_before(const PlValue *base, const PlOp *loop)
+/* Maps each base that `function` frees to the first op of the base's region that may do so, or to
+ * the function if those are in several blocks. */
+static void find_frees(PlAliases *aliases, const PlOp *function, PlMap *frees)
 {
-    const PlRegion *region = pl_value_block(base)->region;
-    const PlOp *outer = pl_op_ancestor_in(loop, region);
-    PL_EACH_USE (use, base) {
-        if (!(pl_op_own_effects(use->op) & PL_FREES))
-            continue;
-        const PlOp *freeing = pl_op_ancestor_in(use->op, region);
-        if (freeing->block != outer->block || !pl_op_is_before(outer, freeing))
-            return true;
+    PL_EACH_NESTED_OP (op, function) {
+        PL_SCRATCH_SCOPE;
+        PlAccesses own = {0};
+        if ((op->info->effects & PL_FREES) || pl_op_has(op, PL_CALL))
+            pl_op_own_accesses(aliases, op, &own);
+        PL_EACH (i, own) {
+            if (!own.data[i].memref || !(own.data[i].effects & PL_FREES))
+                continue;
+            const PlValue *base = pl_memref_base(own.data[i].memref);
+            const PlOp *outer = pl_op_ancestor_in(op, pl_value_block(base)->region);
+            const PlOp *first = pl_map_get(frees, base) ?: outer;
+            pl_map_set(frees, base, first->block == outer->block ? first : function);
+        }
     }
-    return false;
 }
 
-/* The memref may be a constant that the conditions keep the loop from writing. Then the copy goes
- * back only once a store has set a flag. */
+static bool may_be_freed_before(const PlMap *frees, const PlValue *base, const PlOp *loop)
+{
+    const PlOp *freeing = pl_map_get(frees, base);
+    const PlOp *outer = pl_op_ancestor_in(loop, pl_value_block(base)->region);
+    return freeing && (freeing->block != outer->block || !pl_op_is_before(outer, freeing));
+}
+
+/* The memref may be a constant that the loop never comes to write. Then the copy goes back only
+ * once a store has set a flag. An argument is taken to be no constant if only an empty range could
+ * keep the loop from writing it. */
 static bool needs_flag(const PlOp *loop, const Copy *copy)
 {
-    return copy->writes.len && are_all_conditional(copy->writes, loop) &&
-           !pl_base_is_fresh(pl_memref_base(copy->memref));
+    const PlValue *base = pl_memref_base(copy->memref);
+    return copy->writes.len && !pl_base_is_fresh(base) &&
+           may_all_be_skipped(copy->writes, loop, pl_is_function_argument(base));
 }
 
-static const char *copy_obstacle(PlOp *loop, const Copy *copy)
+static const char *copy_obstacle(PlOp *loop, const Copy *copy, const PlMap *frees)
 {
     PlValue *memref = copy->memref;
     /* The parts of a box that a loop leaves alone may belong to other turns of a parallel loop. */
     if (may_run_in_parallel(loop))
         return "the loop is inside a parallel one";
-    if (are_all_conditional(copy->accesses, loop) &&
-        may_be_freed_before(pl_memref_base(memref), loop))
+    if (may_be_freed_before(frees, pl_memref_base(memref), loop) &&
+        may_all_be_skipped(copy->accesses, loop, false))
         return "it may have been freed";
     bool has_flag = needs_flag(loop, copy);
     PL_EACH (i, copy->writes)
@@ -349,7 +372,8 @@ static void build_copy(PlOp *loop, const Copy *copy, const PlCopyOptions *option
     redirect(loop, copy, local);
 }
 
-bool pl_loop_copy_data(PlAliases *aliases, PlOp *loop, const PlCopyOptions *options)
+static bool copy_data(PlAliases *aliases, PlOp *loop, const PlCopyOptions *options,
+                      const PlMap *frees)
 {
     PL_SCRATCH_SCOPE;
     const char *action = "copy a memref";
@@ -359,7 +383,7 @@ bool pl_loop_copy_data(PlAliases *aliases, PlOp *loop, const PlCopyOptions *opti
     PL_EACH (i, all) {
         Copy copy = all.data[i];
         copy.verdict = check_aliases(aliases, &copy, accesses);
-        const char *obstacle = copy_obstacle(loop, &copy);
+        const char *obstacle = copy_obstacle(loop, &copy, frees);
         if (obstacle)
             pl_refuse(copy.accesses.data[0].op, action, obstacle);
         if (obstacle || (copy.verdict.legality == PL_ILLEGAL &&
@@ -384,10 +408,17 @@ bool pl_loop_copy_data(PlAliases *aliases, PlOp *loop, const PlCopyOptions *opti
     return changed;
 }
 
+bool pl_loop_copy_data(PlAliases *aliases, PlOp *loop, const PlCopyOptions *options)
+{
+    PL_AUTO_MAP PlMap frees = {0};
+    find_frees(aliases, pl_op_enclosing(loop, PL_ISOLATED), &frees);
+    return copy_data(aliases, loop, options, &frees);
+}
+
 /* The pass */
 
 static bool copy_inside(const PlPassRun *run, PlAliases *aliases, PlOp *root,
-                        const PlCopyOptions *options)
+                        const PlCopyOptions *options, const PlMap *frees)
 {
     PL_SCRATCH_SCOPE;
     PlOps loops = pl_outermost_loops(root);
@@ -396,8 +427,8 @@ static bool copy_inside(const PlPassRun *run, PlAliases *aliases, PlOp *root,
         PlOp *loop = loops.data[i];
         bool is_skipped =
             pl_affine_for_step(loop) != 1 && pl_pass_bool(run, "skip-non-unit-stride-loops");
-        changed |= (!is_skipped && pl_loop_copy_data(aliases, loop, options)) ||
-                   copy_inside(run, aliases, loop, options);
+        changed |= (!is_skipped && copy_data(aliases, loop, options, frees)) ||
+                   copy_inside(run, aliases, loop, options, frees);
     }
     return changed;
 }
@@ -414,7 +445,9 @@ static PlPassResult copy_in(const void *data, PlOp *function, PlAliases *aliases
         .uses_dma = pl_pass_bool(run, "generate-dma"),
         .min_dma_bytes = pl_pass_int(run, "min-dma-transfer"),
     };
-    return pl_changed_if(copy_inside(run, aliases, function, &options));
+    PL_AUTO_MAP PlMap frees = {0};
+    find_frees(aliases, function, &frees);
+    return pl_changed_if(copy_inside(run, aliases, function, &options, &frees));
 }
 
 static PlPassResult run_data_copy(const PlPassRun *run, PlOps functions)

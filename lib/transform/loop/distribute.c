@@ -99,17 +99,14 @@ static PlVerdict check_overtaking(PlAliases *aliases, const Body *body, uint32_t
     PlOps first = body->groups[from], second = body->groups[to];
     if (!first.len || !second.len)
         return (PlVerdict){0};
-    PlContext *ctx = pl_op_context(body->loop);
     bool also_in_one_turn = pl_op_is_before(first.data[0], second.data[second.len - 1]);
-    PlExpr *later = pl_expr_sub(pl_expr_dim(ctx, 1), pl_expr_dim(ctx, 0));
-    later = pl_expr_binary_int(PL_EXPR_ADD, later, also_in_one_turn ? 0 : -1);
+    PlAttr *later = pl_later_turns(pl_op_context(body->loop), also_in_one_turn ? 0 : 1);
     PlValues variable = pl_loop_variables(body->loop);
-    return pl_check_reordering(
-        aliases, &(PlReordering){body->loop,
-                                 {first, variable},
-                                 {second, variable},
-                                 PL_ATTRS(pl_set_attr(ctx, 2, 0, PL_EXPRS(later), PL_INTS(0))),
-                                 .keeps_carried_values = true});
+    return pl_check_reordering(aliases, &(PlReordering){body->loop,
+                                                        {first, variable},
+                                                        {second, variable},
+                                                        PL_ATTRS(later),
+                                                        .keeps_carried_values = true});
 }
 
 /* The set of groups for each new loop. `before[g]` holds those that must not come after g. */
@@ -212,7 +209,7 @@ bool pl_loop_distribute(PlAliases *aliases, PlOp *loop, PlOps *parts)
     PlOps loops = {0};
     PL_EACH (i, sets)
         PL_PUSH(loops, build_part(&body, (uint64_t)sets.data[i], results));
-    pl_loop_replace(loop, results);
+    pl_op_replace(loop, results);
     if (parts)
         *parts = loops;
     return true;

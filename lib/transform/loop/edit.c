@@ -1,8 +1,13 @@
-/* Small edits that several loop transformations make. */
+/* Small helpers of loop transformations, which work on any op. */
 #include "transform/loop/edit.h"
 
 #include "dialect/affine/hooks.h"
-#include "transform/loop/bounds.h"
+
+bool pl_refuse(const PlOp *op, const char *action, const char *cause)
+{
+    pl_op_remark(op, "cannot %s: %s", action, cause);
+    return false;
+}
 
 void pl_op_erase_with_feeders(PlOp *op)
 {
@@ -34,8 +39,16 @@ void pl_demote_symbols(PlOp *root)
         applied = pl_affine_canonicalize(applied);
         PlBuilder builder = pl_builder_before(apply);
         PlOpKind kind = pl_affine_arithmetic_kind(PL_AFFINE_APPLY, applied, apply->block);
-        pl_loop_replace(apply, PL_VALUES(pl_build_affine(&builder, kind, applied)));
+        pl_op_replace(apply, PL_VALUES(pl_build_affine(&builder, kind, applied)));
     }
+}
+
+size_t pl_count_ops(const PlOp *root, size_t limit)
+{
+    size_t count = 0;
+    for (const PlOp *op = root; op && count <= limit; op = pl_op_next_nested(op, root))
+        count++;
+    return count;
 }
 
 PlOps pl_ops_of_kind(const PlOp *root, PlOpKind kind)

@@ -1,9 +1,9 @@
 /* Fusing two affine loops. The fused loop counts as the second did, and the first is lined up with
  * it. Where their ranges differ, it covers both and each body tests that it is in its own. */
+#include "analysis/alias.h"
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
 #include "transform/loop/adjacent.h"
-#include "transform/loop/edit.h"
 #include "transform/loop/rewrite.h"
 #include "transform/loop/subscript.h"
 
@@ -57,16 +57,20 @@ static bool move_together(const Fusion *fusion, const PlAccess *a, const PlAcces
 
 /* Sets `shift` to the least that the accesses which write seem to need. The legality test has the
  * last word. False if none of them moves with the loop at `depth`. */
-static bool estimate_shift(Fusion *fusion)
+static bool estimate_shift(PlAliases *aliases, Fusion *fusion)
 {
+    enum { MAX_PAIRS = 1 << 14 };
     const PlValue *variable = pl_loop_variable(fusion->band.data[fusion->depth]);
+    PL_AUTO_MAP PlMap groups = {0};
+    pl_group_accesses(aliases, fusion->accesses[1], &groups);
     bool is_found = false;
-    PL_EACH (i, fusion->accesses[0]) {
-        PL_EACH (j, fusion->accesses[1]) {
-            const PlAccess *a = &fusion->accesses[0].data[i], *b = &fusion->accesses[1].data[j];
+    for (uint32_t i = 0, pairs = 0; i < fusion->accesses[0].len && pairs < MAX_PAIRS; i++) {
+        const PlAccess *a = &fusion->accesses[0].data[i];
+        PlRivals rivals = pl_rivals_of(aliases, &groups, a);
+        pairs += rivals.len;
+        PL_EACH (j, rivals) {
             int64_t sign, shift;
-            if (!(pl_access_writes(a) || pl_access_writes(b)) ||
-                !move_together(fusion, a, b, variable, &sign, &shift) ||
+            if (!move_together(fusion, a, rivals.data[j], variable, &sign, &shift) ||
                 (is_found && sign != fusion->sign))
                 continue;
             fusion->shift = is_found ? PL_MAX(fusion->shift, shift) : shift;
@@ -197,17 +201,13 @@ static PlVerdict check_fusion(PlAliases *aliases, Fusion *fusion)
 /* The set in which `variable` is at least `lower` and below `upper`; either may be none. */
 static PlApplied within(PlValue *variable, PlApplied lower, PlApplied upper)
 {
-    PlContext *ctx = variable->type->ctx;
     PlApplied at = pl_bound_of(variable);
     PlAppliedList slacks = {0};
     if (lower.map)
         PL_PUSH(slacks, pl_bound_add(at, -1, lower));
     if (upper.map)
         PL_PUSH(slacks, pl_bound_with_int(pl_bound_add(upper, -1, at), PL_EXPR_ADD, -1));
-    PlApplied all = pl_affine_concat(ctx, slacks);
-    all.map = pl_set_attr(ctx, all.map->num_dims, all.map->num_symbols, all.map->exprs,
-                          PL_ZEROS(PlInts, all.map->exprs.len));
-    return all;
+    return pl_bound_as_condition(pl_affine_concat(variable->type->ctx, slacks));
 }
 
 static bool may_run_unguarded(const PlOp *loop)
@@ -291,8 +291,8 @@ static PlOp *merge(Fusion *fusion)
     }
     pl_build_affine_yield(&builder, yielded);
     PlValues results = pl_op_results(fused);
-    pl_loop_replace(loops[1], PL_SLICE(results, loops[0]->num_results, loops[1]->num_results));
-    pl_loop_replace(loops[0], PL_SLICE(results, 0, loops[0]->num_results));
+    pl_op_replace(loops[1], PL_SLICE(results, loops[0]->num_results, loops[1]->num_results));
+    pl_op_replace(loops[0], PL_SLICE(results, 0, loops[0]->num_results));
     return fused;
 }
 
@@ -304,7 +304,7 @@ PlOp *pl_loops_fuse(PlAliases *aliases, PlOp *first, PlOp *second)
                      {pl_composed_accesses(aliases, first), pl_composed_accesses(aliases, second)},
                      pl_perfect_band(first),
                      .sign = 1};
-    while (fusion.depth < fusion.band.len && !estimate_shift(&fusion))
+    while (fusion.depth < fusion.band.len && !estimate_shift(aliases, &fusion))
         fusion.depth++;
     bool needs_shift = fusion.depth < fusion.band.len;
     fusion.depth = needs_shift ? fusion.depth : depth_of_equal_length(fusion);

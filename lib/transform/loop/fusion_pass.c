@@ -18,22 +18,17 @@ typedef struct Fuser {
 
 typedef enum Relation { UNRELATED, SIBLING, PRODUCER } Relation;
 
-/* What an earlier loop is to one that has the accesses `later`. */
-static Relation relation_of(PlAliases *aliases, const PlOp *loop, PlAccesses later)
+/* What an earlier loop is to one that reads the memrefs that are the keys of `read`. */
+static Relation relation_of(PlAliases *aliases, const PlOp *loop, const PlMap *read)
 {
     PL_SCRATCH_SCOPE;
     PlAccesses earlier = {0};
     pl_op_accesses(aliases, loop, &earlier);
     Relation relation = UNRELATED;
     PL_EACH (i, earlier) {
-        PL_EACH (j, later) {
-            const PlAccess *a = &earlier.data[i], *b = &later.data[j];
-            if (!a->memref || a->memref != b->memref || !(b->effects & PL_READS))
-                continue;
-            if (a->effects & PL_WRITES)
-                return PRODUCER;
-            relation = SIBLING;
-        }
+        const PlAccess *access = &earlier.data[i];
+        if (access->memref && pl_map_get(read, access->memref))
+            relation = PL_MAX(relation, access->effects & PL_WRITES ? PRODUCER : SIBLING);
     }
     return relation;
 }
@@ -48,10 +43,14 @@ static PlOp *fuse_with_earlier(Fuser *fuser, PlOp *loop, size_t limit)
     PlAccesses accesses = {0};
     if (candidates.len)
         pl_op_accesses(fuser->aliases, loop, &accesses);
+    PL_AUTO_MAP PlMap read = {0};
+    PL_EACH (i, accesses)
+        if (accesses.data[i].memref && (accesses.data[i].effects & PL_READS))
+            pl_map_set(&read, accesses.data[i].memref, loop);
     PlOp *fused = NULL;
     for (uint32_t i = 0; i < candidates.len && !fused; i++) {
         PlOp *earlier = candidates.data[i];
-        Relation relation = relation_of(fuser->aliases, earlier, accesses);
+        Relation relation = relation_of(fuser->aliases, earlier, &read);
         if (relation == SIBLING && fuser->fuses_siblings)
             PL_PUSH(siblings, earlier);
         if (relation != PRODUCER || !fuser->fuses_producers)

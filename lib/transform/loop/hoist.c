@@ -3,7 +3,6 @@
 #include "dialect/scf/scf.h"
 #include "dialect/ub/ub.h"
 #include "plumb/loop_rewrites.h"
-#include "transform/loop/edit.h"
 #include "transform/loop/rewrite.h"
 #include "transform/loop/subscript.h"
 
@@ -52,16 +51,6 @@ static bool is_invariant(const PlOp *op, const PlOp *loop)
 
 /* Empty loops */
 
-static PlAffineRanges affine_ranges(const PlOp *loop)
-{
-    if (loop->kind == PL_AFFINE_PARALLEL)
-        return pl_affine_parallel_ranges(loop);
-    PlAffineRanges ranges = {0};
-    if (loop->kind == PL_AFFINE_FOR)
-        PL_PUSH(ranges, pl_affine_range(loop, 0));
-    return ranges;
-}
-
 static PlLoopBounds scf_bounds(const PlOp *loop)
 {
     if (loop->kind == PL_SCF_PARALLEL)
@@ -103,7 +92,7 @@ static bool surely_runs(const PlOp *loop, const PlRegion *region)
         return pl_scf_for_trip_count(loop, &count) && count > 0;
     if (!is_counted(loop))
         return loop->kind == PL_SCF_WHILE && region == pl_op_region(loop, 0);
-    PlAffineRanges ranges = affine_ranges(loop);
+    PlAffineRanges ranges = pl_loop_ranges(loop);
     PlLoopBounds bounds = scf_bounds(loop);
     int64_t lower, upper;
     PL_EACH (i, ranges)
@@ -120,7 +109,7 @@ static bool surely_runs(const PlOp *loop, const PlRegion *region)
 /* It compares the bounds, as their difference could overflow. */
 static PlValue *build_runs(PlBuilder *builder, const PlOp *loop)
 {
-    PlAffineRanges ranges = affine_ranges(loop);
+    PlAffineRanges ranges = pl_loop_ranges(loop);
     PlLoopBounds bounds = scf_bounds(loop);
     PL_EACH (i, ranges) {
         PL_PUSH(bounds.lower, pl_build_extremum(builder, PL_AFFINE_MAX, ranges.data[i].lower));
@@ -174,8 +163,7 @@ static void hoist_under_test(Hoister *hoister, PlOp *op)
 static void add_rival(Rivals *rivals, PlOp *op)
 {
     PL_PUSH(rivals->ops, op);
-    for (const PlOp *at = op; at; at = pl_op_next_nested(at, op))
-        rivals->size++;
+    rivals->size += (int64_t)pl_count_ops(op, SIZE_MAX);
 }
 
 static void list_memory_ops(Hoister *hoister)
@@ -297,13 +285,11 @@ static PlPassResult hoist_in(PlOp *function, PlAliases *aliases, bool only_affin
 
 static PlPassResult hoist_from_affine(const void *data, PlOp *function, PlAliases *aliases)
 {
-    (void)data;
     return hoist_in(function, aliases, true);
 }
 
 static PlPassResult hoist_from_any(void *data, PlOp *function, PlAliases *aliases)
 {
-    (void)data;
     return hoist_in(function, aliases, false);
 }
 
@@ -314,7 +300,6 @@ static PlPassResult run_affine(const PlPassRun *run, PlOps functions)
 
 static PlPassResult run_general(const PlPassRun *run, PlOp *root)
 {
-    (void)run;
     return pl_for_each_analysed_function(root, hoist_from_any, NULL);
 }
 

@@ -2,6 +2,7 @@
  * from which the variables are eliminated in the new order, innermost first. */
 #include "transform/loop/poison.h"
 #include "transform/loop/rewrite.h"
+#include "transform/loop/subscript.h"
 
 #define ACTION "interchange"
 
@@ -201,21 +202,16 @@ bool pl_band_interchange(PlAliases *aliases, PlOps band, PlInts order)
 
 /* How far the accesses jump when `variable` takes a step: 1 for each that moves along a row, and
  * much more for each that moves across rows. */
-static int64_t stride_cost(PlAppliedList subscripts, const PlValue *variable)
+static int64_t stride_cost(PlAccesses accesses, const PlValue *variable)
 {
     enum { ACROSS_ROWS = 16 };
     int64_t cost = 0;
-    PL_EACH (a, subscripts) {
-        PlApplied access = subscripts.data[a];
-        int64_t own = 0;
-        for (uint32_t d = 0; d < access.map->exprs.len && !own; d++) {
-            bool *used = PL_SCRATCH(bool, access.operands.len);
-            pl_expr_mark_inputs(access.map->exprs.data[d], access.map->num_dims, used);
-            PL_EACH (i, access.operands)
-                if (used[i] && access.operands.data[i] == variable)
-                    own = d + 1 == access.map->exprs.len ? 1 : ACROSS_ROWS;
-        }
-        cost += own;
+    PL_EACH (i, accesses) {
+        PlApplied at = pl_access_subscripts(&accesses.data[i]);
+        uint32_t rank = at.map ? at.map->exprs.len : 0, d = 0;
+        while (d < rank && !pl_expr_mentions(at, at.map->exprs.data[d], variable))
+            d++;
+        cost += d == rank ? 0 : d + 1 == rank ? 1 : ACROSS_ROWS;
     }
     return cost;
 }
@@ -223,17 +219,11 @@ static int64_t stride_cost(PlAppliedList subscripts, const PlValue *variable)
 /* Moves inwards the loop with the shortest strides, or failing that the next best. */
 static bool interchange_for_locality(PlAliases *aliases, PlOps band)
 {
-    PlAccesses accesses = {0};
-    pl_op_accesses(aliases, band.data[0], &accesses);
-    PlAppliedList subscripts = {0};
-    PL_EACH (i, accesses)
-        if (accesses.data[i].map)
-            PL_PUSH(subscripts, pl_affine_compose(
-                                    (PlApplied){accesses.data[i].map, accesses.data[i].operands}));
+    PlAccesses accesses = pl_composed_accesses(aliases, band.data[0]);
     PlValues variables = pl_band_variables(band);
     PlInts costs = {0}, order = PL_ZEROS(PlInts, band.len);
     PL_EACH (k, band)
-        PL_PUSH(costs, stride_cost(subscripts, variables.data[k]) ?: INT64_MAX);
+        PL_PUSH(costs, stride_cost(accesses, variables.data[k]) ?: INT64_MAX);
     for (uint32_t last = band.len - 1;;) {
         uint32_t best = last;
         for (uint32_t k = last; k-- > 0;)

@@ -6,8 +6,7 @@
 #include "dialect/scf/scf.h"
 #include "dialect/ub/ub.h"
 #include "dialect/vector/vector.h"
-#include "transform/loop/bounds.h"
-#include "transform/loop/edit.h"
+#include "transform/loop/rewrite.h"
 #include "transform/loop/subscript.h"
 
 /* An access that is not contiguous is done lane by lane, up to this many. */
@@ -441,7 +440,7 @@ static void rewrite_op(Lanes *lanes, PlOp *op)
     if (total) {
         PlBuilder builder = pl_builder_before(op);
         PlValue *terms = widen(lanes, &builder, pl_op_operand(op, pl_op_operand(op, 0) == total));
-        pl_loop_replace(op, PL_VALUES(build_reduction(lanes, &builder, op, terms, total)));
+        pl_op_replace(op, PL_VALUES(build_reduction(lanes, &builder, op, terms, total)));
     } else if (pl_is_plain_access(op)) {
         rewrite_access(lanes, op);
     } else if (pl_op_has(op, PL_TERMINATOR)) {
@@ -475,10 +474,8 @@ static void spread_reduction(Lanes *lanes, uint32_t index)
     widen_type(lanes, pl_block_arg(pl_op_body(loop, 0), index + 1));
     widen_type(lanes, result);
     /* A partial sum may overflow where the whole does not. */
-    PL_EACH (i, chain)
-        if (pl_op_overflow(chain.data[i]))
-            pl_op_set_attr(chain.data[i], "overflowFlags",
-                           pl_enum_attr(builder.ctx, &pl_overflow_enum, 0));
+    for (uint32_t i = 0; counts_each && i < chain.len; i++)
+        pl_drop_promises(chain.data[i]);
 
     PL_LIST(PlUse *) uses = {0};
     PL_EACH_USE (use, result)

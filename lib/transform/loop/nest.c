@@ -1,12 +1,6 @@
 /* Finding loops and bands, and copying the body of a loop. */
 #include "transform/loop/rewrite.h"
 
-bool pl_refuse(const PlOp *op, const char *action, const char *cause)
-{
-    pl_op_remark(op, "cannot %s: %s", action, cause);
-    return false;
-}
-
 /* Isolated ops belong to other threads, and have values of their own. */
 static PlOp *next_op(const PlOp *op, const PlOp *root)
 {
@@ -80,13 +74,6 @@ PlValues pl_clone_loop_body(PlBuilder *builder, const PlOp *loop, PlValue *varia
     for (const PlOp *op = body->first; op != body->last; op = op->next)
         pl_build_clone(builder, op, mapping);
     return pl_mapped_values(mapping, pl_op_operands(body->last));
-}
-
-void pl_loop_replace(PlOp *loop, PlValues results)
-{
-    PL_EACH (i, results)
-        pl_value_replace_uses(pl_op_result(loop, i), results.data[i]);
-    pl_op_erase(loop);
 }
 
 bool pl_loop_promote(PlOp *loop)

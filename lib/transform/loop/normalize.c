@@ -25,20 +25,12 @@ static void set_ranges(PlOp *loop, PlAffineRanges ranges)
     pl_op_erase(model);
 }
 
-static PlAffineRanges ranges_of(const PlOp *loop)
-{
-    PlAffineRanges ranges = {0};
-    if (loop->kind == PL_AFFINE_FOR)
-        PL_PUSH(ranges, pl_loop_range(loop));
-    else
-        ranges = pl_affine_parallel_ranges(loop);
-    return ranges;
-}
-
 bool pl_loop_normalize(PlOp *loop)
 {
     PL_SCRATCH_SCOPE;
-    PlAffineRanges old = ranges_of(loop), normal = {0};
+    PlAffineRanges old = pl_loop_ranges(loop), normal = {0};
+    if (loop->kind == PL_AFFINE_FOR)
+        old.data[0] = pl_loop_range(loop);
     bool *is_moved = PL_SCRATCH(bool, old.len), changed = false;
     PL_EACH (i, old) {
         PlAffineRange *range = &old.data[i];
@@ -64,7 +56,7 @@ bool pl_loop_normalize(PlOp *loop)
     return true;
 }
 
-static PlPassResult normalize_function(const void *run, PlOp *function, PlAliases *aliases)
+static PlPassResult run_normalize(const PlPassRun *run, PlOp *function)
 {
     PlOps loops = {0};
     PL_EACH_NESTED_OP (op, function)
@@ -78,11 +70,6 @@ static PlPassResult normalize_function(const void *run, PlOp *function, PlAliase
     return pl_changed_if(changed);
 }
 
-static PlPassResult run_normalize(const PlPassRun *run, PlOps functions)
-{
-    return pl_transform_functions(functions, normalize_function, run);
-}
-
 const PlPassDef pl_affine_loop_normalize_pass = {
     .name = "affine-loop-normalize",
     .summary = "Make affine loops count from 0 in steps of 1.",
@@ -93,5 +80,5 @@ const PlPassDef pl_affine_loop_normalize_pass = {
              "Replace a loop that runs once by its body."},
             {0},
         },
-    .run_all = run_normalize,
+    .run = run_normalize,
 };

@@ -60,7 +60,7 @@ PlOp *pl_loop_parallelize(PlAliases *aliases, PlOp *loop, bool reductions)
         pl_op_move(combiner, loop->block, loop);
         PL_PUSH(results, pl_op_result(combiner, 0));
     }
-    pl_loop_replace(loop, results);
+    pl_op_replace(loop, results);
     pl_op_remark(parallel, "parallelized");
     return parallel;
 }

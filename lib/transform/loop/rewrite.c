@@ -28,9 +28,7 @@ bool pl_loop_span(const PlOp *loop, int64_t factor, const char *action, int64_t 
 
 bool pl_loop_may_grow(const PlOp *loop, uint64_t copies, const char *action)
 {
-    uint64_t ops = 0;
-    PL_EACH_NESTED_OP (op, loop)
-        ops++;
+    uint64_t ops = pl_count_ops(loop, SIZE_MAX) - 1;
     if (copies <= MAX_COPIED_OPS / PL_MAX(ops, 1))
         return true;
     return pl_refuse(loop, action, "the result would have over 131,072 ops");
@@ -146,7 +144,7 @@ void pl_loop_inline(PlOp *loop)
     PlValues results = pl_op_operands(body->last);
     pl_op_erase(body->last);
     pl_block_splice(body, loop->block, loop);
-    pl_loop_replace(loop, results);
+    pl_op_replace(loop, results);
 }
 
 bool pl_loop_may_regroup(const PlOp *loop, uint32_t index)
@@ -184,7 +182,7 @@ PlOp *pl_loop_isolate_reduction(PlOp *loop, uint32_t index)
     pl_op_set_operands(combiner, (PlValues){0});
 
     if (first == chain.data[0]) {
-        pl_loop_replace(first, PL_VALUES(pl_op_operand(first, !pl_use_index(carried->uses))));
+        pl_op_replace(first, PL_VALUES(pl_op_operand(first, !pl_use_index(carried->uses))));
     } else {
         builder = pl_builder_before(loop);
         PlAttr *identity = pl_rmw_identity((PlRmwKind)kind, carried->type);

@@ -4,7 +4,7 @@
 #include "dialect/memref/memref.h"
 #include "transform/loop/bounds.h"
 
-static bool mentions(PlApplied applied, PlExpr *expr, const PlValue *variable)
+bool pl_expr_mentions(PlApplied applied, PlExpr *expr, const PlValue *variable)
 {
     bool *used = PL_SCRATCH(bool, applied.operands.len);
     pl_expr_mark_inputs(expr, applied.map->num_dims, used);
@@ -23,7 +23,7 @@ PlMotion pl_subscript_motion(PlApplied subscripts, uint32_t dimension, const PlV
     PlMotion motion = {.offset = linear.constant};
     PL_EACH (i, linear.terms) {
         PlLinearTerm term = linear.terms.data[i];
-        bool has_variable = mentions(subscripts, term.atom, variable);
+        bool has_variable = pl_expr_mentions(subscripts, term.atom, variable);
         if (has_variable && pl_expr_is_input(term.atom) && !motion.coefficient) {
             motion.coefficient = term.coefficient;
         } else {
@@ -73,12 +73,6 @@ PlAccesses pl_composed_accesses(PlAliases *aliases, const PlOp *op)
     return accesses;
 }
 
-static bool is_known_size(const PlOp *op, int64_t *dimension)
-{
-    return op->kind == PL_MEMREF_DIM && pl_value_int(pl_op_operand(op, 1), dimension) &&
-           *dimension >= 0 && *dimension < pl_op_operand_type(op, 0)->shape.len;
-}
-
 PlOps pl_private_accesses(const PlValue *buffer)
 {
     /* Past this many, asking again for each loop that has one would not be linear. */
@@ -92,7 +86,7 @@ PlOps pl_private_accesses(const PlValue *buffer)
             op->kind == PL_AFFINE_LOAD || (op->kind == PL_AFFINE_STORE && pl_use_index(use) == 1);
         if (is_access && accesses.len < MAX_ACCESSES)
             PL_PUSH(accesses, op);
-        else if (op->kind != PL_MEMREF_DEALLOC && !is_known_size(op, &(int64_t){0}))
+        else if (op->kind != PL_MEMREF_DEALLOC && pl_memref_asked_dim(op) < 0)
             return (PlOps){0};
     }
     return accesses;
@@ -102,15 +96,15 @@ void pl_private_buffer_erase(PlValue *buffer)
 {
     while (buffer->uses) {
         PlOp *user = buffer->uses->op;
-        int64_t dimension;
-        if (!is_known_size(user, &dimension)) {
+        int64_t dimension = pl_memref_asked_dim(user);
+        if (dimension < 0) {
             pl_op_erase(user);
             continue;
         }
         PlBuilder builder = pl_builder_before(user);
         PlIndexMath math = pl_arith_index_math(&builder);
         PlMixed size = pl_memref_stated_size(buffer, (uint32_t)dimension);
-        pl_loop_replace(user, PL_VALUES(pl_mixed_value(&math, size)));
+        pl_op_replace(user, PL_VALUES(pl_mixed_value(&math, size)));
     }
     pl_op_erase(pl_value_def(buffer));
 }

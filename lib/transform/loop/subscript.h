@@ -13,6 +13,8 @@ typedef struct PlMotion {
     bool has_rest;
 } PlMotion;
 
+/* Whether `expr`, a part of the map of `applied`, has `variable` among its inputs. */
+bool pl_expr_mentions(PlApplied applied, PlExpr *expr, const PlValue *variable);
 /* `subscripts` is composed. */
 PlMotion pl_subscript_motion(PlApplied subscripts, uint32_t dimension, const PlValue *variable);
 /* What the constant bounds of the loops around say about it. */

@@ -4,7 +4,6 @@
 #include "plumb/loop_rewrites.h"
 #include "transform/loop/adjacent.h"
 #include "transform/loop/bounds.h"
-#include "transform/loop/edit.h"
 #include "transform/loop/subscript.h"
 
 /* Recomputing */
@@ -169,12 +168,10 @@ static bool is_affordable(const Producer *producer, const PlOp *second, double t
     /* Whatever the tolerance: a chain of stencils would grow exponentially. */
     enum { MAX_COPIED_OPS = 1024 };
     const PlOp *first = producer->band.data[0];
-    double turns = count_runs(producer->store, first), reads = 0, work = count_work(first), ops = 0;
+    double turns = count_runs(producer->store, first), reads = 0, work = count_work(first);
     PL_EACH (i, producer->loads)
         reads += count_runs(producer->loads.data[i], second);
-    PL_EACH_NESTED_OP (op, first)
-        ops += producer->loads.len;
-    return ops <= MAX_COPIED_OPS &&
+    return (pl_count_ops(first, SIZE_MAX) - 1) * producer->loads.len <= MAX_COPIED_OPS &&
            (reads <= turns ||
             work * (reads - turns) <= tolerance * turns * (work + count_work(second)));
 }
@@ -191,7 +188,7 @@ static void recompute_load(const Producer *producer, PlOp *load)
                    pl_build_lower_bound(&builder, pl_bound_result(turns, i)));
     PL_EACH (i, producer->formula)
         pl_build_clone(&builder, producer->formula.data[i], &mapping);
-    pl_loop_replace(load, PL_VALUES(pl_mapped_value(&mapping, pl_op_operand(producer->store, 0))));
+    pl_op_replace(load, PL_VALUES(pl_mapped_value(&mapping, pl_op_operand(producer->store, 0))));
 }
 
 bool pl_loops_recompute(PlAliases *aliases, PlOp *first, PlOp *second, double tolerance)

@@ -167,15 +167,6 @@ static bool divides_evenly(const Level *level)
            count % (uint64_t)(level->span / level->range.step) == 0;
 }
 
-/* Puts a copy of the band, for full tiles, under a condition. Returns its loops. */
-static PlOps separate_full_tiles(PlOp *root, PlApplied margins)
-{
-    PlAttr *map = margins.map;
-    margins.map = pl_set_attr(map->ctx, map->num_dims, map->num_symbols, map->exprs,
-                              PL_ZEROS(PlInts, map->exprs.len));
-    return pl_perfect_band(pl_loop_version(root, margins, 1));
-}
-
 bool pl_band_tile(PlAliases *aliases, PlOps band, PlInts sizes, bool separate, PlOps *tiled)
 {
     PlOp *root = band.data[0];
@@ -203,7 +194,7 @@ bool pl_band_tile(PlAliases *aliases, PlOps band, PlInts sizes, bool separate, P
     if (margins.map) {
         PL_EACH (k, levels)
             pl_loop_set_range(band.data[k], full_range(&levels.data[k]));
-        full = separate_full_tiles(root, margins);
+        full = pl_perfect_band(pl_loop_version(root, pl_bound_as_condition(margins), 1));
     }
     PL_EACH (k, levels) {
         const Level *level = &levels.data[k];

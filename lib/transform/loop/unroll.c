@@ -38,7 +38,7 @@ bool pl_loop_unroll_fully(PlOp *loop)
         start = pl_build_lower_bound(&builder, lower);
     }
     pl_op_remark(loop, "unrolled fully");
-    pl_loop_replace(loop, build_turns(&builder, loop, start, view.inits, count));
+    pl_op_replace(loop, build_turns(&builder, loop, start, view.inits, count));
     return true;
 }
 
@@ -67,7 +67,7 @@ bool pl_loop_unroll(PlOp *loop, int64_t factor, PlUnrolled *unrolled)
     pl_builder_set_end(&builder, wide.body);
     pl_build_affine_yield(
         &builder, build_turns(&builder, loop, wide.variable, wide.carried, (uint64_t)factor));
-    pl_loop_replace(loop, pl_op_results(parts->main));
+    pl_op_replace(loop, pl_op_results(parts->main));
     pl_promote_unrolled(parts);
     return true;
 }

@@ -12,21 +12,38 @@ typedef struct Jam {
     PlMap *turns;
 } Jam;
 
-/* Whether each turn of a group yields carried value `index` before the next turn needs it. */
-static bool is_ready_in_time(const PlOp *loop, uint32_t index)
+/* Whether each turn of a group yields carried value `index` before the next turn needs it. `stages`
+ * has, for each op of the body, the number of shared loops before it. */
+static bool is_ready_in_time(const PlOp *loop, uint32_t index, const PlMap *stages)
 {
     const PlBlock *body = pl_op_body(loop, 0);
     const PlValue *carried = pl_block_arg(body, index + 1);
     const PlValue *next = pl_op_operand(body->last, index);
     if (next->is_argument || pl_value_block(next) != body)
         return next == carried || pl_value_block(next) != body || next->index == 0;
-    const PlOp *ready = pl_value_def(next)->next;
-    while (ready->prev && !pl_jam_shares(loop, ready->prev))
-        ready = ready->prev;
+    uintptr_t ready = (uintptr_t)pl_map_get(stages, pl_value_def(next)->next);
     PL_EACH_USE (use, carried)
-        if (pl_op_is_before(pl_op_ancestor_in(use->op, body->region), ready))
+        if ((uintptr_t)pl_map_get(stages, pl_op_ancestor_in(use->op, body->region)) < ready)
             return false;
     return true;
+}
+
+/* The positions of the carried values that are not ready in time. */
+static PlInts late_values(const PlOp *loop)
+{
+    PlInts late = {0};
+    if (!loop->num_results)
+        return late;
+    PL_AUTO_MAP PlMap stages = {0};
+    uintptr_t stage = 0;
+    PL_EACH_OP (op, pl_op_body(loop, 0)) {
+        pl_map_set(&stages, op, (void *)stage);
+        stage += pl_jam_shares(loop, op);
+    }
+    for (uint32_t i = 0; i < loop->num_results; i++)
+        if (!is_ready_in_time(loop, i, &stages))
+            PL_PUSH(late, i);
+    return late;
 }
 
 /* Hands a turn what the one before has yielded so far. */
@@ -94,9 +111,9 @@ static void build_block(const Jam *jam, PlBuilder *builder, const PlBlock *block
 /* Replaces a loop whose turns make whole groups. */
 static PlOp *jam_groups(PlOp *loop, uint32_t factor)
 {
-    for (uint32_t i = 0; i < loop->num_results; i++)
-        if (!is_ready_in_time(loop, i))
-            pl_loop_isolate_reduction(loop, i);
+    PlInts late = late_values(loop);
+    PL_EACH (i, late)
+        pl_loop_isolate_reduction(loop, (uint32_t)late.data[i]);
     PlAffineFor old = pl_affine_for(loop);
     PlBuilder builder = pl_builder_before(loop);
     PlOp *jammed = pl_build_loop_like(
@@ -115,7 +132,7 @@ static PlOp *jam_groups(PlOp *loop, uint32_t factor)
     pl_build_affine_yield(&builder, PL_SLICE(yielded, yielded.len - old.inits.len, old.inits.len));
     for (uint32_t turn = 0; turn < factor; turn++)
         pl_map_free(&jam.turns[turn]);
-    pl_loop_replace(loop, pl_op_results(jammed));
+    pl_op_replace(loop, pl_op_results(jammed));
     return jammed;
 }
 
@@ -137,8 +154,9 @@ bool pl_loop_unroll_and_jam(PlAliases *aliases, PlOp *loop, int64_t factor, PlUn
         return pl_loop_unroll(loop, factor, unrolled);
     if (!shares_a_loop(loop))
         return pl_refuse(loop, ACTION, "no loop directly inside has the same bounds in every turn");
-    for (uint32_t i = 0; i < loop->num_results; i++)
-        if (!is_ready_in_time(loop, i) && !pl_loop_may_regroup(loop, i))
+    PlInts late = late_values(loop);
+    PL_EACH (i, late)
+        if (!pl_loop_may_regroup(loop, (uint32_t)late.data[i]))
             return pl_refuse(loop, ACTION, "a turn needs a carried value before it is ready");
 
     PlUnrolled *parts = unrolled ?: &(PlUnrolled){0};

@@ -1,10 +1,10 @@
 /* --fold-memref-alias-ops: makes accesses through subviews and reshapes go to the source. */
-#include "dialect/affine/affine.h"
 #include "dialect/memref/layout.h"
 #include "dialect/memref/memref.h"
 #include "dialect/vector/vector.h"
 #include "rewrite/isolated.h"
 #include "rewrite/prune.h"
+#include "transform/loop/edit.h"
 
 /* An index into the source: (sum of terms) / divisor % modulus. A modulus of 0 stands for none. */
 typedef struct Term {
@@ -134,12 +134,8 @@ static PlValue *build_position(const PlIndexMath *math, const Position *position
     if (is_affine(position)) {
         PlValues inputs = {0};
         PlExpr *expr = position_expr(builder->ctx, position, &inputs);
-        PlMixedList operands = {0};
-        PL_EACH (i, inputs)
-            PL_PUSH(operands, pl_mixed_of(inputs.data[i]));
         PlAttr *map = pl_map_attr(builder->ctx, inputs.len, 0, PL_EXPRS(expr));
-        return pl_mixed_value(math,
-                              pl_build_affine_folded(builder, PL_AFFINE_APPLY, map, operands));
+        return pl_build_extremum(builder, PL_AFFINE_APPLY, (PlApplied){map, inputs});
     }
     PlMixed sum = pl_mixed_int(0);
     PL_EACH (i, position->terms)

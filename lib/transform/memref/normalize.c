@@ -2,7 +2,6 @@
  *
  * Memrefs that are passed to one another form a group, which changes as a whole or not at all. An
  * op that only passes memrefs on, such as a function or a loop, is one member for each type. */
-#include "dialect/affine/affine.h"
 #include "dialect/memref/memref.h"
 #include "dialect/memref/storage.h"
 #include "plumb/memref.h"
@@ -11,9 +10,8 @@
 #include "plumb/visit.h"
 #include "support/hash.h"
 #include "support/vec.h"
-
-/* No buffer is longer, and sums of such sizes do not overflow. */
-#define MAX_SIZE ((int64_t)1 << 48)
+#include "transform/loop/edit.h"
+#include "transform/loop/magnitude.h"
 
 typedef struct Member {
     /* A value, or an op that passes memrefs on. */
@@ -66,7 +64,7 @@ static PlExprs box_inputs(PlType *type, uint32_t num_parameters, PlBounds *bound
     PL_EACH (i, type->shape) {
         bool is_dynamic = type->shape.data[i] == PL_DYNAMIC;
         if (is_dynamic)
-            bounds[next] = (PlBounds){1, MAX_SIZE, 1};
+            bounds[next] = (PlBounds){1, PL_MAX_EXTENT, 1};
         PL_PUSH(inputs, is_dynamic ? pl_expr_dim(type->ctx, next++)
                                    : pl_expr_constant(type->ctx, type->shape.data[i]));
     }
@@ -238,7 +236,7 @@ static void note_arguments(Normalizer *normalizer, const PlOp *op, const PlBlock
 /* The types in a function's signature; none if its type is not the usual one. */
 static PlTypes signature_of(const PlOp *function)
 {
-    PlType *type = pl_op_attr(function, "function_type")->type;
+    PlType *type = pl_op_function_type(function);
     PlTypes types = {0};
     if (type->kind == PL_TYPE_FUNCTION) {
         PL_EXTEND(types, type->inputs);
@@ -315,11 +313,8 @@ static PlWalkAction note_reinterpret_cast(void *normalizer, PlNode node)
 /* PL_DYNAMIC unless the type says. */
 static int64_t static_size(const PlOp *dim)
 {
-    PlInts shape = pl_op_operand_type(dim, 0)->shape;
-    int64_t position;
-    bool is_known =
-        pl_value_int(pl_op_operand(dim, 1), &position) && position >= 0 && position < shape.len;
-    return is_known ? shape.data[position] : PL_DYNAMIC;
+    int64_t position = pl_memref_asked_dim(dim);
+    return position < 0 ? PL_DYNAMIC : pl_op_operand_type(dim, 0)->shape.data[position];
 }
 
 static PlWalkAction note_dim(void *normalizer, PlNode node)
@@ -397,20 +392,15 @@ static void check_member(Normalizer *normalizer, Member *member)
 static void resize_allocation(PlOp *allocation, PlAttr *sizes)
 {
     PlBuilder builder = pl_builder_before(allocation);
-    PlIndexMath math = pl_arith_index_math(&builder);
-    PlValues values = {0};
-    PlMixedList parameters = {0};
+    PlValues parameters = pl_op_operands(allocation), values = {0};
     PlExprs symbols = {0};
-    for (uint32_t i = 0; i < allocation->num_operands; i++) {
-        PL_PUSH(parameters, pl_mixed_of(pl_op_operand(allocation, i)));
+    PL_EACH (i, parameters)
         PL_PUSH(symbols, pl_expr_symbol(builder.ctx, i));
-    }
     PL_EACH (i, sizes->exprs) {
         PlExprs bounds = PL_EXPRS(pl_expr_replace(sizes->exprs.data[i], symbols, (PlExprs){0}),
                                   pl_expr_constant(builder.ctx, 0));
         PlAttr *map = pl_map_attr(builder.ctx, 0, symbols.len, bounds);
-        PL_PUSH(values, pl_mixed_value(&math, pl_build_affine_folded(&builder, PL_AFFINE_MAX, map,
-                                                                     parameters)));
+        PL_PUSH(values, pl_build_extremum(&builder, PL_AFFINE_MAX, (PlApplied){map, parameters}));
     }
     pl_op_set_group(allocation, "symbolOperands", (PlValues){0});
     pl_op_set_group(allocation, "dynamicSizes", values);
@@ -431,9 +421,7 @@ static void fold_dims(const PlValue *memref)
         if (use->op->kind != PL_MEMREF_DIM)
             continue;
         PlBuilder builder = pl_builder_before(use->op);
-        pl_value_replace_uses(pl_op_result(use->op, 0),
-                              pl_build_index(&builder, static_size(use->op)));
-        pl_op_erase(use->op);
+        pl_op_replace(use->op, PL_VALUES(pl_build_index(&builder, static_size(use->op))));
     }
 }
 
@@ -460,7 +448,7 @@ static void normalize_signature(Normalizer *normalizer, PlOp *function)
         if (has_layout(*type) && !leader_of(member_for(normalizer, function, *type))->obstacle)
             *type = form_of(normalizer, *type)->type;
     }
-    uint32_t count = pl_op_attr(function, "function_type")->type->inputs.len;
+    uint32_t count = pl_op_function_type(function)->inputs.len;
     PlType *type = pl_function_type(pl_op_context(function), PL_SLICE(types, 0, count),
                                     PL_SLICE(types, count, types.len - count));
     pl_op_set_attr(function, "function_type", pl_type_attr(type));
@@ -493,7 +481,6 @@ static PlPassResult normalize_groups(Normalizer *normalizer)
 
 static PlPassResult run_normalize_memrefs(const PlPassRun *run, PlOp *root)
 {
-    (void)run;
     if (!pl_op_has(root, PL_SYMBOL_TABLE)) {
         pl_op_error(root, "cannot have its memrefs normalized alone: run the pass on its module");
         return PL_PASS_FAILED;

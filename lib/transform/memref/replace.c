@@ -1,7 +1,7 @@
 /* Replacing a memref in its accesses. Every access is checked before the first is changed. */
-#include "dialect/affine/affine.h"
 #include "plumb/memref.h"
 #include "plumb/text.h"
+#include "transform/loop/edit.h"
 
 #include <stdlib.h>
 
@@ -268,19 +268,13 @@ static PlValues build_indices(PlOp *op, PlApplied subscripts)
 {
     PlOp *parent = pl_op_parent(op);
     PlBuilder builder = pl_builder_before(pl_op_has(parent, PL_QUALIFIES_BODY) ? parent : op);
-    PlMixedList inputs = {0};
-    PL_EACH (i, subscripts.operands)
-        PL_PUSH(inputs, pl_mixed_opaque(subscripts.operands.data[i]));
-    PlIndexMath math = pl_arith_index_math(&builder);
-    PlValues indices = PL_ZEROS(PlValues, subscripts.map->exprs.len);
+    PlValues inputs = subscripts.operands, indices = PL_ZEROS(PlValues, subscripts.map->exprs.len);
     PL_EACH (i, indices) {
         PlExpr *expr = subscripts.map->exprs.data[i];
-        PlAttr *map = pl_map_attr(builder.ctx, inputs.len, 0, PL_EXPRS(expr));
-        indices.data[i] =
-            expr->kind == PL_EXPR_DIM
-                ? inputs.data[expr->value].value
-                : pl_mixed_value(&math,
-                                 pl_build_affine_folded(&builder, PL_AFFINE_APPLY, map, inputs));
+        PlApplied index = {pl_map_attr(builder.ctx, inputs.len, 0, PL_EXPRS(expr)), inputs};
+        indices.data[i] = expr->kind == PL_EXPR_DIM
+                              ? inputs.data[expr->value]
+                              : pl_build_extremum(&builder, PL_AFFINE_APPLY, index);
     }
     return indices;
 }

@@ -11,10 +11,9 @@ enum { MAX_BOUND_DEPTH = 4, MAX_BOUND_OPERANDS = 4 };
 /* A size that an allocation or a view states is that value. */
 static PlMixed bound_of(PlValue *value)
 {
-    const PlOp *dim = pl_value_def_if(value, PL_MEMREF_DIM);
-    int64_t position;
-    if (!dim || !pl_value_int(pl_op_operand(dim, 1), &position) ||
-        (uint64_t)position >= pl_op_operand_type(dim, 0)->shape.len)
+    const PlOp *dim = pl_value_def(value);
+    int64_t position = pl_memref_asked_dim(dim);
+    if (position < 0)
         return pl_mixed_of(value);
     PlMixed size = pl_memref_stated_size(pl_op_operand(dim, 0), (uint32_t)position);
     return size.value || pl_mixed_is_known(size) ? size : pl_mixed_of(value);
@@ -30,7 +29,7 @@ static bool are_equal(PlValue *a, PlValue *b, int depth)
         return false;
     const PlOp *x = pl_value_def(left.value), *y = pl_value_def(right.value);
     if (!depth || !x || !y || x->num_results != 1 || x->num_operands > MAX_BOUND_OPERANDS ||
-        !pl_op_is_formula(x) || pl_op_has(x, PL_BINDING) || !pl_ops_have_same_form(x, y))
+        !pl_op_is_formula(x) || !pl_ops_have_same_form(x, y))
         return false;
     for (uint32_t i = 0; i < x->num_operands; i++)
         if (!are_equal(pl_op_operand(x, i), pl_op_operand(y, i), depth - 1))
@@ -83,8 +82,8 @@ static PlOp *merge(PlOp *first, PlOp *second)
     }
     PL_BUILD(&builder, PL_SCF_REDUCE, .operands = reduced, .regions = combiners);
     PlValues results = pl_op_results(fused);
-    pl_loop_replace(second, PL_SLICE(results, first->num_results, second->num_results));
-    pl_loop_replace(first, PL_SLICE(results, 0, first->num_results));
+    pl_op_replace(second, PL_SLICE(results, first->num_results, second->num_results));
+    pl_op_replace(first, PL_SLICE(results, 0, first->num_results));
     return fused;
 }
 
@@ -126,7 +125,6 @@ static bool fuse_inside(PlAliases *aliases, PlOp *root)
 
 static PlPassResult fuse_in(const void *data, PlOp *function, PlAliases *aliases)
 {
-    (void)data;
     return pl_changed_if(fuse_inside(aliases, function));
 }
 

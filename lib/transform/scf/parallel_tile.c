@@ -1,7 +1,6 @@
 /* --scf-parallel-loop-tiling: a parallel loop over tiles around one over the points of a tile. */
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
-#include "transform/loop/edit.h"
 #include "transform/loop/rewrite.h"
 
 /* `size` steps, or just one if that many would overflow. */
@@ -141,7 +140,7 @@ bool pl_scf_parallel_tile(PlOp *loop, PlInts sizes, bool tests_points)
     PlValue *is_inside = tests_points ? build_range_test(&builder, tiles, starts) : NULL;
     build_reduce(inner, reduce, build_point(builder, loop, starts, is_inside, identities));
     build_reduce(outer, reduce, pl_op_results(inner));
-    pl_loop_replace(loop, pl_op_results(outer));
+    pl_op_replace(loop, pl_op_results(outer));
     return true;
 }
 

@@ -1,7 +1,6 @@
 /* --scf-for-loop-peeling: splits off the first turn of a loop, or a partial last one. */
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
-#include "transform/loop/edit.h"
 #include "transform/loop/rewrite.h"
 
 /* Peeling inside peeled turns doubles a nest for each level. */
@@ -63,7 +62,7 @@ static void prune_extremum(PlOp *op, PlApplied fact)
         return;
     PlBuilder builder = pl_builder_before(op);
     both.map = pl_system_with(both.map, both.map->num_dims, both.map->num_symbols, kept);
-    pl_loop_replace(op, PL_VALUES(pl_build_extremum(&builder, op->kind, both)));
+    pl_op_replace(op, PL_VALUES(pl_build_extremum(&builder, op->kind, both)));
 }
 
 /* Uses that each turn of `loop` has room for a whole step below `upper`, or that none has. */

@@ -2,7 +2,6 @@
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "plumb/loop_rewrites.h"
-#include "transform/loop/edit.h"
 #include "transform/loop/magnitude.h"
 #include "transform/loop/rewrite.h"
 
@@ -82,7 +81,7 @@ static bool fold_user(PlOp *loop)
             &builder, PL_ARITH_MAXSI, bounds.data[PL_FOR_UPPER], bounds.data[PL_FOR_LOWER]);
     for (uint32_t i = PL_FOR_LOWER; i <= (is_product ? PL_FOR_STEP : PL_FOR_UPPER); i++)
         pl_op_set_operand(loop, i, pl_build_binary(&builder, user->kind, bounds.data[i], other));
-    pl_loop_replace(user, PL_VALUES(variable));
+    pl_op_replace(user, PL_VALUES(variable));
     return true;
 }
 
@@ -131,7 +130,7 @@ PlOp *pl_scf_for_to_while(PlOp *loop)
     pl_build_scf_yield(&after, next);
 
     PlValues results = pl_op_results(result);
-    pl_loop_replace(loop, PL_SLICE(results, 1, loop->num_results));
+    pl_op_replace(loop, PL_SLICE(results, 1, loop->num_results));
     return result;
 }
 
@@ -147,7 +146,21 @@ bool pl_scf_serialize(PlOp *loop)
     if (!has_no_shared_outputs(loop))
         return false;
     PlBuilder builder = pl_builder_before(loop);
-    pl_loop_replace(loop, pl_build_scf_nest(&builder, loop));
+    pl_op_replace(loop, pl_build_scf_nest(&builder, loop));
+    return true;
+}
+
+/* An scf.parallel may not have a constant step below 1, though an scf.forall may. */
+static bool has_valid_steps(const PlOp *forall)
+{
+    PlMixedList steps =
+        pl_mixed_list(pl_op_attr(forall, "staticStep")->ints, pl_op_group(forall, "dynamicStep"));
+    PL_EACH (i, steps) {
+        PlMixed step = steps.data[i];
+        bool is_constant = pl_mixed_is_known(step) || pl_value_int(step.value, &step.constant);
+        if (is_constant && step.constant < 1)
+            return false;
+    }
     return true;
 }
 
@@ -158,6 +171,8 @@ bool pl_scf_forall_to_parallel(PlOp *loop)
         return pl_scf_serialize(loop);
     if (!has_no_shared_outputs(loop))
         return false;
+    if (!has_valid_steps(loop))
+        return pl_refuse(loop, "convert", "a step is not positive");
     PlBuilder builder = pl_builder_before(loop);
     PlLoopBounds bounds = pl_build_forall_bounds(&builder, loop);
     PlOp *parallel = pl_build_scf_parallel(&builder, bounds, (PlValues){0});
@@ -187,31 +202,26 @@ static bool make_while(PlOp *loop)
 
 static PlPassResult run_range_folding(const PlPassRun *run, PlOp *root)
 {
-    (void)run;
     return rewrite_each(root, PL_SCF_FOR, pl_scf_for_fold_range);
 }
 
 static PlPassResult run_for_to_while(const PlPassRun *run, PlOp *root)
 {
-    (void)run;
     return rewrite_each(root, PL_SCF_FOR, make_while);
 }
 
 static PlPassResult run_forall_to_for(const PlPassRun *run, PlOp *root)
 {
-    (void)run;
     return rewrite_each(root, PL_SCF_FORALL, pl_scf_serialize);
 }
 
 static PlPassResult run_forall_to_parallel(const PlPassRun *run, PlOp *root)
 {
-    (void)run;
     return rewrite_each(root, PL_SCF_FORALL, pl_scf_forall_to_parallel);
 }
 
 static PlPassResult run_parallel_to_fors(const PlPassRun *run, PlOp *root)
 {
-    (void)run;
     return rewrite_each(root, PL_SCF_PARALLEL, pl_scf_serialize);
 }
 

@@ -112,3 +112,21 @@ func.func @other_branch(%m: memref<3xi32>, %x: i32, %y: i32, %p: i1) -> i32 {
   }
   return %r : i32
 }
+
+// The guard copies the function after a symbol has become an induction variable.
+// CHECK-LABEL: @index_then_guard_apart(
+// CHECK-NOT:   affine.load
+// CHECK:       return
+func.func @index_then_guard(%a: memref<8xindex>, %b: memref<8xi32>, %c: memref<8xi32>) {
+  affine.for %i = 0 to 4 {
+    affine.store %i, %a[0] : memref<8xindex>
+    %k = affine.load %a[0] : memref<8xindex>
+    %m = affine.apply affine_map<()[s] -> (s + 1)>()[%k]
+    %x = memref.load %b[%m] : memref<8xi32>
+    affine.store %x, %b[0] : memref<8xi32>
+    affine.store %x, %c[1] : memref<8xi32>
+    %y = affine.load %b[0] : memref<8xi32>
+    affine.store %y, %c[2] : memref<8xi32>
+  }
+  return
+}

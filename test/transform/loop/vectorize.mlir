@@ -138,3 +138,17 @@ func.func @in_tiles(%A: memref<?xi32>, %x: i32) -> i32 {
   }
   return %r : i32
 }
+
+// A lane's sum may be infinite where the whole is not.
+// CHECK-LABEL: @finite_sum
+// CHECK:       arith.addf {{.*}} fastmath<reassoc> : vector<4xf32>
+func.func @finite_sum(%A: memref<8xi8>) -> f32 {
+  %zero = arith.constant 0.0 : f32
+  %r = affine.for %i = 0 to 8 iter_args(%s = %zero) -> f32 {
+    %a = affine.load %A[%i] : memref<8xi8>
+    %x = arith.sitofp %a : i8 to f32
+    %t = arith.addf %s, %x fastmath<reassoc,ninf> : f32
+    affine.yield %t : f32
+  }
+  return %r : f32
+}
