@@ -26,9 +26,9 @@ typedef struct PlBinding {
  * that use the same names share them. */
 typedef struct PlName {
     PlStr text;
-    PlNameSpace space;
     /* The first and the last 8 bytes of the text, which are all of most names. */
     uint64_t head, tail;
+    PlNameSpace space;
     /* What the name stands for in the affine map with this serial number. */
     uint32_t map;
     PlExpr *expr;

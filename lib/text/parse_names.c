@@ -33,9 +33,11 @@ static inline bool name_matches(const void *item, const void *key)
            a->space == b->space && (a->text.len <= 16 || pl_str_eq(a->text, b->text));
 }
 
+/* Names are mostly numbered in order, so those that differ in the last byte get adjacent slots. */
 static uint64_t hash_name(const PlName *key)
 {
-    return pl_hash_bytes(key->space, key->text.data, key->text.len);
+    size_t last = key->text.len - 1;
+    return pl_hash_bytes(key->space, key->text.data, last) + (uint8_t)key->text.data[last];
 }
 
 __attribute__((noinline)) static PlName *find_or_add(PlParser *parser, PlNameSpace space,
@@ -50,7 +52,7 @@ __attribute__((noinline)) static PlName *find_or_add(PlParser *parser, PlNameSpa
     uint64_t hash = hash_name(&key);
     PlName *name = pl_table_find(&parser->names, hash, name_matches, &key);
     if (!name) {
-        name = pl_arena_copy(&parser->arena, &key, sizeof key);
+        name = memcpy(pl_arena_alloc(&parser->arena, sizeof key), &key, sizeof key);
         pl_table_insert(&parser->names, hash, name);
     }
     return name;
