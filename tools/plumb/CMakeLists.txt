@@ -14,6 +14,8 @@ target_compile_definitions(plumb-llvm PRIVATE PLUMB_HAS_BACKEND)
 target_link_libraries(plumb-llvm PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,plumb_backend,plumb_core>)
 set_target_properties(plumb-llvm PROPERTIES LINK_LIBRARY_OVERRIDE_plumb_core WHOLE_ARCHIVE)
 target_link_options(plumb-llvm PRIVATE -Wl,--export-dynamic-symbol=pl_*)
+# gdb learns of JIT code through these, which must outlast stripping.
+target_link_options(plumb-llvm PRIVATE -Wl,--export-dynamic-symbol=__jit_debug_*)
 # Addresses then agree with the file's offsets, so the kernel maps large pieces at each fault.
 target_link_options(plumb-llvm PRIVATE LINKER:-z,max-page-size=0x200000)
 # Each shared library lengthens start-up. The sanitizers intercept some, so they keep them.

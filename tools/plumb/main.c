@@ -10,15 +10,17 @@
 
 int command_hand_over(Command *command)
 {
+    /* From `check`, 1 would say that the programs differ. */
+    int failure = strcmp(command->argv[1], "check") == 0 ? 2 : 1;
     char self[PATH_MAX];
     if (!realpath("/proc/self/exe", self)) {
         command_error(command, "cannot find this program: %s", strerror(errno));
-        return 1;
+        return failure;
     }
     const char *twin = pl_scratch_format("%s-llvm", self);
     execv(twin, command->argv);
     command_error(command, "cannot run '%s': %s", twin, strerror(errno));
-    return 1;
+    return failure;
 }
 
 #ifdef PLUMB_HAS_BACKEND
