@@ -501,31 +501,40 @@ static void mark_hosted_function(PlOp *function, PlCoverageTable *coverage)
         mark_start(builder, pl_op_body(function, 0), PL_MARK_FUEL, 1);
 }
 
-static void ask_to_borrow(PlOp *function, PlOps *added)
+static void ask_to_borrow(PlOp *function, PlAttr *tagged)
 {
     PlBlock *entry = pl_op_body(function, 0);
     PlBuilder b = pl_builder_before(function);
     pl_builder_set_start(&b, entry);
-    PlAttr *attrs = pl_dict_with(b.ctx, NULL, pl_str(tag), pl_unit_attr(b.ctx));
     PL_EACH (i, entry->args) {
         PlValue *argument = entry->args.data[i];
         if (argument->type->kind == PL_TYPE_MEMREF && pl_type_is_strided(argument->type))
-            PL_PUSH(*added,
-                    PL_BUILD(&b, PL_MEMREF_RANK, .operands = PL_VALUES(argument), .attrs = attrs));
+            PL_BUILD(&b, PL_MEMREF_RANK, .operands = PL_VALUES(argument), .attrs = tagged);
     }
 }
 
 /* Lowering folds what it builds, and a fold may put any value in place of visible poison. */
-static PlOp *hide_poison(PlOp *op)
+static void hide_poison(PlOp *op, PlAttr *tagged)
 {
     PlBuilder b = pl_builder_before(op);
     pl_builder_set_after(&b, op);
     PlValue *poison = pl_op_result(op, 0);
     PlOp *cast = PL_BUILD(&b, PL_BUILTIN_UNREALIZED_CONVERSION_CAST, .operands = PL_VALUES(poison),
-                          .results = PL_TYPES(poison->type));
+                          .results = PL_TYPES(poison->type), .attrs = tagged);
     pl_value_replace_uses(poison, pl_op_result(cast, 0));
     pl_op_set_operand(cast, 0, poison);
-    return cast;
+}
+
+/* A failed lowering may leave a copy of the program, so what was added is known by its tag. */
+static void erase_tagged(PlOp *root)
+{
+    PlOps added = {0};
+    PL_EACH_NESTED_OP (op, root)
+        if ((op->kind == PL_MEMREF_RANK || op->kind == PL_BUILTIN_UNREALIZED_CONVERSION_CAST) &&
+            pl_op_attr(op, tag))
+            PL_PUSH(added, op);
+    PL_EACH (i, added)
+        pl_op_replace(added.data[i], pl_op_operands(added.data[i]));
 }
 
 PlStatus pl_lower_with_markers(PlOp *root, const PlSanitizeOptions *options, PlSourceFacts *facts)
@@ -533,22 +542,22 @@ PlStatus pl_lower_with_markers(PlOp *root, const PlSanitizeOptions *options, PlS
     PL_SCRATCH_SCOPE;
     PL_EACH_NESTED_OP (op, root)
         gather_facts(op, facts);
-    PlOps added = {0};
+    PlContext *ctx = pl_op_context(root);
+    PlAttr *tagged = pl_dict_with(ctx, NULL, pl_str(tag), pl_unit_attr(ctx));
     PL_EACH_OP (op, pl_op_body(root, 0)) {
         if (!pl_op_has(op, PL_FUNCTION) || !pl_op_body(op, 0))
             continue;
         if (options->host)
             mark_hosted_function(op, options->coverage);
         else if (op->kind == PL_FUNC_FUNC)
-            ask_to_borrow(op, &added);
+            ask_to_borrow(op, tagged);
     }
     PL_EACH_NESTED_OP (op, root)
         if (op->kind == PL_UB_POISON)
-            PL_PUSH(added, hide_poison(op));
+            hide_poison(op, tagged);
     static const PlConvertSet checks = {PL_PATTERNS(patterns)};
     if (pl_lower_for_sanitizer(root, &checks) != PL_PASS_FAILED)
         return PL_OK;
-    PL_EACH (i, added)
-        pl_op_replace(added.data[i], pl_op_operands(added.data[i]));
+    erase_tagged(root);
     return PL_FAILED;
 }

@@ -92,6 +92,8 @@ static Form compute_form(PlType *type)
         if (!pl_expr_is_constant(extent))
             PL_PUSH(sizes, extent);
     }
+    if (sizes.len && !num_parameters) /* An extent overflows. */
+        return (Form){0};
     return (Form){pl_memref_type(shape, type->element, NULL, type->space),
                   pl_map_attr(type->ctx, num_inputs, 0, PL_SLICE(results, 0, rank)),
                   pl_map_attr(type->ctx, num_parameters, 0, sizes)};
