@@ -23,8 +23,6 @@ typedef struct PlSettings {
     unsigned threads;
     /** How a pass has code executed, as plumb/check.h describes; NULL without the back end. */
     const struct PlChecker *checker;
-    /** Where --view-op-graph writes: see plumb/text.h. Without one, that pass fails. */
-    const struct PlSink *graphs;
 } PlSettings;
 
 PlSettings *pl_context_settings(PlContext *ctx);

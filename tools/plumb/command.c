@@ -139,16 +139,9 @@ static PlStatus load_plugins(Command *command, PlStrs paths)
     return PL_OK;
 }
 
-static void write_to_stderr(void *data, PlStr text)
-{
-    fwrite(text.data, 1, text.len, stderr);
-}
-
 Parsed command_parse(Command *command, const CommandSpec *spec)
 {
-    static const PlSink standard_error = {write_to_stderr};
     PlSettings *settings = pl_context_settings(command->ctx);
-    settings->graphs = &standard_error;
     const char *pipeline = NULL;
     int64_t threads = 0;
     PlStrs plugins = {0};

@@ -1,6 +1,8 @@
-/* --view-op-graph: the ops as a Graphviz graph. */
+/* --view-op-graph: the ops as a Graphviz graph, on standard error. */
 #include "plumb/pass.h"
 #include "plumb/text.h"
+
+#include <stdio.h>
 
 typedef struct Graph {
     size_t max_length;
@@ -131,12 +133,6 @@ static void add_edges(Graph *graph, const PlOp *op)
 static PlPassResult run_view(const PlPassRun *run, PlOps roots)
 {
     PL_EACH (i, roots) {
-        const PlSink *sink = pl_context_settings(pl_op_context(roots.data[i]))->graphs;
-        if (!sink) {
-            pl_op_error(roots.data[i],
-                        "cannot be drawn, because the context has no sink for graphs");
-            return PL_PASS_FAILED;
-        }
         Graph graph = {(size_t)pl_pass_int(run, "max-label-len"), pl_pass_bool(run, "print-attrs"),
                        pl_pass_bool(run, "print-result-types"),
                        pl_pass_bool(run, "print-control-flow-edges"),
@@ -146,7 +142,7 @@ static PlPassResult run_view(const PlPassRun *run, PlOps roots)
         PL_EACH_NESTED_OP (op, roots.data[i])
             add_edges(&graph, op);
         pl_buf_text(&graph.text, "}\n");
-        sink->write(sink->data, pl_buf_str(&graph.text));
+        fputs(pl_buf_cstr(&graph.text), stderr);
         pl_buf_free(&graph.text);
         pl_map_free(&graph.numbers);
     }
