@@ -17,6 +17,8 @@ plumb opt user/saxpy.mlir --canonicalize --cse -o clean.mlir
 plumb check user/saxpy.mlir clean.mlir
 plumb build clean.mlir -o libsaxpy.so
 [[ $(plumb run clean.mlir 2 '[1, 2]' '[10, 20]') == '%arg2 = [12, 24]' ]]
+# Stripping must leave the symbol by which gdb finds compiled kernels.
+nm --dynamic "$prefix/bin/plumb-llvm" | grep __jit_debug_descriptor
 grep -q '^\.SS plumb check' "$prefix/share/man/man1/plumb.1"
 bash -c "source $prefix/share/bash-completion/completions/plumb && complete -p plumb"
 
