@@ -9,6 +9,40 @@
 /* A longer vectorised loop takes several turns. */
 enum { MAX_LANES = 64 };
 
+static bool is_view_outside(const PlOp *op, const PlOp *loop)
+{
+    return op->num_results == 1 && pl_type_is_memref(pl_op_result_type(op, 0)) &&
+           pl_memref_base(pl_op_result(op, 0)) != pl_op_result(op, 0) && !pl_op_is_within(op, loop);
+}
+
+/* Whether only `loop` accesses what `def` yields, directly or through views. */
+static bool serves_only(const PlOp *def, const PlOp *loop, int depth)
+{
+    PL_EACH_USE (use, pl_op_result(def, 0))
+        if (use->op->kind != PL_MEMREF_DEALLOC && !pl_op_is_within(use->op, loop) &&
+            (depth == PL_MAX_NESTING || !is_view_outside(use->op, loop) ||
+             !serves_only(use->op, loop, depth + 1)))
+            return false;
+    return true;
+}
+
+/* Moves an op for which serves_only() holds into `loop`, with its views and frees. */
+static void move_inside(PlOp *def, PlOp *loop)
+{
+    PlBlock *body = pl_op_body(loop, 0);
+    for (PlUse *use = pl_op_result(def, 0)->uses, *next; use; use = next) {
+        next = use->next;
+        if (is_view_outside(use->op, loop))
+            move_inside(use->op, loop);
+        else if (!pl_op_is_within(use->op, loop))
+            pl_op_move(use->op, body, body->last);
+    }
+    if (pl_op_is_unused(def))
+        pl_op_erase(def);
+    else
+        pl_op_move(def, body, body->first);
+}
+
 /* The allocations outside `loop` that nothing but it accesses. */
 static PlOps private_buffers(const PlOp *loop)
 {
@@ -16,15 +50,12 @@ static PlOps private_buffers(const PlOp *loop)
     PlOps buffers = {0};
     PL_EACH_NESTED_OP (op, loop) {
         for (uint32_t i = 0; i < op->num_operands; i++) {
-            PlOp *def = pl_value_def(pl_op_operand(op, i));
+            PlOp *def = pl_value_def(pl_memref_base(pl_op_operand(op, i)));
             if ((!pl_op_is(def, PL_MEMREF_ALLOC) && !pl_op_is(def, PL_MEMREF_ALLOCA)) ||
                 pl_map_get(&seen, def))
                 continue;
             pl_map_set(&seen, def, def);
-            bool is_private = !pl_op_is_within(def, loop);
-            for (PlUse *use = pl_op_result(def, 0)->uses; use && is_private; use = use->next)
-                is_private = use->op->kind == PL_MEMREF_DEALLOC || pl_op_is_within(use->op, loop);
-            if (is_private)
+            if (!pl_op_is_within(def, loop) && serves_only(def, loop, 0))
                 PL_PUSH(buffers, def);
         }
     }
@@ -40,14 +71,8 @@ static bool give_turns_their_buffers(PlOp *loop)
     PL_EACH (i, buffers)
         if (pl_op_enclosing(buffers.data[i], PL_LOOP) != pl_op_enclosing(loop, PL_LOOP))
             return false;
-    PlBlock *body = pl_op_body(loop, 0);
-    PL_EACH (i, buffers) {
-        PlOp *buffer = buffers.data[i];
-        pl_op_move(buffer, body, body->first);
-        PL_EACH_USE (use, pl_op_result(buffer, 0))
-            if (use->op->kind == PL_MEMREF_DEALLOC && !pl_op_is_within(use->op, loop))
-                pl_op_move(use->op, body, body->last);
-    }
+    PL_EACH (i, buffers)
+        move_inside(buffers.data[i], loop);
     return true;
 }
 
