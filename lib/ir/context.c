@@ -7,7 +7,8 @@
 PlContext *pl_context_create_empty(void)
 {
     PlContext *ctx = pl_alloc(1, sizeof *ctx);
-    pthread_mutex_init(&ctx->lock, NULL);
+    /* It is held so briefly that a thread does better to spin than to sleep. */
+    ctx->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     pthread_mutex_init(&ctx->op_lock, NULL);
     return ctx;
 }

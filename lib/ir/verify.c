@@ -245,11 +245,12 @@ static PlStatus verify_unique_symbols(const PlOp *table, PlSymbols *symbols)
 {
     PL_EACH_BLOCK (block, pl_op_region(table, 0)) {
         PL_EACH_OP (op, block) {
-            PlStr name = pl_symbol_name(op);
-            const PlOp *first = name.len ? pl_symbols_find(symbols, table, name) : op;
+            PlAttr *name = pl_symbol_name_attr(op);
+            const PlOp *first =
+                name && name->text.len ? pl_symbols_find_attr(symbols, table, name) : op;
             if (first == op)
                 continue;
-            pl_error(pl_op_context(op), op->loc, "redefinition of symbol '%.*s'", PL_FMT(name));
+            pl_error(pl_op_context(op), op->loc, "redefinition of symbol '%.*s'", PL_FMT(name->text));
             pl_report(pl_op_context(op), PL_NOTE, first->loc, "the first definition is here");
             return PL_FAILED;
         }

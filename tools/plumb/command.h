@@ -44,6 +44,8 @@ typedef struct Command {
     PlContext *ctx;
     /* The passes given, if the command takes any. */
     PlPipeline *pipeline;
+    /* What `opt` read last. Like the rest, it lasts until the program ends. */
+    PlModule *module;
     /* The words that are not flags, each followed by a NUL. A negative number is one. */
     PlStrs words;
     /* The whole command line, program name included. */

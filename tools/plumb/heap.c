@@ -44,8 +44,6 @@ __attribute__((constructor(101))) static void prepare_heap(void)
     /* Even the smallest job for LLVM fills a huge page, so the small ones stay taken. */
     pl_realloc(start, small_bytes, 1);
 #else
-    /* Without LLVM, threads allocate seldom enough to share one heap. */
-    mallopt(M_ARENA_MAX, 1);
     free(start);
 #endif
 }

@@ -91,6 +91,7 @@ int main(int argc, char **argv)
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == 0)
         status = command_cannot_write(&command, "-");
 #ifdef PLUMB_SANITIZE
+    pl_module_destroy(command.module);
     pl_pipeline_destroy(command.pipeline);
     pl_context_destroy(command.ctx);
     return status;

@@ -74,9 +74,9 @@ static PlStatus process(Opt *opt, const PlSource *source)
     if (opt->verify_diagnostics)
         expectations =
             expectations_start(ctx, source, strcmp(opt->verify_diagnostics, "only-expected") == 0);
-    PlModule *module = pl_module_parse_source(ctx, source);
+    pl_module_destroy(opt->command->module);
+    PlModule *module = opt->command->module = pl_module_parse_source(ctx, source);
     PlStatus status = module ? transform(opt, module) : PL_FAILED;
-    pl_module_destroy(module);
     return expectations ? expectations_finish(expectations) : status;
 }
 
