@@ -359,6 +359,8 @@ typedef struct PlOpInfo {
 
 /** The op of this name, registered or not. NULL, after an error, if its row is malformed. */
 const PlOpInfo *pl_op_info_named(PlContext *ctx, PlStr name);
+/** Whether input may name it: it is registered, or the settings and its dialect allow others. */
+bool pl_op_info_is_allowed(const PlOpInfo *info);
 /** NULL if there is no such op. */
 const PlOpInfo *pl_op_info(PlContext *ctx, PlOpKind kind);
 /** The kind of a registered op, or 0. */

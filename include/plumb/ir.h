@@ -368,6 +368,11 @@ static inline PlBlock *pl_value_block(const PlValue *value)
     return value->is_argument ? (PlBlock *)value->owner : ((PlOp *)value->owner)->block;
 }
 
+static inline PlStore *pl_value_store(const PlValue *value)
+{
+    return value->is_argument ? ((PlBlock *)value->owner)->store : ((PlOp *)value->owner)->store;
+}
+
 static inline bool pl_value_has_one_use(const PlValue *value)
 {
     return value->uses && !value->uses->next;

@@ -153,7 +153,8 @@ static PlStatus compile_parts(Compilation *c, PlObjects *outputs)
     c->symbols = pl_symbols_create();
     /* Threads may share the table once it is built. */
     pl_symbols_find(c->symbols, c->root, pl_str(""));
-    PlStatus status = pl_partition(c->root, c->symbols, grain, &c->parts);
+    PlStatus status =
+        pl_partition(c->root, c->symbols, grain, c->machine.options.level > 0, &c->parts);
     if (status == PL_OK) {
         pl_vec_cover(outputs, c->parts.len - 1, sizeof(PlBuf));
         c->outputs = outputs->items;

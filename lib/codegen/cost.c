@@ -5,8 +5,10 @@
 enum {
     MAX_MULTIPLIED_WIDTH = 4096,
     MAX_OPTIMIZED_COST = 1 << 14,
-    /* Its time is also quadratic in the loops of a function. */
+    /* Its time is also quadratic in the loops of a function, and worse in their depth. */
     MAX_OPTIMIZED_BLOCKS = 10000,
+    MAX_OPTIMIZED_DEPTH = 200,
+    COST_BETWEEN_CUTS = 1 << 9,
     PIECES_PER_REGISTER = 16,
     /* Most of the members that an op on an aggregate passes on need no instruction. */
     MEMBERS_PER_INSTRUCTION = 8,
@@ -45,24 +47,66 @@ int64_t pl_op_cost(PlTranslator *t, const PlOp *op)
     return op->kind == PL_LLVM_INSERTVALUE ? registers / MEMBERS_PER_INSTRUCTION : registers;
 }
 
+bool pl_cut_long_block(PlTranslator *t, int64_t block_cost, int64_t cost_at_last_cut)
+{
+    bool is_optimized = t->machine->options.level && block_cost <= MAX_OPTIMIZED_COST;
+    if (block_cost - cost_at_last_cut < COST_BETWEEN_CUTS || is_optimized ||
+        t->function->kind != PL_LLVM_FUNC)
+        return false;
+    LLVMBasicBlockRef rest = LLVMCreateBasicBlockInContext(t->context, "");
+    LLVMInsertExistingBasicBlockAfterInsertBlock(t->builder, rest);
+    LLVMBuildBr(t->builder, rest);
+    LLVMPositionBuilderAtEnd(t->builder, rest);
+    return true;
+}
+
 static void remove_attribute(LLVMValueRef function, const char *name)
 {
     LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                                    LLVMGetEnumAttributeKindForName(name, strlen(name)));
 }
 
+/* The most loops around one block, where a loop reaches from a block to the last that branches back
+ * to it. */
+static int64_t loop_depth(const PlRegion *region)
+{
+    uint32_t num_blocks = pl_store_limits(region->store).blocks;
+    bool *is_passed = PL_SCRATCH(bool, num_blocks), *is_open = PL_SCRATCH(bool, num_blocks);
+    int64_t depth = 0, deepest = 0;
+    for (const PlBlock *block = region->last; block; block = block->prev) {
+        for (uint32_t i = 0; i < block->last->num_successors; i++) {
+            uint32_t target = pl_op_successor(block->last, i)->id;
+            depth += !is_passed[target] && !is_open[target];
+            is_open[target] = true;
+        }
+        deepest = PL_MAX(deepest, depth);
+        depth -= is_open[block->id];
+        is_passed[block->id] = true;
+    }
+    return deepest;
+}
+
+/* What a function has too much of, or NULL. */
+static const char *find_excess(const PlTranslator *t, LLVMValueRef function, int64_t block_cost)
+{
+    if (block_cost > MAX_OPTIMIZED_COST)
+        return pl_scratch_format("%d instructions without a branch", MAX_OPTIMIZED_COST);
+    if (LLVMCountBasicBlocks(function) > MAX_OPTIMIZED_BLOCKS)
+        return pl_scratch_format("%d blocks", MAX_OPTIMIZED_BLOCKS);
+    if (loop_depth(pl_op_region(t->function, 0)) > MAX_OPTIMIZED_DEPTH)
+        return pl_scratch_format("%d levels of loops", MAX_OPTIMIZED_DEPTH);
+    return NULL;
+}
+
 void pl_limit_optimization(PlTranslator *t, LLVMValueRef function, int64_t block_cost)
 {
-    if (!t->machine->options.level || t->function->kind != PL_LLVM_FUNC)
-        return;
-    bool is_long = block_cost > MAX_OPTIMIZED_COST;
-    if (!is_long && LLVMCountBasicBlocks(function) <= MAX_OPTIMIZED_BLOCKS)
+    bool is_optimized = t->machine->options.level && t->function->kind == PL_LLVM_FUNC;
+    const char *excess = is_optimized ? find_excess(t, function, block_cost) : NULL;
+    if (!excess)
         return;
     pl_report(pl_op_context(t->function), PL_WARNING, t->function->loc,
-              "@%.*s is not optimised, because it has over %d %s",
-              PL_FMT(pl_symbol_name(t->function)),
-              is_long ? MAX_OPTIMIZED_COST : MAX_OPTIMIZED_BLOCKS,
-              is_long ? "instructions without a branch" : "blocks");
+              "@%.*s is not optimised, because it has over %s", PL_FMT(pl_symbol_name(t->function)),
+              excess);
     remove_attribute(function, "alwaysinline");
     pl_add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0);
     pl_add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);

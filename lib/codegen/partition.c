@@ -2,6 +2,7 @@
 #include "codegen/partition.h"
 
 #include "codegen/translate.h"
+#include "support/disjoint.h"
 
 enum {
     /* Each part costs about a millisecond to set up. */
@@ -18,20 +19,10 @@ typedef struct Group {
     uint32_t part;
 } Group;
 
-static Group *leader_of(Group *group)
-{
-    while (group->leader) {
-        if (group->leader->leader)
-            group->leader = group->leader->leader;
-        group = group->leader;
-    }
-    return group;
-}
-
 static void join(Group *a, Group *b)
 {
-    a = leader_of(a);
-    b = leader_of(b);
+    a = PL_LEADER_OF(a);
+    b = PL_LEADER_OF(b);
     if (a != b) {
         b->leader = a;
         a->total_ops += b->total_ops;
@@ -50,7 +41,7 @@ static PlStatus check_symbol(const PlOp *op)
 
 /* Joins `symbol` with what it refers to, where that is local or could be inlined. Returns whether
  * its code may have sections that pl_merge_objects() does not expect. */
-static bool join_references(const PlOp *symbol, PlSymbols *symbols, Group *groups)
+static bool join_references(const PlOp *symbol, PlSymbols *symbols, bool inlines, Group *groups)
 {
     bool is_irregular = pl_op_attr(symbol, "section");
     bool is_wrapper = pl_str_starts_with(pl_symbol_name(symbol), "_mlir_ciface_");
@@ -61,7 +52,7 @@ static bool join_references(const PlOp *symbol, PlSymbols *symbols, Group *group
         const PlOp *target = pl_symbols_resolve(symbols, op, pl_op_props(op)[0]);
         if (!target || target->block != symbol->block || !pl_symbol_is_defined(target))
             continue;
-        bool may_inline = target->kind == PL_LLVM_FUNC && !is_wrapper &&
+        bool may_inline = inlines && target->kind == PL_LLVM_FUNC && !is_wrapper &&
                           groups[target->id].own_ops <= MAX_INLINED_OPS;
         if (may_inline || pl_op_attr(target, "linkage")->value != PL_LINKAGE_EXTERNAL)
             join(&groups[symbol->id], &groups[target->id]);
@@ -69,7 +60,8 @@ static bool join_references(const PlOp *symbol, PlSymbols *symbols, Group *group
     return is_irregular;
 }
 
-PlStatus pl_partition(const PlOp *root, PlSymbols *symbols, size_t grain, PlParts *parts)
+PlStatus pl_partition(const PlOp *root, PlSymbols *symbols, size_t grain, bool inlines,
+                      PlParts *parts)
 {
     const PlBlock *body = pl_op_body(root, 0);
     Group *groups = PL_SCRATCH(Group, pl_store_limits(body->store).ops);
@@ -89,7 +81,7 @@ PlStatus pl_partition(const PlOp *root, PlSymbols *symbols, size_t grain, PlPart
     *parts = (PlParts){0};
     bool stays_whole = total_ops / 2 < grain;
     for (uint32_t i = 0; i < defined.len && !stays_whole; i++)
-        stays_whole = join_references(defined.data[i], symbols, groups);
+        stays_whole = join_references(defined.data[i], symbols, inlines, groups);
     if (stays_whole) {
         PL_PUSH(*parts, defined);
         return PL_OK;
@@ -98,7 +90,7 @@ PlStatus pl_partition(const PlOp *root, PlSymbols *symbols, size_t grain, PlPart
     /* An even number of equal parts suits most core counts. */
     size_t share = total_ops / (PL_MIN(total_ops / grain, MAX_PARTS) & ~(size_t)1), placed = 0;
     PL_EACH (i, defined) {
-        Group *leader = leader_of(&groups[defined.data[i]->id]);
+        Group *leader = PL_LEADER_OF(&groups[defined.data[i]->id]);
         if (!leader->part) {
             if (placed >= share * parts->len)
                 PL_PUSH(*parts, (PlOps){0});

@@ -122,8 +122,10 @@ void pl_debug_finish(PlTranslator *t);
 PlStatus pl_check_arithmetic(const PlOp *op);
 /* Roughly how many machine instructions a translated op becomes. */
 int64_t pl_op_cost(PlTranslator *t, const PlOp *op);
-/* Keeps LLVM from optimising `function`, with a warning, if it has too many blocks or the costliest
- * is too much. */
+/* Goes on in a new block if this one has grown long, unless the optimiser would join the two. */
+bool pl_cut_long_block(PlTranslator *t, int64_t block_cost, int64_t cost_at_last_cut);
+/* Keeps LLVM from optimising `function`, with a warning, if it has too many blocks or levels of
+ * loops, or its costliest block is too much. */
 void pl_limit_optimization(PlTranslator *t, LLVMValueRef function, int64_t block_cost);
 
 /* libm.c */

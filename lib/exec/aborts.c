@@ -1,6 +1,7 @@
 /* Telling which assertion a kernel failed. */
 #include "exec/aborts.h"
 
+#include "convert/sanitize/sanitize.h"
 #include "dialect/llvm/llvm.h"
 #include "plumb/symbol.h"
 #include "runtime/runtime.h"
@@ -9,9 +10,8 @@ static void locate(PlOp *call)
 {
     PL_SCRATCH_SCOPE;
     PlBuilder builder = pl_builder_before(call);
-    PlValue *loc =
-        pl_build_llvm_int(&builder, pl_int_type(pl_op_context(call), 64),
-                          (int64_t)((uint64_t)call->loc.source << 32 | call->loc.offset));
+    PlValue *loc = pl_build_llvm_int(&builder, pl_int_type(pl_op_context(call), 64),
+                                     (int64_t)pl_loc_bits(call->loc));
     pl_build_llvm_call(&builder, pl_str(PL_ABORT_AT), NULL, PL_VALUES(loc));
 }
 

@@ -21,7 +21,7 @@ static PlArray *read_file(PlType *type, const char *path, PlSubject subject)
     PL_AUTO_BUF PlBuf contents = {0};
     if (pl_file_read(path, &contents))
         return pl_npy_decode(type, pl_buf_str(&contents), subject);
-    pl_error(type->ctx, subject.loc, "%s: %s", subject.name, strerror(errno));
+    pl_subject_error(type->ctx, subject, "%s", strerror(errno));
     return NULL;
 }
 
@@ -29,14 +29,14 @@ static PlArray *read_file(PlType *type, const char *path, PlSubject subject)
 static PlStatus read_shape(PlType *type, PlStr text, PlSubject subject, PlInts *shape)
 {
     if (!pl_type_is_memref(type))
-        return pl_error(type->ctx, subject.loc, "%s: only a memref takes a shape, and this is %s",
-                        subject.name, pl_type_text(type));
+        return pl_subject_error(type->ctx, subject, "only a memref takes a shape, and this is %s",
+                                pl_type_text(type));
     *shape = (PlInts){0};
     for (PlStr rest = text; rest.len;) {
         int64_t size;
         if (!pl_str_to_int(pl_str_split(&rest, 'x'), &size) || shape->len == PL_MAX_NESTING)
-            return pl_error(type->ctx, subject.loc, "%s: '%.*s' is not a shape such as 4x5",
-                            subject.name, PL_FMT(text));
+            return pl_subject_error(type->ctx, subject, "'%.*s' is not a shape such as 4x5",
+                                    PL_FMT(text));
         PL_PUSH(*shape, size);
     }
     return PL_OK;

@@ -1,6 +1,7 @@
 /* The child process that kernels run in, and the capture of what they print. */
 #include "plumb/child.h"
 
+#include "plumb/sanitize.h"
 #include "support/file.h"
 #include "support/process.h"
 
@@ -185,7 +186,7 @@ static void on_fault(int signal, siginfo_t *info, void *context)
     PlChild *child = stack.ss_sp;
     child->ending = classify(child, info, context);
     uint64_t loc = child->ending == PL_END_ASSERTION ? (uintptr_t)info->si_value.sival_ptr : 0;
-    child->loc = (PlLoc){(uint32_t)(loc >> 32), (uint32_t)loc};
+    child->loc = pl_fault_loc(loc);
     child->has_ending = true;
     _exit(1);
 }

@@ -18,7 +18,6 @@ static void reach(Search *search, PlOp *op)
 
 static void follow(void *data, const PlOp *user, PlAttr *reference)
 {
-    (void)user;
     Search *search = data;
     reach(search, pl_symbols_find(search->symbols, search->module, reference->items.data[0]->text));
 }

@@ -1,5 +1,6 @@
 /* Integer sets, and a quick test that can show one to be empty. */
 #include "ir/affine_summary.h"
+#include "ir/linear_system.h"
 
 PlAttr *pl_set_attr(PlContext *ctx, uint32_t num_dims, uint32_t num_symbols, PlExprs constraints,
                     PlInts is_equality)
@@ -37,47 +38,37 @@ bool pl_set_constant(PlAttr *set, bool *holds)
     return all_constant;
 }
 
-/* Fourier-Motzkin elimination. Leaving an inequality out can only hide emptiness, so whatever
- * overflows or exceeds a limit is dropped. */
+/* Leaving an inequality out can only hide emptiness, so whatever overflows or exceeds a limit is
+ * dropped. */
 
-enum { MAX_VARIABLES = 15, MAX_ROWS = 128, CONSTANT = MAX_VARIABLES };
+enum { MAX_VARIABLES = 15, MAX_ROWS = 128, WIDTH = MAX_VARIABLES + 1 };
 
-/* The sum of `at[i] * variable i` and `at[CONSTANT]` is not negative. */
+/* Laid out as a PlRow. */
 typedef struct Row {
-    int64_t at[MAX_VARIABLES + 1];
+    int64_t at[WIDTH];
 } Row;
 
-typedef PL_LIST(Row) Rows;
-
 typedef struct Polyhedron {
-    PlExpr *variables[MAX_VARIABLES];
-    uint32_t num_variables, num_dims;
+    /* The atom of each column. */
+    PlExpr *variables[WIDTH];
+    uint32_t num_dims;
     const PlBounds *inputs;
-    Rows rows;
-    bool is_empty;
+    PlSystem system;
 } Polyhedron;
 
-/* Adds `a * a_scale + b * b_scale + constant >= 0`, tightened to the integer points. */
+/* Adds `a * a_scale + b * b_scale + constant >= 0`. */
 static void add_row(Polyhedron *p, const Row *a, int64_t a_scale, const Row *b, int64_t b_scale,
                     int64_t constant)
 {
-    Row row;
-    uint64_t common = 0;
-    for (int i = 0; i <= CONSTANT; i++) {
+    if (p->system.all.len == MAX_ROWS)
+        return;
+    PlRow row = PL_ZEROS(PlRow, p->system.num_columns + 1);
+    PL_EACH (i, row) {
         __int128 sum = (__int128)a->at[i] * a_scale + (__int128)b->at[i] * b_scale;
-        if (__builtin_add_overflow(sum, i == CONSTANT ? constant : 0, &row.at[i]) ||
-            row.at[i] == INT64_MIN)
+        if (__builtin_add_overflow(sum, i ? 0 : constant, &row.data[i]) || row.data[i] == INT64_MIN)
             return;
-        if (i != CONSTANT)
-            common = pl_gcd(common, pl_magnitude(row.at[i]));
     }
-    if (!common) {
-        p->is_empty |= row.at[CONSTANT] < 0;
-    } else if (p->rows.len < MAX_ROWS) {
-        for (int i = 0; i <= CONSTANT; i++)
-            pl_expr_compute(PL_EXPR_FLOORDIV, row.at[i], (int64_t)common, &row.at[i]);
-        PL_PUSH(p->rows, row);
-    }
+    PL_PUSH(p->system.all, (PlCondition){row});
 }
 
 /* Adds `low <= a + b * scale <= high`, where the extremes stand for no limit. */
@@ -111,7 +102,7 @@ static void define_variable(Polyhedron *p, PlLinearTerm term, const Row *self)
         term.coefficient = divisor;
         if (!row_of(p, &(PlLinear){.terms = {&term, 1, 0}}, &quotient))
             return;
-        for (int i = 0; i < CONSTANT; i++)
+        for (int i = 1; i < WIDTH; i++)
             quotient.at[i] += self->at[i];
         add_range(p, &dividend, &quotient, -1, 0, 0);
     }
@@ -119,41 +110,23 @@ static void define_variable(Polyhedron *p, PlLinearTerm term, const Row *self)
 
 static bool row_of(Polyhedron *p, const PlLinear *linear, Row *row)
 {
-    *row = (Row){.at[CONSTANT] = linear->constant};
+    *row = (Row){{linear->constant}};
     PL_EACH (i, linear->terms) {
         PlLinearTerm term = linear->terms.data[i];
-        uint32_t column = 0;
-        while (column < p->num_variables && p->variables[column] != term.atom)
+        uint32_t column = 1;
+        while (column <= p->system.num_columns && p->variables[column] != term.atom)
             column++;
-        if (column == MAX_VARIABLES)
+        if (column == WIDTH)
             return false;
         row->at[column] = term.coefficient;
-        if (column == p->num_variables) {
-            p->variables[p->num_variables++] = term.atom;
+        if (column > p->system.num_columns) {
+            p->variables[++p->system.num_columns] = term.atom;
             Row self = {0};
             self.at[column] = 1;
             define_variable(p, term, &self);
         }
     }
     return true;
-}
-
-static void eliminate(Polyhedron *p, uint32_t column)
-{
-    Rows rows = p->rows;
-    p->rows = (Rows){0};
-    PL_EACH (i, rows) {
-        if (!rows.data[i].at[column])
-            PL_PUSH(p->rows, rows.data[i]);
-    }
-    PL_EACH (i, rows) {
-        const Row *lower = &rows.data[i];
-        for (uint32_t j = 0; j < rows.len && lower->at[column] > 0; j++) {
-            const Row *upper = &rows.data[j];
-            if (upper->at[column] < 0)
-                add_row(p, lower, -upper->at[column], upper, lower->at[column], 0);
-        }
-    }
 }
 
 static bool is_provably_empty(PlAttr *set, const PlBounds *inputs)
@@ -166,9 +139,7 @@ static bool is_provably_empty(PlAttr *set, const PlBounds *inputs)
         if (pl_expr_flatten(set->exprs.data[i], &linear) && row_of(&p, &linear, &row))
             add_range(&p, &row, &row, 0, 0, set->ints.data[i] ? 0 : INT64_MAX);
     }
-    for (uint32_t column = 0; column < p.num_variables && !p.is_empty; column++)
-        eliminate(&p, column);
-    return p.is_empty;
+    return pl_system_eliminate(&p.system) == PL_NO_SOLUTION;
 }
 
 PlAttr *pl_set_simplify(PlAttr *set, const PlBounds *inputs)

@@ -11,12 +11,8 @@ typedef struct Argument {
 /* Whether an integer's `value` is all of it. */
 static bool fits_in_word(PlAttr *integer)
 {
-    PlWide bits = integer->bits;
-    if (bits.width <= 64)
-        return true;
     PL_SCRATCH_SCOPE;
-    PlWide extended = pl_wide_from_int(bits.width, integer->value);
-    return memcmp(extended.words, bits.words, (bits.width + 7) / 8) == 0;
+    return integer->bits.width <= 64 || pl_wide_fits(integer->bits, 64, true);
 }
 
 PlAttr *pl_constant_as(PlAttr *constant, PlType *type)

@@ -138,6 +138,15 @@ PlOpKind pl_op_kind_named(PlContext *ctx, const char *name)
     return info ? info->kind : search_rows(ctx, pl_str(name));
 }
 
+bool pl_op_info_is_allowed(const PlOpInfo *info)
+{
+    if (info->dialect)
+        return true;
+    PlStr rest = info->name;
+    const PlDialectDef *dialect = pl_context_find_dialect(info->ctx, pl_str_split(&rest, '.'));
+    return info->ctx->settings.allow_unregistered && (!dialect || dialect->is_partial);
+}
+
 PlAttr *pl_enum_value_attr(PlContext *ctx, const PlEnumDef *def, int64_t value)
 {
     return def->mnemonic ? pl_enum_attr(ctx, def, value)

@@ -1,5 +1,6 @@
 /* Compiles the signature of an op's row. docs/dialects.md has the grammar. */
 #include "ir/signature.h"
+#include "support/float.h"
 
 #include <ctype.h>
 
@@ -62,10 +63,8 @@ static PlType *number_type_named(PlContext *ctx, PlStr word)
     int64_t width;
     if (pl_str_starts_with(word, "i") && pl_str_to_int(pl_str_drop(word, 1), &width))
         return pl_int_type(ctx, (uint32_t)width);
-    for (PlFloatKind kind = 0; kind < PL_FLOAT_KIND_COUNT; kind++)
-        if (pl_str_is(word, pl_float_name(kind)))
-            return pl_float_type(ctx, kind);
-    return NULL;
+    PlFloatKind kind;
+    return pl_float_kind_named(word, &kind) ? pl_float_type(ctx, kind) : NULL;
 }
 
 static PlStatus look_up(const Reader *reader, PlStr word, bool for_property, PlRule *rule)

@@ -250,7 +250,8 @@ static PlStatus verify_unique_symbols(const PlOp *table, PlSymbols *symbols)
                 name && name->text.len ? pl_symbols_find_attr(symbols, table, name) : op;
             if (first == op)
                 continue;
-            pl_error(pl_op_context(op), op->loc, "redefinition of symbol '%.*s'", PL_FMT(name->text));
+            pl_error(pl_op_context(op), op->loc, "redefinition of symbol '%.*s'",
+                     PL_FMT(name->text));
             pl_report(pl_op_context(op), PL_NOTE, first->loc, "the first definition is here");
             return PL_FAILED;
         }

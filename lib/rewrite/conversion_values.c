@@ -221,11 +221,6 @@ void pl_task_update_use(PlConvertTask *task, PlUse *use, PlType *type)
     pl_use_set(use, values.data[0]);
 }
 
-static PlStore *store_of(const PlValue *value)
-{
-    return value->is_argument ? pl_value_block(value)->store : pl_value_def(value)->store;
-}
-
 PlValues pl_convert_values(PlConverter *cv, PlValue *value)
 {
     PlConvertTask *task = pl_task_of(cv);
@@ -235,7 +230,7 @@ PlValues pl_convert_values(PlConverter *cv, PlValue *value)
         pl_convert_fail(cv, "needs a value of type '%s', which does not convert",
                         pl_type_text(value->type));
         PL_PUSH(values, value);
-    } else if (store_of(value) == task->scope->store) {
+    } else if (pl_value_store(value) == task->scope->store) {
         pl_task_add_values(task, value, *types, task->root, &values);
     } else {
         /* The inside of another function has its turn later, and cancels the cast then. */

@@ -1,5 +1,7 @@
 #include "support/lists.h"
 
+#include <stdlib.h>
+
 PlInts pl_iota(int64_t start, int64_t count)
 {
     PlInts numbers = PL_ZEROS(PlInts, count);
@@ -22,6 +24,18 @@ bool pl_ints_contain(PlInts list, int64_t item)
         if (list.data[i] == item)
             return true;
     return false;
+}
+
+static int compare_ints(const void *a, const void *b)
+{
+    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
+
+void pl_sort_ints(PlInts list)
+{
+    if (list.len > 1)
+        qsort(list.data, list.len, sizeof *list.data, compare_ints);
 }
 
 PlValues pl_values_prepend(PlValue *first, PlValues rest)

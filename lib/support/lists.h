@@ -7,4 +7,5 @@
 PlInts pl_iota(int64_t start, int64_t count);
 PlInts pl_inverse_permutation(PlInts permutation);
 bool pl_ints_contain(PlInts list, int64_t item);
+void pl_sort_ints(PlInts list);
 PlValues pl_values_prepend(PlValue *first, PlValues rest);

@@ -11,8 +11,7 @@ static PlStatus check_operands(const PlBuilder *builder, const char *name, const
         const PlValue *value = parts->operands.data[i];
         if (!value)
             return REFUSE(builder, "operand #%u of '%s' is NULL", i, name);
-        const PlStore *store =
-            value->is_argument ? pl_value_block(value)->store : pl_value_def(value)->store;
+        const PlStore *store = pl_value_store(value);
         if (store != builder->block->store)
             return REFUSE(builder, "operand #%u of '%s' is from another %s", i, name,
                           value->type->ctx == builder->ctx ? "function" : "context");
@@ -94,10 +93,7 @@ static PlStatus make_spec(const PlBuilder *builder, const char *name, const PlOp
     const PlOpInfo *info = pl_op_info_named(builder->ctx, pl_str(name));
     if (!info)
         return PL_FAILED;
-    PlStr rest = info->name;
-    const PlDialectDef *dialect = pl_context_find_dialect(builder->ctx, pl_str_split(&rest, '.'));
-    if (!info->dialect && (!pl_context_settings(builder->ctx)->allow_unregistered ||
-                           (dialect && !dialect->is_partial)))
+    if (!pl_op_info_is_allowed(info))
         return REFUSE(builder, "there is no op '%s'", name);
     PL_TRY(check_operands(builder, name, parts));
     PL_TRY(check_types(builder, parts->results));

@@ -178,11 +178,6 @@ PlStatus pl_parse_successor_with_operands(PlParser *parser, PlOpState *state, Pl
 
 /* Values */
 
-static const PlStore *store_of(const PlValue *value)
-{
-    return value->is_argument ? ((PlBlock *)value->owner)->store : ((PlOp *)value->owner)->store;
-}
-
 /* Such a use would tie two stores together, so it cannot be left to the verifier. */
 static PlStatus report_isolation(PlParser *parser, const PlOpFrame *user, const PlName *name)
 {
@@ -216,7 +211,7 @@ static PlStatus resolve_forward_uses(PlParser *parser, PlName *name)
                            pl_type_text(value->type), pl_type_text(use->stand_in.type));
             return note(parser, use->ref.loc, "it is used here");
         }
-        if (store_of(value) != use->store)
+        if (pl_value_store(value) != use->store)
             return report_isolation(parser, &use->user, name);
         pl_value_replace_uses(&use->stand_in, value);
         use->value = value;
@@ -285,7 +280,7 @@ PlStatus pl_resolve(PlParser *parser, PlOpState *state, PlOperandRef ref, PlType
         report_type(parser, ref, type, value->type);
         return note(parser, binding_loc(parser, name), "it is defined here");
     }
-    if (store_of(value) != parser->store)
+    if (pl_value_store(value) != parser->store)
         return report_isolation(parser, parser->op, name);
     PL_PUSH(state->operands, value);
     return PL_OK;

@@ -293,12 +293,10 @@ static PlStatus find_generic_op(PlParser *parser, const PlOpInfo **info)
         return pl_parser_fail(parser, loc, "an op's name cannot be empty or hold a NUL");
     if (!(*info = known->info = pl_op_info_named(parser->ctx, name)))
         return PL_FAILED;
-    if ((*info)->dialect)
+    if (pl_op_info_is_allowed(*info))
         return PL_OK;
     const PlDialectDef *dialect = pl_context_find_dialect(parser->ctx, pl_str_split(&rest, '.'));
     bool is_open = !dialect || dialect->is_partial;
-    if (is_open && pl_context_settings(parser->ctx)->allow_unregistered)
-        return PL_OK;
     return pl_parser_fail(parser, loc, "unknown op '%.*s'%s", PL_FMT(name),
                           is_open ? "; --allow-unregistered-dialect carries it through"
                                   : advise_on_op(parser->ctx, name, ""));

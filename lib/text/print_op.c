@@ -1,4 +1,5 @@
 /* Printing ops, blocks and regions. */
+#include "support/lists.h"
 #include "text/print.h"
 
 #include "text/format.h"
@@ -176,19 +177,13 @@ void pl_print_other_attrs(PlPrinter *printer, const PlOp *op, const bool *is_sho
 
 /* Blocks and regions */
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (int)(*(const int64_t *)a > *(const int64_t *)b) -
-           (int)(*(const int64_t *)a < *(const int64_t *)b);
-}
-
 static void print_predecessors(PlPrinter *printer, const PlBlock *block)
 {
     PlInts numbers = {0};
     for (const PlEdge *edge = block->edges; edge; edge = edge->next)
         PL_PUSH(numbers, pl_block_number(printer, edge->op->block));
     if (numbers.len > 1) {
-        qsort(numbers.data, numbers.len, sizeof *numbers.data, compare_numbers);
+        pl_sort_ints(numbers);
         pl_put(printer, "  // ");
         pl_print_int(printer, numbers.len);
         pl_put(printer, " preds: ");

@@ -22,7 +22,6 @@ static PlOp *return_of(const PlOp *function)
 
 static PlWalkAction count_node(void *count, PlNode node)
 {
-    (void)node;
     ++*(size_t *)count;
     return PL_WALK_ADVANCE;
 }

@@ -66,6 +66,11 @@ ERRORS = [
     (attribute("7" * 20001 + " : i16777215"), OPT, "20000 digits"),
     (attribute('dense<"0x' + "01" * 8193 + '"> : tensor<i65544>'), OPT, "65536 bits"),
     (attribute("dense<[" + "1, " * 999 + "2]> : tensor<1000xi16777215>"), OPT, "wide integers"),
+    (
+        function("%n: index, %m: memref<index>", loops(2, STORE * 1100)),
+        ["opt", "--print-dependences"],
+        "distances to report",
+    ),
     (update("addf", "vector<300000x1xf32>"), LOWER, "too many rows"),
     (update("addf", "vector<16385xf32>"), BUILD, "too many lanes"),
     (update("addf", "vector<2049x1xf32>"), BUILD, "too large for registers"),
@@ -94,6 +99,11 @@ RESTRAINTS = [
         function("%m: memref<vector<4200xf32>>", f"scf.execute_region {{ {SUM} scf.yield }}" * 4),
         [*BUILD[:3], "--emit=ll", "-o", "-"],
         "@f is not optimised",
+    ),
+    (
+        function("%n: index, %m: memref<index>", loops(201, STORE)),
+        [*BUILD[:3], "--emit=ll", "-o", "-"],
+        "200 levels of loops",
     ),
 ]
 

@@ -95,7 +95,6 @@ static void test_references(void)
 
 static PlAttr *increment(void *data, const PlOp *op, PlAttr *attr)
 {
-    (void)data;
     bool is_counter = attr->kind == PL_ATTR_INT && pl_op_attr(op, "tag");
     return is_counter ? pl_int_attr(attr->type, attr->value + 1) : NULL;
 }

@@ -48,11 +48,6 @@ typedef struct PlSourceFacts {
 
 PlStatus pl_lower_with_markers(PlOp *root, const PlSanitizeOptions *options, PlSourceFacts *facts);
 
-static inline uint64_t pl_loc_bits(PlLoc loc)
-{
-    return (uint64_t)loc.source << 32 | loc.offset;
-}
-
 /* For a PlMap. */
 static inline const void *pl_loc_key(PlLoc loc)
 {

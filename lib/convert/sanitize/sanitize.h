@@ -24,3 +24,9 @@ typedef struct PlSanitizeOptions {
 PlStatus pl_sanitize(PlOp *root, const PlSanitizeOptions *options);
 /* Whether the module has been through that, and stands alone. */
 bool pl_is_sanitized(const PlOp *root);
+
+/* How running code names a place. pl_fault_loc() is the inverse. */
+static inline uint64_t pl_loc_bits(PlLoc loc)
+{
+    return (uint64_t)loc.source << 32 | loc.offset;
+}

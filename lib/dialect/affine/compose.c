@@ -212,7 +212,6 @@ static PlApplied definition_by_apply(PlAddressMap *known, const PlValue *value)
 /* The last digit of an affine.delinearize_index is the index less the other digits. */
 static PlApplied definition_of_last_digit(PlAddressMap *known, const PlValue *value)
 {
-    (void)known;
     const PlOp *split = pl_value_def_if(value, PL_AFFINE_DELINEARIZE_INDEX);
     if (!split || value->index + 1U != split->num_results)
         return (PlApplied){0};

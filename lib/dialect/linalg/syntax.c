@@ -269,7 +269,7 @@ static PlStatus parse_payload(PlParser *parser, PlOpState *payload)
     payload->info = pl_op_info_named(pl_parser_context(parser), name);
     if (!payload->info)
         return PL_FAILED;
-    if (!payload->info->dialect && !pl_context_settings(payload->info->ctx)->allow_unregistered)
+    if (!pl_op_info_is_allowed(payload->info))
         return pl_parser_error_at(parser, payload->loc, "names an unknown op '%.*s'", PL_FMT(name));
     payload->props = PL_ZEROS(PlAttrs, payload->info->fields[PL_FIELD_PROPERTY].len);
     PL_TRY(pl_parse_attrs(parser, payload));

@@ -1,5 +1,8 @@
 /* --print-dependences: distance vectors as remarks. */
+#include "analysis/encode.h"
 #include "plumb/loops.h"
+
+enum { MAX_DISTANCES = 1 << 21 };
 
 static void add_distance(PlBuf *text, PlDistance distance)
 {
@@ -32,6 +35,24 @@ static void report_dependence(const PlDependence *dependence)
               pl_buf_cstr(&distances), dependence->needs_overlap ? ", if arguments overlap" : "");
 }
 
+/* Whether the pairs of accesses that may conflict, times their loops, are too many to list. */
+static bool is_too_large(PlAliases *aliases, const PlOp *nest)
+{
+    PlAccesses accesses = {0};
+    pl_op_accesses(aliases, nest, &accesses);
+    PL_AUTO_MAP PlMap groups = {0};
+    pl_group_accesses(aliases, accesses, &groups);
+    uint64_t distances = 0;
+    for (uint32_t i = 0; i < accesses.len && distances <= MAX_DISTANCES; i++) {
+        PL_SCRATCH_SCOPE;
+        uint64_t depth = 0;
+        for (const PlOp *op = accesses.data[i].op; op != nest && (op = pl_op_parent(op));)
+            depth += pl_loop_variables(op).len;
+        distances += PL_MAX(depth, 1) * pl_rivals_of(aliases, &groups, &accesses.data[i]).len;
+    }
+    return distances > MAX_DISTANCES;
+}
+
 static PlPassResult report_function(const void *data, PlOp *function, PlAliases *aliases)
 {
     for (PlOp *op = pl_op_next_nested(function, function); op;) {
@@ -40,6 +61,10 @@ static PlPassResult report_function(const void *data, PlOp *function, PlAliases 
             continue;
         }
         PL_SCRATCH_SCOPE;
+        if (is_too_large(aliases, op)) {
+            pl_op_error(op, "may have over %d distances to report", MAX_DISTANCES);
+            return PL_PASS_FAILED;
+        }
         PlDependences dependences = pl_dependences(aliases, op);
         PL_EACH (i, dependences)
             report_dependence(&dependences.data[i]);

@@ -8,6 +8,7 @@
 #include "plumb/symbol.h"
 #include "plumb/text.h"
 #include "plumb/visit.h"
+#include "support/disjoint.h"
 #include "support/hash.h"
 #include "support/vec.h"
 #include "transform/loop/edit.h"
@@ -19,7 +20,7 @@ typedef struct Member {
     PlType *type;
     PlValue *value;
     /* Towards the group's leader, which has none. */
-    struct Member *parent;
+    struct Member *leader;
     /* On the leader: what keeps the group as it is. */
     const PlOp *obstacle;
     const char *cause;
@@ -153,16 +154,9 @@ static Member *member_of(Normalizer *normalizer, PlValue *value)
     return member;
 }
 
-static Member *leader_of(Member *member)
-{
-    for (; member->parent; member = member->parent)
-        member->parent = member->parent->parent ?: member->parent;
-    return member;
-}
-
 static void block(Member *member, const PlOp *obstacle, const char *cause)
 {
-    Member *leader = leader_of(member);
+    Member *leader = PL_LEADER_OF(member);
     if (leader->obstacle)
         return;
     leader->obstacle = obstacle;
@@ -171,11 +165,11 @@ static void block(Member *member, const PlOp *obstacle, const char *cause)
 
 static void pass_through(Normalizer *normalizer, PlValue *value, const PlOp *op)
 {
-    Member *a = leader_of(member_of(normalizer, value));
-    Member *b = leader_of(member_for(normalizer, op, value->type));
+    Member *a = PL_LEADER_OF(member_of(normalizer, value));
+    Member *b = PL_LEADER_OF(member_for(normalizer, op, value->type));
     if (a == b)
         return;
-    a->parent = b;
+    a->leader = b;
     if (a->obstacle)
         block(b, a->obstacle, a->cause);
 }
@@ -380,7 +374,7 @@ static void check_member(Normalizer *normalizer, Member *member)
     const PlOp *owner = !value ? member->key : pl_value_def(value) ?: pl_block_parent(pl_value_block(value));
     if (!form_of(normalizer, member->type)->type)
         block(member, owner, "the layout is too large to bound");
-    if (!value || leader_of(member)->obstacle)
+    if (!value || PL_LEADER_OF(member)->obstacle)
         return;
     PlMemRefReplacement replacement = replacement_for(normalizer, member->value);
     const PlOp *user;
@@ -447,7 +441,7 @@ static void normalize_signature(Normalizer *normalizer, PlOp *function)
     PlTypes types = signature_of(function);
     PL_EACH (i, types) {
         PlType **type = &types.data[i];
-        if (has_layout(*type) && !leader_of(member_for(normalizer, function, *type))->obstacle)
+        if (has_layout(*type) && !PL_LEADER_OF(member_for(normalizer, function, *type))->obstacle)
             *type = form_of(normalizer, *type)->type;
     }
     uint32_t count = pl_op_function_type(function)->inputs.len;
@@ -464,13 +458,13 @@ static PlPassResult normalize_groups(Normalizer *normalizer)
     for (size_t i = 0; i < normalizer->members.len; i++) {
         Member *member = normalizer->members.items[i];
         PL_SCRATCH_SCOPE;
-        if (!member->parent && member->obstacle && pl_context_settings(member->type->ctx)->remarks)
+        if (!member->leader && member->obstacle && pl_context_settings(member->type->ctx)->remarks)
             pl_op_remark(member->obstacle, "keeps %s from being normalized: %s",
                          pl_type_text(member->type), member->cause);
     }
     for (size_t i = 0; i < normalizer->members.len; i++) {
         Member *member = normalizer->members.items[i];
-        if (leader_of(member)->obstacle)
+        if (PL_LEADER_OF(member)->obstacle)
             continue;
         if (member->value && normalize_value(normalizer, member->value) != PL_OK)
             return PL_PASS_FAILED;

@@ -7,6 +7,7 @@
 #include "run_flags.h"
 #include "support/clock.h"
 #include "support/file.h"
+#include "support/lists.h"
 
 #include <errno.h>
 #include <math.h>
@@ -242,12 +243,6 @@ static int64_t time_one_run(const Run *run, PlChild *child)
     return elapsed;
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
-    return (left > right) - (left < right);
-}
-
 static const char *time_text(int64_t nanoseconds)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};
@@ -265,7 +260,7 @@ static void bench(const Run *run, PlChild *child)
     while (times.len < LEAST_TIMED_RUNS ||
            (times.len < MOST_TIMED_RUNS && pl_clock_nanoseconds() < end))
         PL_PUSH(times, time_one_run(run, child));
-    qsort(times.data, times.len, sizeof *times.data, compare_times);
+    pl_sort_ints(times);
     printf("@%.*s: min %s, median %s, max %s over %u runs\n", PL_FMT(run->kernel->name),
            time_text(times.data[0]), time_text(times.data[times.len / 2]),
            time_text(times.data[times.len - 1]), times.len);

@@ -1,7 +1,8 @@
 /* The cheap test for integer solutions: equalities are solved exactly, then the variables of the
  * inequalities are eliminated one by one (Fourier-Motzkin). That never loses a solution, and it
  * invents none as long as each pair of bounds has a unit coefficient. */
-#include "analysis/constraints.h"
+#include "ir/linear_system.h"
+
 #include "ir/affine_summary.h"
 
 #include <stdlib.h>
