@@ -106,6 +106,13 @@ static void run_llvm(void *data)
 {
     Job *job = data;
     pl_optimize(&job->translator, job->machine);
+    /* The optimising code generator is several times slower, even on what it must leave alone. */
+    if (job->translator.has_excluded && !job->translator.has_optimized) {
+        PlMachine plain = job->compilation->machine;
+        plain.options.level = 0;
+        LLVMDisposeTargetMachine(job->machine);
+        job->machine = pl_machine_instantiate(&plain);
+    }
     pl_link_routines(&job->translator, job->compilation->is_standalone);
     if (!job->failure.len)
         emit(&job->translator, job->machine, job->compilation->kind, job->output, &job->failure);
@@ -136,7 +143,7 @@ static PlStatus compile_part(void *compilation, size_t index)
     PlStatus status = pl_translate_symbols(&job.translator, c->parts.data[index]);
     if (status != PL_OK || pl_survive_llvm(run_llvm, &job, &job.failure)) {
         destroy_translator(&job.translator);
-        LLVMDisposeTargetMachine(machine);
+        LLVMDisposeTargetMachine(job.machine);
     }
     if (job.failure.len)
         status = report_failure(c, c->parts.data[index], pl_buf_cstr(&job.failure));

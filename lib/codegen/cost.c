@@ -102,8 +102,10 @@ void pl_limit_optimization(PlTranslator *t, LLVMValueRef function, int64_t block
 {
     bool is_optimized = t->machine->options.level && t->function->kind == PL_LLVM_FUNC;
     const char *excess = is_optimized ? find_excess(t, function, block_cost) : NULL;
+    t->has_optimized |= is_optimized && !excess;
     if (!excess)
         return;
+    t->has_excluded = true;
     pl_report(pl_op_context(t->function), PL_WARNING, t->function->loc,
               "@%.*s is not optimised, because it has over %s", PL_FMT(pl_symbol_name(t->function)),
               excess);

@@ -92,7 +92,7 @@ PlStatus pl_partition(const PlOp *root, PlSymbols *symbols, size_t grain, bool i
     PL_EACH (i, defined) {
         Group *leader = PL_LEADER_OF(&groups[defined.data[i]->id]);
         if (!leader->part) {
-            if (placed >= share * parts->len)
+            if (placed >= share * parts->len || leader->total_ops > 2 * share)
                 PL_PUSH(*parts, (PlOps){0});
             leader->part = parts->len;
             placed += leader->total_ops;

@@ -42,6 +42,8 @@ typedef struct PlTranslator {
 
     /* What the module turned out to need. */
     bool uses_bf16, uses_matrices, has_inlinable_calls, has_loop_hints;
+    /* Whether pl_limit_optimization() has let a function be optimised, and has kept one from it. */
+    bool has_optimized, has_excluded;
 
     /* The function in hand, with tables by id. */
     const PlOp *function;
