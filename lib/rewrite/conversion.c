@@ -53,7 +53,7 @@ const PlOp *pl_convert_symbol(PlConverter *cv, PlAttr *reference)
     PlConvertTask *task = pl_task_of(cv);
     const PlOp *symbol = NULL;
     if (task->table)
-        symbol = pl_symbols_find(task->symbols, task->table, reference->items.data[0]->text);
+        symbol = pl_symbols_find_attr(task->symbols, task->table, reference->items.data[0]);
     if (!symbol || reference->items.len == 1)
         return symbol;
 
@@ -61,7 +61,7 @@ const PlOp *pl_convert_symbol(PlConverter *cv, PlAttr *reference)
     PlSymbols *nested = pl_symbols_create();
     for (uint32_t i = 1; symbol && i < reference->items.len; i++)
         symbol = pl_op_has(symbol, PL_SYMBOL_TABLE)
-                     ? pl_symbols_find(nested, symbol, reference->items.data[i]->text)
+                     ? pl_symbols_find_attr(nested, symbol, reference->items.data[i])
                      : NULL;
     pl_symbols_destroy(nested);
     return symbol;

@@ -9,7 +9,7 @@
 #define GLOBALS_FUNCTION PL_SAN_STATE_SYMBOL ".globals"
 #define GLOBALS_FLAG PL_SAN_STATE_SYMBOL ".has_globals"
 
-/* Shadows of arrays and structs are built member by member. */
+/* Shadows are built member by member, and row by row for a vector. */
 enum { MOST_MEMBERS = 1 << 16 };
 
 static void call_with_state(PlInstrumenter *in, const char *name)
@@ -396,9 +396,11 @@ static const PlOp *find_own_symbol(const PlOp *root)
 
 static int64_t count_members(PlType *type)
 {
-    if (!pl_llvm_is_aggregate(type))
-        return 1;
     int64_t count = 1;
+    for (uint32_t i = 0; type->kind == PL_TYPE_VECTOR && i + 1 < type->shape.len; i++)
+        count = PL_MIN(count * PL_MIN(type->shape.data[i], MOST_MEMBERS + 1), MOST_MEMBERS + 1);
+    if (!pl_llvm_is_aggregate(type))
+        return count;
     if (type->element)
         count += PL_MIN(type->shape.data[0], MOST_MEMBERS) * count_members(type->element);
     for (uint32_t i = 0; i < type->inputs.len && count <= MOST_MEMBERS; i++)

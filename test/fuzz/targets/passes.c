@@ -14,9 +14,13 @@ static PlStatus after_pass(void *data, const PlPassDef *pass, PlModule *module, 
     if (result == PL_UNCHANGED)
         return PL_OK;
     trial->has_changed = true;
-    fuzz_expect(trial->fuzzer, pl_verify(pl_module_op(module)) == PL_OK,
+    PlStatus status = pl_verify(pl_module_op(module));
+    /* As docs/conversion.md says, such a step may have to follow --lower-affine. */
+    bool came_too_soon = strstr(pass->name, "-to-llvm") &&
+                         strstr(pl_buf_cstr(&trial->fuzzer->messages), "is no valid symbol");
+    fuzz_expect(trial->fuzzer, status == PL_OK || came_too_soon,
                 pl_scratch_format("--%s leaves a valid module", pass->name));
-    return PL_OK;
+    return status;
 }
 
 /* Takes `pipeline`. Returns whether the module may have changed. */
