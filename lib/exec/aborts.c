@@ -4,11 +4,35 @@
 #include "convert/sanitize/sanitize.h"
 #include "dialect/llvm/llvm.h"
 #include "plumb/symbol.h"
+#include "plumb/text.h"
 #include "runtime/runtime.h"
+
+/* Whether the call of abort is in the test that lowering gives the result of an allocator. */
+static bool follows_failed_allocation(const PlOp *call)
+{
+    const PlEdge *edge = call->block->edges;
+    if (!edge || edge->op->kind != PL_LLVM_COND_BR)
+        return false;
+    const PlOp *test = pl_value_def_if(pl_op_operand(edge->op, 0), PL_LLVM_ICMP);
+    const PlOp *allocator = test ? pl_value_def_if(pl_op_operand(test, 0), PL_LLVM_CALL) : NULL;
+    return allocator && pl_loc_bits(allocator->loc) == pl_loc_bits(call->loc) &&
+           pl_op_props(allocator)[0] && strstr(pl_attr_text(pl_op_props(allocator)[0]), "alloc");
+}
+
+/* The run ends with an error that says so, which makes the message meant for built code a second. */
+static void drop_message(const PlOp *call)
+{
+    PL_EACH_OP_SAFE (op, call->block)
+        if (op->kind == PL_LLVM_CALL && pl_op_is_unused(op) &&
+            pl_op_props(op)[0] == pl_symbol_attr(pl_op_context(op), pl_str("puts")))
+            pl_op_erase(op);
+}
 
 static void locate(PlOp *call)
 {
     PL_SCRATCH_SCOPE;
+    if (follows_failed_allocation(call))
+        drop_message(call);
     PlBuilder builder = pl_builder_before(call);
     PlValue *loc = pl_build_llvm_int(&builder, pl_int_type(pl_op_context(call), 64),
                                      (int64_t)pl_loc_bits(call->loc));

@@ -65,25 +65,6 @@ static void abort_kernel(void)
     abort_at(NULL);
 }
 
-/* With errno as it is, the abort is reported as running out of memory. The kernel's own test for
- * NULL, which is there for built code, would print a second message. */
-static void *or_abort(void *memory)
-{
-    if (!memory)
-        abort();
-    return memory;
-}
-
-static void *allocate(size_t bytes)
-{
-    return or_abort(malloc(bytes));
-}
-
-static void *allocate_zeroed(size_t count, size_t size)
-{
-    return or_abort(calloc(count, size));
-}
-
 static void *allocate_aligned(uint64_t alignment, uint64_t bytes)
 {
     void *memory;
@@ -108,9 +89,7 @@ const PlRuntimeSymbol pl_runtime_scalar_symbols[] = {
     PL_RUNTIME_SYMBOL("_mlir_ciface_nanoTime", pl_clock_nanoseconds),
     PL_RUNTIME_SYMBOL("abort", abort_kernel),
     PL_RUNTIME_SYMBOL(PL_ABORT_AT, abort_at),
-    PL_RUNTIME_SYMBOL("malloc", allocate),
-    PL_RUNTIME_SYMBOL("calloc", allocate_zeroed),
-    PL_RUNTIME_SYMBOL("mlirAlloc", allocate),
+    PL_RUNTIME_SYMBOL("mlirAlloc", malloc),
     PL_RUNTIME_SYMBOL("mlirAlignedAlloc", allocate_aligned),
     PL_RUNTIME_SYMBOL("mlirFree", free),
     PL_RUNTIME_SYMBOL("mlirAlignedFree", free),

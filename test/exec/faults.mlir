@@ -63,7 +63,7 @@ func.func @endless() {
 }
 
 // RUN: env ASAN_OPTIONS=allocator_may_return_null=1 %{run} greedy 100000000 --memory-limit 64 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=MEMORY
+// RUN:   | FileCheck %s --check-prefix=MEMORY --implicit-check-not='out of memory'
 // MEMORY: error: @greedy ran out of memory, with a limit of 64 MiB
 func.func @greedy(%n: index) -> memref<?xindex> {
   %room = memref.alloc(%n) : memref<?xindex>
@@ -78,4 +78,23 @@ func.func private @exit(i32)
 func.func @leave(%status: i32) {
   call @exit(%status) : (i32) -> ()
   return
+}
+
+// A program that calls malloc itself may cope with its failure.
+// RUN: env ASAN_OPTIONS=allocator_may_return_null=1 plumb run %s -e copes --memory-limit 64 \
+// RUN:   | FileCheck %s --check-prefix=COPES
+// COPES: {{^(1|true)$}}
+llvm.func @malloc(i64) -> !llvm.ptr
+llvm.mlir.global @kept() : !llvm.ptr {
+  %null = llvm.mlir.zero : !llvm.ptr
+  llvm.return %null : !llvm.ptr
+}
+func.func @copes() -> i1 {
+  %bytes = arith.constant 1000000000 : i64
+  %memory = llvm.call @malloc(%bytes) : (i64) -> !llvm.ptr
+  %place = llvm.mlir.addressof @kept : !llvm.ptr
+  llvm.store %memory, %place : !llvm.ptr, !llvm.ptr
+  %null = llvm.mlir.zero : !llvm.ptr
+  %failed = llvm.icmp "eq" %memory, %null : !llvm.ptr
+  return %failed : i1
 }

@@ -2,11 +2,9 @@
 #include "command.h"
 
 #include "plumb/plugin.h"
-#include "plumb/text.h"
 #include "support/suggest.h"
 
 #include <ctype.h>
-#include <stdio.h>
 
 typedef struct Reader {
     Command *command;
