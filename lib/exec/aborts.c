@@ -19,7 +19,8 @@ static bool follows_failed_allocation(const PlOp *call)
            pl_op_props(allocator)[0] && strstr(pl_attr_text(pl_op_props(allocator)[0]), "alloc");
 }
 
-/* The run ends with an error that says so, which makes the message meant for built code a second. */
+/* The run ends with an error that says so, which makes the message meant for built code a second.
+ */
 static void drop_message(const PlOp *call)
 {
     PL_EACH_OP_SAFE (op, call->block)
