@@ -29,17 +29,54 @@ static PlValues build_addresses(PlBuilder *b, PlValues memrefs)
     return addresses;
 }
 
-/* Whether `address` is among `others`, counting only those whose condition holds if given. */
-static PlValue *build_is_among(PlBuilder *b, PlValue *address, PlValues others, PlValues conditions)
+/* Addresses to search. Many go into a `table`, or the code would be quadratic in them. */
+typedef struct Candidates {
+    PlValues addresses;
+    PlValue *table;
+} Candidates;
+
+/* With `conditions`, an address counts only if its own holds. */
+static Candidates build_candidates(PlBuilder *b, PlValues addresses, PlValues conditions)
+{
+    enum { MAX_UNROLLED = 16, NO_ADDRESS = -1 };
+    Candidates all = {0};
+    if (addresses.len > MAX_UNROLLED)
+        all.table = pl_build_alloca(
+            b, pl_memref_type(PL_INTS(addresses.len), pl_index_type(b->ctx), NULL, NULL),
+            (PlValues){0});
+    PL_EACH (i, addresses) {
+        PlValue *address = addresses.data[i];
+        if (conditions.len)
+            address =
+                pl_build_select(b, conditions.data[i], address, pl_build_index(b, NO_ADDRESS));
+        PL_PUSH(all.addresses, address);
+        if (all.table)
+            pl_build_store(b, address, all.table, PL_VALUES(pl_build_index(b, i)));
+    }
+    return all;
+}
+
+static PlValue *or_equal(PlBuilder *b, PlValue *found, PlValue *lhs, PlValue *rhs)
+{
+    return pl_build_binary(b, PL_ARITH_ORI, pl_build_cmpi(b, PL_CMPI_EQ, lhs, rhs), found);
+}
+
+/* Whether `address` is among the first `count` of `all`. */
+static PlValue *build_is_among(PlBuilder *b, PlValue *address, Candidates all, uint32_t count)
 {
     PlValue *found = pl_build_int(b, pl_int_type(b->ctx, 1), 0);
-    PL_EACH (i, others) {
-        PlValue *is_it = pl_build_cmpi(b, PL_CMPI_EQ, address, others.data[i]);
-        if (conditions.len)
-            is_it = pl_build_binary(b, PL_ARITH_ANDI, is_it, conditions.data[i]);
-        found = pl_build_binary(b, PL_ARITH_ORI, is_it, found);
+    if (!all.table) {
+        for (uint32_t i = 0; i < count; i++)
+            found = or_equal(b, found, address, all.addresses.data[i]);
+        return found;
     }
-    return found;
+    PlValue *first = pl_build_index(b, 0), *end = pl_build_index(b, count);
+    PlOp *loop = pl_build_scf_for(b, first, end, pl_build_index(b, 1), PL_VALUES(found));
+    PlBuilder inside = pl_builder_inside(b, loop, 0);
+    PlValues turn = inside.block->args;
+    PlValue *other = pl_build_load(&inside, all.table, PL_SLICE(turn, 0, 1));
+    pl_build_scf_yield(&inside, PL_VALUES(or_equal(&inside, turn.data[1], address, other)));
+    return pl_op_result(loop, 0);
 }
 
 static bool expand_dealloc(PlConverter *cv, PlOp *op)
@@ -48,10 +85,12 @@ static bool expand_dealloc(PlConverter *cv, PlOp *op)
     PlValues memrefs = pl_op_group(op, "memrefs"), conditions = pl_op_group(op, "conditions");
     PlValues freed = build_addresses(b, memrefs);
     PlValues retained = build_addresses(b, pl_op_group(op, "retained"));
+    Candidates due = build_candidates(b, freed, conditions);
+    Candidates kept = build_candidates(b, retained, (PlValues){0});
     PL_EACH (i, memrefs) {
-        PlValue *is_spared = pl_build_binary(
-            b, PL_ARITH_ORI, build_is_among(b, freed.data[i], retained, (PlValues){0}),
-            build_is_among(b, freed.data[i], PL_SLICE(freed, 0, i), conditions));
+        PlValue *is_kept = build_is_among(b, freed.data[i], kept, retained.len);
+        PlValue *is_spared =
+            pl_build_binary(b, PL_ARITH_ORI, is_kept, build_is_among(b, freed.data[i], due, i));
         PlValue *is_due = pl_build_cmpi(b, PL_CMPI_UGT, conditions.data[i], is_spared);
         PlBuilder inside = pl_builder_inside(b, pl_build_scf_if(b, is_due, (PlTypes){0}, false), 0);
         pl_build_dealloc(&inside, memrefs.data[i]);
@@ -59,7 +98,7 @@ static bool expand_dealloc(PlConverter *cv, PlOp *op)
     }
     PlValues owned = PL_ZEROS(PlValues, retained.len);
     PL_EACH (i, retained)
-        owned.data[i] = build_is_among(b, retained.data[i], freed, conditions);
+        owned.data[i] = build_is_among(b, retained.data[i], due, freed.len);
     return pl_convert_replace(cv, owned);
 }
 
