@@ -1,5 +1,6 @@
 /* Values, blocks and regions. */
 #include "ir/store.h"
+#include "support/address_map.h"
 #include "support/vec.h"
 #include "support/wide.h"
 
@@ -223,13 +224,11 @@ PlBlocks pl_region_reachable_blocks(const PlRegion *region)
             PL_PUSH(order, region->first);
         return order;
     }
-    PL_AUTO_MAP PlMap seen = {0};
+    PL_AUTO_ADDRESS_MAP PlAddressMap seen = {0};
     PL_AUTO_VEC PL_VEC(Visit) path = {0};
     for (PlBlock *next = region->first; next || path.len;) {
-        if (next && next->region == region && !pl_map_get(&seen, next)) {
-            pl_map_set(&seen, next, next);
+        if (next && next->region == region && pl_address_add(&seen, next))
             PL_VEC_PUSH(path, (Visit){next, next->last ? next->last->num_successors : 0});
-        }
         Visit *visit = &PL_VEC_LAST(path);
         next = visit->remaining ? pl_op_successor(visit->block->last, --visit->remaining) : NULL;
         if (!next)
@@ -245,12 +244,12 @@ PlBlocks pl_region_reachable_blocks(const PlRegion *region)
 
 PlBlocks pl_region_unreachable_blocks(const PlRegion *region)
 {
-    PL_AUTO_MAP PlMap is_reached = {0};
+    PL_AUTO_ADDRESS_MAP PlAddressMap is_reached = {0};
     PlBlocks reached = pl_region_reachable_blocks(region), others = {0};
     PL_EACH (i, reached)
-        pl_map_set(&is_reached, reached.data[i], region);
+        pl_address_add(&is_reached, reached.data[i]);
     PL_EACH_BLOCK (block, region)
-        if (!pl_map_get(&is_reached, block))
+        if (!*pl_address_flag(&is_reached, block))
             PL_PUSH(others, block);
     return others;
 }

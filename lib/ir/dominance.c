@@ -1,6 +1,7 @@
 /* Dominator trees by the semi-NCA algorithm, with no recursion. */
 #include "plumb/dominance.h"
 
+#include "support/address_map.h"
 #include "support/vec.h"
 
 #include <stdlib.h>
@@ -22,7 +23,8 @@ typedef PL_LIST(Node *) Nodes;
 typedef struct Trees {
     /* From a block that the root reaches to its node, and from a region that is done to its blocks
      * in pre-order. */
-    PlMap nodes, regions;
+    PlAddressMap nodes;
+    PlMap regions;
     bool is_post;
 } Trees;
 
@@ -42,9 +44,9 @@ void pl_dominance_destroy(PlDominance *dominance)
 {
     if (!dominance)
         return;
-    pl_map_free(&dominance->forward.nodes);
+    pl_address_map_free(&dominance->forward.nodes);
     pl_map_free(&dominance->forward.regions);
-    pl_map_free(&dominance->backward.nodes);
+    pl_address_map_free(&dominance->backward.nodes);
     pl_map_free(&dominance->backward.regions);
     pl_arena_free(&dominance->arena);
     free(dominance);
@@ -76,6 +78,11 @@ static PlBlocks neighbours(const PlRegion *region, const PlBlock *block, bool ba
     return found;
 }
 
+static Node **slot_of(Trees *trees, const PlBlock *block)
+{
+    return pl_address_slot(&trees->nodes, block, sizeof(Node *));
+}
+
 static Nodes search(PlDominance *dominance, Trees *trees, const PlRegion *region)
 {
     typedef struct {
@@ -88,7 +95,7 @@ static Nodes search(PlDominance *dominance, Trees *trees, const PlRegion *region
     PL_VEC_PUSH(pending, (Step){trees->is_post ? NULL : region->first, NULL});
     while (pending.len) {
         Step step = PL_VEC_POP(pending);
-        if (step.block && pl_map_get(&trees->nodes, step.block))
+        if (step.block && *slot_of(trees, step.block))
             continue;
         Node *node = pl_arena_alloc(&dominance->arena, sizeof *node);
         *node = (Node){.block = step.block,
@@ -99,7 +106,7 @@ static Nodes search(PlDominance *dominance, Trees *trees, const PlRegion *region
                        .label = node};
         PL_PUSH(order, node);
         if (step.block)
-            pl_map_set(&trees->nodes, step.block, node);
+            *slot_of(trees, step.block) = node;
         PL_SCRATCH_SCOPE;
         PlBlocks next = neighbours(region, step.block, trees->is_post);
         PL_EACH (i, next)
@@ -123,7 +130,7 @@ static uint32_t least_semi(Node *node)
     return node->label->semi;
 }
 
-static void find_dominators(const Trees *trees, const PlRegion *region, Nodes order)
+static void find_dominators(Trees *trees, const PlRegion *region, Nodes order)
 {
     for (uint32_t i = order.len - 1; i > 0; i--) {
         PL_SCRATCH_SCOPE;
@@ -132,7 +139,7 @@ static void find_dominators(const Trees *trees, const PlRegion *region, Nodes or
             node->semi = 0;
         PlBlocks sources = neighbours(region, node->block, !trees->is_post);
         PL_EACH (j, sources) {
-            Node *source = pl_map_get(&trees->nodes, sources.data[j]);
+            Node *source = *slot_of(trees, sources.data[j]);
             uint32_t semi = source ? least_semi(source) : node->semi;
             node->semi = PL_MIN(node->semi, semi);
         }
@@ -176,7 +183,7 @@ static const PlBlocks *tree_of(PlDominance *dominance, Trees *trees, const PlReg
 static const Node *node_of(PlDominance *dominance, Trees *trees, const PlBlock *block)
 {
     tree_of(dominance, trees, block->region);
-    return pl_map_get(&trees->nodes, block);
+    return *slot_of(trees, block);
 }
 
 static bool is_above(const Node *a, const Node *b)

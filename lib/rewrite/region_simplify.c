@@ -1,10 +1,18 @@
 /* Clean-ups of a graph of blocks that no pattern on a single op can do. */
 #include "rewrite/rewriter.h"
+#include "support/address_map.h"
 #include "support/hash.h"
 
+/* Also ranks the others. */
 static bool erase_unreachable(PlRewriter *rw, PlRegion *region)
 {
-    PlBlocks dead = pl_region_unreachable_blocks(region);
+    PlBlocks order = pl_region_reachable_blocks(region);
+    uint32_t count = 0;
+    PL_EACH_BLOCK (block, region)
+        count++;
+    PL_EACH (i, order)
+        PL_VEC_AT(rw->ranks, order.data[i]->id) = i + 1;
+    PlBlocks dead = count > order.len ? pl_region_unreachable_blocks(region) : (PlBlocks){0};
     PL_EACH (i, dead) {
         PL_EACH_OP (op, dead.data[i]) {
             pl_rewriter_will_change(rw, op);
@@ -49,16 +57,14 @@ static bool can_drop_args(const PlBlock *block)
 /* Which of a region's own values something observable depends on. */
 typedef struct Liveness {
     const PlRegion *region;
-    PlMap live;
+    PlAddressMap live;
     PL_VEC(const PlValue *) pending;
 } Liveness;
 
 static void mark(Liveness *liveness, const PlValue *value)
 {
-    if (pl_value_block(value)->region != liveness->region || pl_map_get(&liveness->live, value))
-        return;
-    pl_map_set(&liveness->live, value, value);
-    PL_VEC_PUSH(liveness->pending, value);
+    if (pl_value_block(value)->region == liveness->region && pl_address_add(&liveness->live, value))
+        PL_VEC_PUSH(liveness->pending, value);
 }
 
 static bool is_passed_on(const PlOp *op, uint32_t operand)
@@ -76,9 +82,8 @@ static bool is_passed_on(const PlOp *op, uint32_t operand)
 
 static void mark_op(Liveness *liveness, const PlOp *op)
 {
-    if (pl_map_get(&liveness->live, op))
+    if (!pl_address_add(&liveness->live, op))
         return;
-    pl_map_set(&liveness->live, op, op);
     for (const PlOp *at = op; at; at = pl_op_next_nested(at, op))
         for (uint32_t i = 0; i < at->num_operands; i++)
             if (at != op || !is_passed_on(op, i))
@@ -111,12 +116,12 @@ static void find_live(Liveness *liveness)
     }
 }
 
-static bool drop_dead_args(PlRewriter *rw, PlBlock *block, const PlMap *live)
+static bool drop_dead_args(PlRewriter *rw, PlBlock *block, PlAddressMap *live)
 {
     PL_SCRATCH_SCOPE;
     bool *is_dead = PL_SCRATCH(bool, block->args.len), any = false;
     PL_EACH (i, block->args)
-        any |= is_dead[i] = !pl_map_get(live, block->args.data[i]);
+        any |= is_dead[i] = !*pl_address_flag(live, block->args.data[i]);
     if (!any)
         return false;
     for (const PlEdge *edge = block->edges; edge; edge = edge->next) {
@@ -137,7 +142,7 @@ static bool erase_dead_values(PlRewriter *rw, PlRegion *region)
     PL_EACH_BLOCK (block, region) {
         changed |= drop_dead_args(rw, block, &liveness.live);
         PL_EACH_OP (op, block)
-            if (!pl_map_get(&liveness.live, op))
+            if (!*pl_address_flag(&liveness.live, op))
                 PL_PUSH(dead, op);
     }
     PL_EACH (i, dead) {
@@ -146,7 +151,7 @@ static bool erase_dead_values(PlRewriter *rw, PlRegion *region)
     }
     PL_EACH (i, dead)
         pl_rewriter_erase(rw, dead.data[i]);
-    pl_map_free(&liveness.live);
+    pl_address_map_free(&liveness.live);
     pl_vec_free(&liveness.pending);
     return changed || dead.len;
 }
@@ -211,9 +216,6 @@ bool pl_simplify_region(PlRewriter *rw, PlRegion *region, PlRegionSimplify level
 {
     PL_SCRATCH_SCOPE;
     bool changed = erase_unreachable(rw, region);
-    PlBlocks order = pl_region_reachable_blocks(region);
-    PL_EACH (i, order)
-        PL_VEC_AT(rw->ranks, order.data[i]->id) = i + 1;
     if (level != PL_SIMPLIFY_DISABLED)
         changed |= erase_dead_values(rw, region);
     if (level == PL_SIMPLIFY_AGGRESSIVE)

@@ -14,3 +14,19 @@ typedef struct PlAddressMap {
 /* The object's slot, which is zeroed at first and stays where it is. All have the same `size`. */
 void *pl_address_slot(PlAddressMap *map, const void *object, size_t size);
 void pl_address_map_free(PlAddressMap *map);
+
+#define PL_AUTO_ADDRESS_MAP __attribute__((cleanup(pl_address_map_free)))
+
+/* For a map that is used as a set. */
+static inline bool *pl_address_flag(PlAddressMap *set, const void *object)
+{
+    return pl_address_slot(set, object, sizeof(bool));
+}
+
+/* Whether the object is new to the set. */
+static inline bool pl_address_add(PlAddressMap *set, const void *object)
+{
+    bool *flag = pl_address_flag(set, object), is_new = !*flag;
+    *flag = true;
+    return is_new;
+}

@@ -10,6 +10,17 @@ uint64_t pl_hash_bytes(uint64_t hash, const void *data, size_t len)
     const unsigned char *bytes = data;
     uint64_t word = 0;
     hash += len;
+    /* Each step waits for the last, so long texts take several chains of steps at once. */
+    enum { CHAINS = 4, LONG_TEXT = 256 };
+    if (len >= LONG_TEXT) {
+        uint64_t chains[CHAINS] = {0};
+        for (; len >= sizeof chains; len -= sizeof chains)
+            for (int i = 0; i < CHAINS; i++, bytes += 8) {
+                memcpy(&word, bytes, 8);
+                chains[i] = pl_hash_mix(chains[i], word);
+            }
+        hash = pl_hash_bytes(hash, chains, sizeof chains);
+    }
     for (; len >= 8; len -= 8, bytes += 8) {
         memcpy(&word, bytes, 8);
         hash = pl_hash_mix(hash, word);

@@ -1,6 +1,8 @@
 /* Splits text into tokens. The NULs after the text stop every scan, so none checks bounds. */
 #include "text/lexer.h"
 
+#include <endian.h>
+
 enum {
     BLANK = 1 << 0,
     DIGIT = 1 << 1,
@@ -223,11 +225,17 @@ bool pl_string_hex_bytes(PlStr token, PlStr *bytes)
     const char *digits = token.data + 3;
     size_t count = (token.len - 4) / 2;
     char *data = pl_arena_alloc(pl_scratch(), count + 1);
-    /* With no table and no early exit, this loop is vectorised. */
+    /* With no table, no early exit and no gathering of alternate bytes, these loops are vectorised.
+     */
     uint8_t has_others = 0;
+    for (size_t i = 0; i < 2 * count; i++)
+        has_others |= is_no_hex_digit(digits[i]);
     for (size_t i = 0; i < count; i++) {
-        has_others |= is_no_hex_digit(digits[2 * i]) | is_no_hex_digit(digits[2 * i + 1]);
-        data[i] = hex_byte(digits + 2 * i);
+        uint16_t pair;
+        memcpy(&pair, digits + 2 * i, sizeof pair);
+        pair = le16toh(pair);
+        pair = (uint16_t)((pair & 0x0f0f) + (pair >> 6 & 0x0101) * 9);
+        data[i] = (char)(pair << 4 | pair >> 8);
     }
     if (has_others)
         return false;
