@@ -85,10 +85,8 @@ static PlTranslator create_translator(const Compilation *c, LLVMTargetMachineRef
     return t;
 }
 
-static void destroy_translator(PlTranslator *t)
+static void dispose_llvm_objects(PlTranslator *t)
 {
-    pl_vec_free(&t->types);
-    pl_map_free(&t->globals);
     LLVMDisposeBuilder(t->builder);
     LLVMDisposeModule(t->module);
     LLVMContextDispose(t->context);
@@ -122,7 +120,11 @@ static void run_llvm(void *data)
 static PlStatus report_failure(const Compilation *c, PlOps part, const char *text)
 {
     const char *mention = strstr(text, "In function: "), *dump = strstr(text, ": 0x");
-    const PlOp *culprit = part.len == 1 ? part.data[0] : c->root;
+    const PlOp *culprit = NULL;
+    PL_EACH (i, part)
+        if (part.data[i]->kind == PL_LLVM_FUNC)
+            culprit = culprit ? c->root : part.data[i];
+    culprit = culprit ?: c->root;
     if (mention) {
         PlStr name = pl_str_trim(pl_str_drop(pl_str(mention), strlen("In function: ")));
         culprit = pl_symbols_find(c->symbols, c->root, name) ?: culprit;
@@ -142,9 +144,11 @@ static PlStatus compile_part(void *compilation, size_t index)
 
     PlStatus status = pl_translate_symbols(&job.translator, c->parts.data[index]);
     if (status != PL_OK || pl_survive_llvm(run_llvm, &job, &job.failure)) {
-        destroy_translator(&job.translator);
+        dispose_llvm_objects(&job.translator);
         LLVMDisposeTargetMachine(job.machine);
     }
+    pl_vec_free(&job.translator.types);
+    pl_map_free(&job.translator.globals);
     if (job.failure.len)
         status = report_failure(c, c->parts.data[index], pl_buf_cstr(&job.failure));
     pl_buf_free(&job.failure);

@@ -9,6 +9,7 @@ enum {
     MAX_OPTIMIZED_BLOCKS = 10000,
     MAX_OPTIMIZED_DEPTH = 200,
     COST_BETWEEN_CUTS = 1 << 9,
+    MAX_CUT_MEMBERS = 32,
     PIECES_PER_REGISTER = 16,
     /* Most of the members that an op on an aggregate passes on need no instruction. */
     MEMBERS_PER_INSTRUCTION = 8,
@@ -47,17 +48,21 @@ int64_t pl_op_cost(PlTranslator *t, const PlOp *op)
     return op->kind == PL_LLVM_INSERTVALUE ? registers / MEMBERS_PER_INSTRUCTION : registers;
 }
 
-bool pl_cut_long_block(PlTranslator *t, int64_t block_cost, int64_t cost_at_last_cut)
+void pl_cut_long_block(PlTranslator *t, const PlOp *op, PlBlockCost *cost)
 {
-    bool is_optimized = t->machine->options.level && block_cost <= MAX_OPTIMIZED_COST;
-    if (block_cost - cost_at_last_cut < COST_BETWEEN_CUTS || is_optimized ||
-        t->function->kind != PL_LLVM_FUNC)
-        return false;
+    /* Each cut would copy all members of an aggregate that is being built. */
+    cost->stays_whole |= op->kind == PL_LLVM_INSERTVALUE &&
+                         pl_translated_type(t, pl_op_result_type(op, 0)).members > MAX_CUT_MEMBERS;
+    bool is_optimized = t->machine->options.level && cost->total <= MAX_OPTIMIZED_COST;
+    /* A tail call must stay with its return, and a fixed slot in the entry block. */
+    if (cost->total - cost->at_last_cut < COST_BETWEEN_CUTS || cost->stays_whole || is_optimized ||
+        !op->next || op->kind == PL_LLVM_ALLOCA || t->function->kind != PL_LLVM_FUNC)
+        return;
     LLVMBasicBlockRef rest = LLVMCreateBasicBlockInContext(t->context, "");
     LLVMInsertExistingBasicBlockAfterInsertBlock(t->builder, rest);
     LLVMBuildBr(t->builder, rest);
     LLVMPositionBuilderAtEnd(t->builder, rest);
-    return true;
+    cost->at_last_cut = cost->total;
 }
 
 static void remove_attribute(LLVMValueRef function, const char *name)

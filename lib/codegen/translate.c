@@ -231,18 +231,15 @@ static PlStatus translate_body(PlTranslator *t, const PlOp *op, LLVMValueRef fun
     int64_t greatest_cost = 0;
     PL_EACH (i, blocks) {
         LLVMPositionBuilderAtEnd(t->builder, t->blocks[blocks.data[i]->id].block);
-        int64_t cost = 0, cost_at_cut = 0;
+        PlBlockCost cost = {0};
         PL_EACH_OP (inner, blocks.data[i]) {
             if (!is_needed(t, inner))
                 continue;
-            /* A tail call must stay with its return, and a fixed slot in the entry block. */
-            if (inner->next && inner->kind != PL_LLVM_ALLOCA &&
-                pl_cut_long_block(t, cost, cost_at_cut))
-                cost_at_cut = cost;
+            pl_cut_long_block(t, inner, &cost);
             PL_TRY(translate_op(t, inner));
-            cost += forwarded_member(inner) ? 0 : pl_op_cost(t, inner);
+            cost.total += forwarded_member(inner) ? 0 : pl_op_cost(t, inner);
         }
-        greatest_cost = PL_MAX(greatest_cost, cost);
+        greatest_cost = PL_MAX(greatest_cost, cost.total);
     }
     pl_limit_optimization(t, function, greatest_cost);
     return PL_OK;

@@ -124,8 +124,14 @@ void pl_debug_finish(PlTranslator *t);
 PlStatus pl_check_arithmetic(const PlOp *op);
 /* Roughly how many machine instructions a translated op becomes. */
 int64_t pl_op_cost(PlTranslator *t, const PlOp *op);
-/* Goes on in a new block if this one has grown long, unless the optimiser would join the two. */
-bool pl_cut_long_block(PlTranslator *t, int64_t block_cost, int64_t cost_at_last_cut);
+
+typedef struct PlBlockCost {
+    int64_t total, at_last_cut;
+    bool stays_whole;
+} PlBlockCost;
+
+/* Puts `op` in a new block if this one has grown long, unless the optimiser would join the two. */
+void pl_cut_long_block(PlTranslator *t, const PlOp *op, PlBlockCost *cost);
 /* Keeps LLVM from optimising `function`, with a warning, if it has too many blocks or levels of
  * loops, or its costliest block is too much. */
 void pl_limit_optimization(PlTranslator *t, LLVMValueRef function, int64_t block_cost);
