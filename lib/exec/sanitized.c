@@ -253,12 +253,17 @@ bool pl_call_is_poison(const PlCall *call, const PlArray *array, int64_t positio
 
 void *pl_jit_global(const PlJit *jit, PlStr name, size_t *bytes)
 {
-    const PlSanitized *sanitized = pl_jit_sanitized(jit);
-    const PlSanRecord *global = sanitized ? TAILQ_FIRST(&sanitized->state.globals) : NULL;
+    PlSanitized *sanitized = pl_jit_sanitized(jit);
+    PlSanRecord *global = sanitized ? TAILQ_FIRST(&sanitized->state.globals) : NULL;
     while (global && !pl_str_is(name, global->name))
         global = TAILQ_NEXT(global, link);
     *bytes = global ? global->size : 0;
-    return global ? (void *)global->base : NULL;
+    if (!global)
+        return NULL;
+    /* Globals are asked for in the same order after each run, so the next one comes first. */
+    TAILQ_REMOVE(&sanitized->state.globals, global, link);
+    TAILQ_INSERT_TAIL(&sanitized->state.globals, global, link);
+    return (void *)global->base;
 }
 
 PlCoverage pl_jit_coverage(const PlJit *jit)

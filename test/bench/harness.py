@@ -25,7 +25,6 @@ def llvm_prefix() -> Path:
 class Cost:
     seconds: float
     megabytes: float
-    cpu_seconds: float
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,9 @@ class Bench:
             sys.exit(f"failed: {command}")
         return cost
 
-    def attempt(self, command: str) -> Cost | None:
-        """For a command that may fail, which it does in silence, or take over a minute."""
-        return self.measure(f"timeout 60 {command}", 0, subprocess.DEVNULL)
+    def attempt(self, command: str, seconds: int = 60) -> Cost | None:
+        """For a command that may fail, which it does in silence, or take too long."""
+        return self.measure(f"timeout {seconds} {command}", 0, subprocess.DEVNULL)
 
     def measure(self, command: str, status: int, errors: int | None) -> Cost | None:
         """Runs a command or a pipeline of them, with no shell. The memory is the largest one's."""
@@ -76,8 +75,7 @@ class Bench:
             child.returncode = os.waitstatus_to_exitcode(code)
         if children[-1].returncode != status or any(child.returncode for child in children[:-1]):
             return None
-        cpu_seconds = sum(usage.ru_utime + usage.ru_stime for _, _, usage in ends)
-        return Cost(seconds, max(usage.ru_maxrss for _, _, usage in ends) / 1024, cpu_seconds)
+        return Cost(seconds, max(usage.ru_maxrss for _, _, usage in ends) / 1024)
 
     def best(self, *commands: str, status: int = 0) -> list[Cost]:
         """Each command's quickest run. They take turns for two seconds, and at least twice."""

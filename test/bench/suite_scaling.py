@@ -1,10 +1,11 @@
-"""Unusual shapes of input: CPU time, its growth from a tenth of the size, and the lead over MLIR.
+"""Unusual shapes of input: time, its growth from a tenth of the size, and the lead over MLIR.
 
 Linear growth is 10x. A dash is a job that is refused, or that takes over a minute.
 """
 
 import re
 import subprocess
+import time
 
 from harness import MLIR_LOWERING, Bench, Cost, header, milliseconds, ratio, row
 from shapes import SHAPES, Maker, chunks
@@ -24,6 +25,7 @@ COMMANDS = {
 PASS_DIVISOR, COMMAND_DIVISOR = 10, 100
 # Growth in less time than this is noise.
 LEAST_SECONDS = 0.03
+PEER_SECONDS = 20
 
 
 def inputs(bench: Bench, make: Maker, size: int) -> list[str]:
@@ -31,14 +33,30 @@ def inputs(bench: Bench, make: Maker, size: int) -> list[str]:
     return [bench.write(f"{n}.mlir", make(n)) + flag for n in (size // 10, size)]
 
 
+def quicker_of_two(bench: Bench, command: str) -> Cost | None:
+    """The first run may pay for memory that the system has not touched lately."""
+    first = bench.attempt(command)
+    return first and min(first, bench.attempt(command) or first)
+
+
+def lead_over(bench: Bench, peer_command: str, ours: Cost) -> str:
+    start = time.perf_counter()
+    peer = bench.attempt(peer_command, PEER_SECONDS)
+    if peer:
+        peer = min(peer, bench.attempt(peer_command) or peer) if peer.seconds < 3 else peer
+        return ratio(peer.seconds / ours.seconds)
+    has_run_out = time.perf_counter() - start >= PEER_SECONDS
+    return f"over {ratio(PEER_SECONDS / ours.seconds)}" if has_run_out else "-"
+
+
 def growth_of(bench: Bench, command: str, files: list[str]) -> tuple[Cost, float] | None:
-    tenth = bench.attempt(f"plumb {command.format(files[0])}")
-    whole = tenth and bench.attempt(f"plumb {command.format(files[1])}")
-    return (whole, whole.cpu_seconds / tenth.cpu_seconds) if tenth and whole else None
+    tenth = quicker_of_two(bench, f"plumb {command.format(files[0])}")
+    whole = tenth and quicker_of_two(bench, f"plumb {command.format(files[1])}")
+    return (whole, whole.seconds / tenth.seconds) if tenth and whole else None
 
 
 def cell(measured: tuple[Cost, float] | None) -> str:
-    return f"{milliseconds(measured[0].cpu_seconds)} ({ratio(measured[1])})" if measured else "-"
+    return f"{milliseconds(measured[0].seconds)} ({ratio(measured[1])})" if measured else "-"
 
 
 def time_steps(bench: Bench, shapes: dict[str, tuple[Maker, int]]) -> None:
@@ -47,8 +65,7 @@ def time_steps(bench: Bench, shapes: dict[str, tuple[Maker, int]]) -> None:
         files, cells = inputs(bench, make, size), []
         for flags, peer_flags in STEPS.values():
             ours = growth_of(bench, f"opt {{}} {flags}", files)
-            peer = ours and bench.attempt(f"mlir-opt {files[1]} {peer_flags}")
-            lead = ratio(peer.cpu_seconds / ours[0].cpu_seconds) if ours and peer else "-"
+            lead = lead_over(bench, f"mlir-opt {files[1]} {peer_flags}", ours[0]) if ours else "-"
             cells += [cell(ours), lead]
         row(f"{size:,} {name}", *cells)
 
@@ -61,8 +78,8 @@ def time_passes(bench: Bench, shapes: dict[str, tuple[Maker, int]]) -> None:
         files = inputs(bench, make, size // PASS_DIVISOR)
         measured = {flag: growth_of(bench, f"opt {{}} {flag}", files) for flag in passes}
         done = {flag: found for flag, found in measured.items() if found}
-        slowest = max(done, key=lambda flag: done[flag][0].cpu_seconds)
-        steepest = max(done, key=lambda f: (done[f][0].cpu_seconds > LEAST_SECONDS, done[f][1]))
+        slowest = max(done, key=lambda flag: done[flag][0].seconds)
+        steepest = max(done, key=lambda f: (done[f][0].seconds > LEAST_SECONDS, done[f][1]))
         cells = [f"`{flag}` {cell(done[flag])}" for flag in (slowest, steepest)]
         row(f"{size // PASS_DIVISOR:,} {name}", *cells)
 
