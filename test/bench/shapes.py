@@ -67,6 +67,17 @@ def applies(n: int) -> str:
     return function(f"%i0 = arith.index_cast %v0 : i32 to index\n{ops}return %v0 : i32\n")
 
 
+def unrolled(n: int) -> str:
+    turns = "".join(
+        f"%i{i + 1} = affine.apply affine_map<(i) -> (i + 1)>(%i{i})\n"
+        f"%x{i} = affine.load %a[%i{i + 1}] : memref<?xf32>\n"
+        f"affine.store %x{i}, %b[%i{i + 1}] : memref<?xf32>\n"
+        for i in range(n)
+    )
+    loop = f"affine.for %i0 = 0 to 64 {{\n{turns}}}\n"
+    return f"func.func @f(%a: memref<?xf32>, %b: memref<?xf32>) {{\n{loop}return\n}}\n"
+
+
 def dimensions(n: int) -> str:
     variables = [f"%i{i}" for i in range(n)]
     stores = "".join(f"affine.store %v0, %m[{i} mod 8] : memref<8xi32>\n" for i in variables)
@@ -117,6 +128,7 @@ SHAPES: dict[str, tuple[Maker, int]] = {
     "accesses to one buffer": (accesses, 100_000),
     "constants added up": (constants, 100_000),
     "chained subscripts": (applies, 100_000),
+    "copies in one loop": (unrolled, 100_000),
     "dimensions of a loop": (dimensions, 10_000),
     "terms in a subscript": (affine_sum, 10_000),
     "decimal elements": (dense, 5_000_000),
