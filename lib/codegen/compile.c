@@ -208,11 +208,16 @@ PlStatus pl_module_compile(PlModule *module, const PlCompileOptions *options, Pl
     PL_AUTO_BUF PlBuf merged = {0};
     if (parts.len > 1)
         pl_merge_objects(&parts, &merged);
-    PlStr whole = pl_buf_str(parts.len > 1 ? &merged : &parts.items[0]);
+    PlBuf *whole = parts.len > 1 ? &merged : &parts.items[0];
     PlLinking linking = {kind == PL_OUTPUT_SHARED_LIBRARY, pl_is_sanitized(c.root)};
     if (linking.is_library || (linking.with_sanitizer && kind == PL_OUTPUT_OBJECT))
-        return pl_link(ctx, &c.machine, whole, linking, out);
-    pl_buf_add(out, whole);
+        return pl_link(ctx, &c.machine, pl_buf_str(whole), linking, out);
+    if (out->data) {
+        pl_buf_add(out, pl_buf_str(whole));
+    } else {
+        *out = *whole;
+        *whole = (PlBuf){0};
+    }
     return PL_OK;
 }
 

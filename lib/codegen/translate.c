@@ -50,6 +50,7 @@ static LLVMValueRef declare_symbol(PlTranslator *t, const PlOp *op)
             pl_add_attribute(function, LLVMAttributeFunctionIndex, "nobuiltin", 0);
         return function;
     }
+    type = pl_global_image_type(t, op) ?: type;
     LLVMValueRef global = LLVMAddGlobalInAddressSpace(
         t->module, type, name, (unsigned)pl_op_int_or_zero(op, "addr_space"));
     LLVMSetGlobalConstant(global, pl_op_attr(op, "constant") != NULL);
@@ -288,7 +289,9 @@ static LLVMValueRef evaluate_initializer(PlTranslator *t, const PlOp *op)
 static PlStatus define_global(PlTranslator *t, const PlOp *op, LLVMValueRef global)
 {
     PlAttr *given = pl_op_attr(op, "value");
-    LLVMValueRef value = given ? pl_translate_constant(t, op, given, pl_llvm_symbol_type(op))
+    LLVMTypeRef image = pl_global_image_type(t, op);
+    LLVMValueRef value = image   ? pl_translate_image(t, op, image)
+                         : given ? pl_translate_constant(t, op, given, pl_llvm_symbol_type(op))
                          : pl_op_body(op, 0) ? evaluate_initializer(t, op)
                                              : LLVMConstNull(LLVMGlobalGetValueType(global));
     if (!value)

@@ -64,13 +64,18 @@ bool pl_symbol_is_defined(const PlOp *symbol);
 /* Whether the module has taken a name from the C library for something of its own. */
 bool pl_defines_own(PlTranslator *t, const char *name);
 
-/* values.c */
+/* types.c and constants.c */
 
 PlTranslatedType pl_translated_type(PlTranslator *t, PlType *type);
 /* Reports a type that the machine cannot have: at all, or in registers. */
 PlStatus pl_check_type(PlTranslator *t, const PlOp *op, PlType *type, bool in_registers);
 /* NULL after an error. */
 LLVMValueRef pl_translate_constant(PlTranslator *t, const PlOp *op, PlAttr *value, PlType *type);
+/* LLVM writes numbers out one by one, but bytes at once. So a global that is a large array of
+ * numbers gets this type, which is made of bytes. NULL for any other. */
+LLVMTypeRef pl_global_image_type(PlTranslator *t, const PlOp *global);
+/* The value of such a global; NULL after an error. */
+LLVMValueRef pl_translate_image(PlTranslator *t, const PlOp *global, LLVMTypeRef type);
 
 static inline LLVMTypeRef pl_translate_type(PlTranslator *t, PlType *type)
 {

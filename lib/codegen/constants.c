@@ -1,115 +1,8 @@
-/* Types and constants in LLVM IR. */
+/* Translating constants, and the values of globals. */
 #include "codegen/translate.h"
-#include "plumb/text.h"
 #include "support/wide.h"
 
-/* LLVM's instruction selector counts an operation's operands and results in 16 bits. */
-enum { MAX_PIECES = UINT16_MAX, MAX_INT_WIDTH = 1 << 16 };
-/* Its time grows with the squares of these. */
-enum { MAX_LANES = 1 << 14, MAX_MEMBERS = 1 << 11 };
-
-static LLVMTypeRef float_type(PlTranslator *t, PlFloatKind kind)
-{
-    switch (kind) {
-    case PL_BF16:
-        t->uses_bf16 = true;
-        return LLVMBFloatTypeInContext(t->context);
-    case PL_F16:
-        return LLVMHalfTypeInContext(t->context);
-    case PL_F32:
-        return LLVMFloatTypeInContext(t->context);
-    case PL_F64:
-        return LLVMDoubleTypeInContext(t->context);
-    case PL_F80:
-        return LLVMX86FP80TypeInContext(t->context);
-    default:
-        return LLVMFP128TypeInContext(t->context);
-    }
-}
-
-static PlTranslatedType translate_sequence(PlTranslator *t, PlType *type)
-{
-    PlTranslatedType result = pl_translated_type(t, type->element);
-    int64_t count = type->shape.data[0];
-    result.pieces = pl_size_mul(result.pieces, count);
-    if (result.pieces == PL_DYNAMIC || result.pieces > (int64_t)1 << 48)
-        result.fault = "it is too large";
-    if (type->kind != PL_TYPE_VECTOR) {
-        result.members = pl_size_mul(result.members, count);
-        result.type = LLVMArrayType2(result.type, (uint64_t)count);
-        return result;
-    }
-    if (count > MAX_LANES)
-        result.fault = "it has too many lanes";
-    if (type->scalable && t->machine->vectors != PL_SVE)
-        result.fault = "the CPU has no scalable vectors";
-    unsigned lanes = (unsigned)PL_MIN(count, MAX_LANES);
-    result.type = (type->scalable ? LLVMScalableVectorType : LLVMVectorType)(result.type, lanes);
-    return result;
-}
-
-/* A struct or a function. */
-static PlTranslatedType translate_list(PlTranslator *t, PlType *type)
-{
-    PL_SCRATCH_SCOPE;
-    PlTranslatedType result = {LLVMVoidTypeInContext(t->context)};
-    if (type->results.len)
-        result = pl_translated_type(t, type->results.data[0]);
-    uint32_t count = type->inputs.len;
-    LLVMTypeRef *members = PL_SCRATCH(LLVMTypeRef, count);
-    PL_EACH (i, type->inputs) {
-        PlTranslatedType member = pl_translated_type(t, type->inputs.data[i]);
-        members[i] = member.type;
-        result.pieces = pl_size_add(result.pieces, member.pieces);
-        result.members = pl_size_add(result.members, member.members);
-        result.fault = result.fault ? result.fault : member.fault;
-    }
-    if (type->def == &pl_llvm_func_def)
-        result.type = LLVMFunctionType(result.type, members, count, type->width != 0);
-    else
-        result.type = LLVMStructTypeInContext(t->context, members, count,
-                                              (type->width & PL_STRUCT_PACKED) != 0);
-    return result;
-}
-
-static PlTranslatedType translate_type(PlTranslator *t, PlType *type)
-{
-    if (type->kind == PL_TYPE_INT)
-        return (PlTranslatedType){LLVMIntTypeInContext(t->context, type->width),
-                                  pl_wide_word_count(type->width), 1,
-                                  type->width > MAX_INT_WIDTH ? "it is too wide" : NULL};
-    if (type->kind == PL_TYPE_FLOAT) {
-        bool is_missing = type->float_kind == PL_F80 && !pl_machine_is_x86(t->machine);
-        return (PlTranslatedType){float_type(t, type->float_kind), 1, 1,
-                                  is_missing ? "only x86 has f80" : NULL};
-    }
-    if (pl_llvm_is_ptr(type))
-        return (PlTranslatedType){LLVMPointerTypeInContext(t->context, type->width), 1, 1};
-    return type->element ? translate_sequence(t, type) : translate_list(t, type);
-}
-
-PlTranslatedType pl_translated_type(PlTranslator *t, PlType *type)
-{
-    if (!PL_VEC_AT(t->types, type->id).type) {
-        PlTranslatedType translated = translate_type(t, type);
-        t->types.items[type->id] = translated;
-    }
-    return t->types.items[type->id];
-}
-
-PlStatus pl_check_type(PlTranslator *t, const PlOp *op, PlType *type, bool in_registers)
-{
-    PlTranslatedType translated = pl_translated_type(t, type);
-    if (!translated.fault && in_registers &&
-        ((uint64_t)translated.pieces > MAX_PIECES || (uint64_t)translated.members > MAX_MEMBERS))
-        translated.fault = "it is too large for registers, so keep it in memory";
-    if (translated.fault)
-        return pl_op_error(op, "cannot be compiled with %s: %s", pl_type_text(type),
-                           translated.fault);
-    return PL_OK;
-}
-
-/* Constants */
+enum { LEAST_IMAGE_BYTES = 1 << 14 };
 
 static LLVMValueRef number(PlTranslator *t, PlWide bits, PlType *written, PlType *type)
 {
@@ -126,7 +19,7 @@ static LLVMValueRef number(PlTranslator *t, PlWide bits, PlType *written, PlType
 typedef struct Elements {
     PlType *type;
     const char *next;
-    bool is_splat;
+    bool is_splat, is_zero;
 } Elements;
 
 static LLVMValueRef aggregate(PlTranslator *t, PlType *type, LLVMValueRef *members, size_t count)
@@ -171,14 +64,15 @@ static bool is_plain_array(PlType *type, PlType *written)
            written->width == width && (width == 8 || width == 16 || width == 32 || width == 64);
 }
 
-static LLVMValueRef plain_splat(PlTranslator *t, const Elements *elements, PlType *type)
+/* `total` bytes of a splat, in scratch memory. */
+static const char *repeat_element(const Elements *elements, size_t total)
 {
-    size_t size = pl_dense_element_bytes(elements->type), total = size * type->shape.data[0];
+    size_t size = pl_dense_element_bytes(elements->type);
     char *bytes = pl_arena_alloc(pl_scratch(), total + size);
     memcpy(bytes, elements->next, size);
     for (size_t done = size; done < total; done *= 2)
         memcpy(bytes + done, bytes, PL_MIN(done, total - done));
-    return LLVMConstDataArray(pl_translate_type(t, type->element), bytes, total);
+    return bytes;
 }
 
 static LLVMValueRef take_elements(PlTranslator *t, Elements *elements, PlType *type)
@@ -196,8 +90,11 @@ static LLVMValueRef take_elements(PlTranslator *t, Elements *elements, PlType *t
     LLVMValueRef repeated = elements->is_splat ? take_elements(t, elements, type->element) : NULL;
     if (repeated && LLVMIsNull(repeated))
         return LLVMConstNull(pl_translate_type(t, type));
-    if (repeated && is_plain_array(type, elements->type))
-        return plain_splat(t, elements, type);
+    if (repeated && is_plain_array(type, elements->type)) {
+        size_t bytes = count * pl_dense_element_bytes(elements->type);
+        return LLVMConstDataArray(pl_translate_type(t, type->element),
+                                  repeat_element(elements, bytes), bytes);
+    }
     if (type->scalable)
         return scalable_splat(t, type, repeated);
     LLVMValueRef *members = PL_SCRATCH(LLVMValueRef, count);
@@ -230,10 +127,10 @@ static PlStatus find_elements(const PlOp *op, PlAttr *value, Elements *elements)
     size_t size = pl_dense_element_bytes(elements->type);
     int64_t total = pl_size_mul(pl_shape_count(value->type->shape), (int64_t)size);
     elements->is_splat = value->kind == PL_ATTR_DENSE && value->text.len == size;
-    bool is_zero = elements->is_splat;
-    for (size_t i = 0; is_zero && i < size; i++)
-        is_zero = value->text.data[i] == 0;
-    if (!is_zero && (uint64_t)total > INT32_MAX)
+    elements->is_zero = elements->is_splat;
+    for (size_t i = 0; elements->is_zero && i < size; i++)
+        elements->is_zero = value->text.data[i] == 0;
+    if (!elements->is_zero && (uint64_t)total > INT32_MAX)
         return pl_op_error(op, "has a constant of 2 GiB or more");
 
     if (value->kind == PL_ATTR_SPARSE) {
@@ -269,4 +166,44 @@ LLVMValueRef pl_translate_constant(PlTranslator *t, const PlOp *op, PlAttr *valu
         return LLVMConstNull(pl_translate_type(t, type));
     Elements elements;
     return find_elements(op, value, &elements) == PL_OK ? take_elements(t, &elements, type) : NULL;
+}
+
+LLVMTypeRef pl_global_image_type(PlTranslator *t, const PlOp *global)
+{
+    PlAttr *value = pl_op_attr(global, "value");
+    PlType *row = pl_llvm_symbol_type(global);
+    bool has_elements = pl_attr_is(value, PL_ATTR_DENSE) || pl_attr_is(value, PL_ATTR_SPARSE) ||
+                        pl_attr_is(value, PL_ATTR_DENSE_RESOURCE);
+    if (!has_elements || row->def != &pl_llvm_array_def)
+        return NULL;
+    while (row->element->def == &pl_llvm_array_def)
+        row = row->element;
+    int64_t size = (int64_t)pl_dense_element_bytes(value->type->element);
+    int64_t total = pl_size_mul(pl_shape_count(value->type->shape), size);
+    if (!is_plain_array(row, value->type->element) || total < LEAST_IMAGE_BYTES ||
+        total > INT32_MAX)
+        return NULL;
+    /* LLVM keeps equal pieces once, as those of a splat are. */
+    int64_t piece = LEAST_IMAGE_BYTES;
+    while (total % piece)
+        piece = piece < (int64_t)4 * LEAST_IMAGE_BYTES ? piece + size : total;
+    return LLVMArrayType2(LLVMArrayType2(LLVMInt8TypeInContext(t->context), piece), total / piece);
+}
+
+LLVMValueRef pl_translate_image(PlTranslator *t, const PlOp *global, LLVMTypeRef type)
+{
+    PL_SCRATCH_SCOPE;
+    Elements elements;
+    if (find_elements(global, pl_op_attr(global, "value"), &elements) != PL_OK)
+        return NULL;
+    if (elements.is_zero)
+        return LLVMConstNull(type);
+    size_t count = LLVMGetArrayLength2(type), size = LLVMGetArrayLength2(LLVMGetElementType(type));
+    const char *bytes = elements.is_splat ? repeat_element(&elements, size) : elements.next;
+    LLVMValueRef *pieces = PL_SCRATCH(LLVMValueRef, count);
+    for (size_t i = 0; i < count; i++)
+        pieces[i] = i && elements.is_splat
+                        ? pieces[0]
+                        : LLVMConstStringInContext2(t->context, bytes + i * size, size, true);
+    return LLVMConstArray2(LLVMGetElementType(type), pieces, count);
 }
