@@ -6,6 +6,7 @@ enum {
     /* Shuffles within this many bits are the cheap ones on most machines. */
     SEGMENT_BITS = 128,
     MAX_TILE = 16,
+    LONG_ROW = 256,
 };
 
 /* Shuffle trees */
@@ -43,6 +44,10 @@ static PlValue *gather_lanes(PlBuilder *b, Lanes lanes)
     PlValues rows = distinct_rows(lanes, numbers);
     int64_t middle = (rows.len + 1) / 2;
     bool merges[2] = {middle > 1, rows.len - middle > 1};
+    /* Beside a very long row, the other would be widened to its length. */
+    for (uint32_t side = 0; side < 2 && rows.len > 1; side++)
+        merges[side] |= pl_row_length(rows.data[side ? rows.len - 1 : 0]->type) >
+                        PL_MAX(LONG_ROW, (int64_t)2 * lanes.len);
     Lanes halves[2] = {0};
     PL_EACH (i, lanes) {
         int side = numbers.data[i] >= middle;
