@@ -52,6 +52,8 @@ typedef struct PlConvertScope {
      * names for what replaced them. The first block holds the ops. */
     PlRegion *retired;
     uint32_t num_retired;
+    /* How many ops the store may come to have made. */
+    uint64_t most_ops;
     /* The shared constants, which join the entry block at the end, and a chain of them for each
      * attribute or type. */
     PlBlock *constants;

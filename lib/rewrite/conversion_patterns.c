@@ -277,6 +277,14 @@ static void note_emitted(PlConvertTask *task, uint32_t first)
     }
 }
 
+/* Patterns may make constants of a result's shape, and no constant has 2^63 elements. */
+static bool declines_shape(PlConvertTask *task, const PlOp *op)
+{
+    PlType *type = op->num_results ? pl_op_result_type(op, 0) : NULL;
+    return type && type->kind == PL_TYPE_VECTOR && pl_shape_count(type->shape) == PL_DYNAMIC &&
+           !pl_convert_decline(&task->api, "its vectors have too many elements");
+}
+
 bool pl_task_rewrite(PlConvertTask *task, PlOp *op)
 {
     PL_SCRATCH_SCOPE;
@@ -285,7 +293,8 @@ bool pl_task_rewrite(PlConvertTask *task, PlOp *op)
     task->refused_type = NULL;
     uint32_t first_id = pl_store_limits(task->scope->store).ops;
     bool is_emitted = pl_scope_is_emitted(task->scope, op);
-    for (const PlConvertPattern *const *at = pl_task_candidates(task, op, is_emitted); *at; at++) {
+    for (const PlConvertPattern *const *at = pl_task_candidates(task, op, is_emitted);
+         *at && !declines_shape(task, op); at++) {
         bool matched = call(task, *at, op);
         if (matched && !task->is_replaced)
             pl_convert_replace(&task->api, (PlValues){0});

@@ -8,6 +8,8 @@
 
 /* Expansions may nest ops deeper than any reader does. */
 enum { MAX_NESTING = 2 * PL_MAX_NESTING };
+/* One op on vectors can become many, and so can each of those. */
+enum { SPARE_OPS = 1 << 21, MAX_GROWTH = 1024 };
 
 static PlStatus convert_region(PlConvertTask *task, PlRegion *region);
 
@@ -125,6 +127,8 @@ static PlStatus convert_block(PlConvertTask *task, PlBlock *block)
             done = op;
             continue;
         }
+        if (pl_store_limits(scope->store).ops > scope->most_ops)
+            return pl_error(task->api.ctx, op->loc, "this makes its function grow by too many ops");
         if (op->block != block)
             set_rest_aside(scope, block, op);
         forget(scope, op);
@@ -280,6 +284,7 @@ PlStatus pl_task_convert_scope(PlConvertTask *task, PlOp *op, bool is_emitted)
         .can_share = op->num_regions == 1 && !pl_op_has(op, PL_GRAPH_REGIONS),
         .is_emitted = is_emitted,
     };
+    scope.most_ops = SPARE_OPS + (uint64_t)MAX_GROWTH * pl_store_limits(scope.store).ops;
     scope.retired = pl_region_create(scope.store);
     pl_region_add_block(scope.retired, (PlTypes){0}, op->loc);
     scope.constants = pl_region_add_block(scope.retired, (PlTypes){0}, op->loc);

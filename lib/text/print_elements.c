@@ -103,13 +103,13 @@ static bool is_splat(PlAttr *attr)
                : attr->kind == PL_ATTR_DENSE && pl_dense_is_splat(attr);
 }
 
-static void print_dense_contents(PlPrinter *printer, PlAttr *dense, bool allow_hex)
+static void print_dense_contents(PlPrinter *printer, PlAttr *dense)
 {
     PL_SCRATCH_SCOPE;
     int64_t count = pl_shape_count(dense->type->shape);
     if (is_splat(dense))
         print_element(printer, dense, 0);
-    else if (allow_hex && dense->kind == PL_ATTR_DENSE && count > MAX_LISTED_ELEMENTS)
+    else if (dense->kind == PL_ATTR_DENSE && count > MAX_LISTED_ELEMENTS)
         print_dense_bytes(printer, dense);
     else
         print_nested_lists(printer, dense, count);
@@ -127,13 +127,18 @@ void pl_print_elements(PlPrinter *printer, PlAttr *attr)
         pl_put(printer, "dense_resource<__elided__");
     } else if (attr->kind != PL_ATTR_SPARSE) {
         pl_put(printer, "dense<");
-        print_dense_contents(printer, attr, true);
+        print_dense_contents(printer, attr);
     } else {
         pl_put(printer, "sparse<");
-        if (pl_shape_count(attr->items.data[1]->type->shape) != 0) {
-            print_dense_contents(printer, attr->items.data[0], false);
+        PlAttr *indices = attr->items.data[0], *values = attr->items.data[1];
+        if (pl_shape_count(values->type->shape) != 0) {
+            /* A lone number would read back as one index, which suits only one value. */
+            if (is_splat(indices) && is_splat(values))
+                print_element(printer, indices, 0);
+            else
+                print_nested_lists(printer, indices, pl_shape_count(indices->type->shape));
             pl_put(printer, ", ");
-            print_dense_contents(printer, attr->items.data[1], true);
+            print_dense_contents(printer, values);
         }
     }
     pl_put(printer, ">");

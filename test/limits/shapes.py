@@ -72,6 +72,7 @@ ERRORS = [
         "distances to report",
     ),
     (update("addf", "vector<300000x1xf32>"), LOWER, "too many rows"),
+    (update("addf", "vector<200000x1xf8E5M2>"), LOWER, "too many ops"),
     (update("addf", "vector<16385xf32>"), BUILD, "too many lanes"),
     (update("addf", "vector<2049x1xf32>"), BUILD, "too large for registers"),
     (update("muli", "i4097"), BUILD, "4096 bits"),
