@@ -25,7 +25,7 @@ COMMANDS = {
 PASS_DIVISOR, COMMAND_DIVISOR = 10, 100
 # Growth in less time than this is noise.
 LEAST_SECONDS = 0.03
-PEER_SECONDS = 20
+PEER_SECONDS = 15
 
 
 def inputs(bench: Bench, make: Maker, size: int) -> list[str]:
@@ -33,25 +33,28 @@ def inputs(bench: Bench, make: Maker, size: int) -> list[str]:
     return [bench.write(f"{n}.mlir", make(n)) + flag for n in (size // 10, size)]
 
 
-def quicker_of_two(bench: Bench, command: str) -> Cost | None:
-    """The first run may pay for memory that the system has not touched lately."""
-    first = bench.attempt(command)
-    return first and min(first, bench.attempt(command) or first)
+def quickest(bench: Bench, command: str, seconds: int = 60) -> Cost | None:
+    """Of up to five runs in four seconds. One may pay for memory that the system had let go."""
+    costs: list[Cost] = []
+    while len(costs) < 5 and sum(cost.seconds for cost in costs) < 4:
+        cost = bench.attempt(command, seconds)
+        if not cost:
+            break
+        costs.append(cost)
+    return min(costs, default=None)
 
 
 def lead_over(bench: Bench, peer_command: str, ours: Cost) -> str:
     start = time.perf_counter()
-    peer = bench.attempt(peer_command, PEER_SECONDS)
-    if peer:
-        peer = min(peer, bench.attempt(peer_command) or peer) if peer.seconds < 3 else peer
+    if peer := quickest(bench, peer_command, PEER_SECONDS):
         return ratio(peer.seconds / ours.seconds)
     has_run_out = time.perf_counter() - start >= PEER_SECONDS
     return f"over {ratio(PEER_SECONDS / ours.seconds)}" if has_run_out else "-"
 
 
 def growth_of(bench: Bench, command: str, files: list[str]) -> tuple[Cost, float] | None:
-    tenth = quicker_of_two(bench, f"plumb {command.format(files[0])}")
-    whole = tenth and quicker_of_two(bench, f"plumb {command.format(files[1])}")
+    tenth = quickest(bench, f"plumb {command.format(files[0])}")
+    whole = tenth and quickest(bench, f"plumb {command.format(files[1])}")
     return (whole, whole.seconds / tenth.seconds) if tenth and whole else None
 
 
