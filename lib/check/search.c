@@ -3,6 +3,7 @@
 #include "check/search.h"
 
 #include "support/hash.h"
+#include "support/integer.h"
 
 #include <stdlib.h>
 
@@ -323,8 +324,7 @@ static void run_search(PlChild *child, Search *search)
 
 static size_t search_bytes(uint32_t num_watched)
 {
-    size_t alignment = _Alignof(Search);
-    return (sizeof(Search) + num_watched * sizeof(PlWatched) + alignment - 1) & -alignment;
+    return pl_round_up(sizeof(Search) + num_watched * sizeof(PlWatched), _Alignof(Search));
 }
 
 static Search *next_search(Search *search)

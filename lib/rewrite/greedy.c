@@ -92,8 +92,7 @@ static bool gather_constant(Sweep *sweep, PlOp *op, PlBlock *home)
         if (known->op->block == home && known->op->kind == op->kind &&
             pl_op_props(known->op)[0] == value && known->op->attrs == op->attrs &&
             pl_op_result_type(known->op, 0) == type) {
-            pl_value_replace_uses(pl_op_result(op, 0), pl_op_result(known->op, 0));
-            pl_op_erase(op);
+            pl_op_replace(op, PL_VALUES(pl_op_result(known->op, 0)));
             sweep->changed = true;
             return false;
         }

@@ -3,6 +3,7 @@
 #include "plumb/loops.h"
 #include "plumb/text.h"
 #include "support/integer.h"
+#include "transform/loop/edit.h"
 #include "transform/optimise/steps.h"
 
 /* A nest's budget: about a second. Longer runs of loops are cut, so that the time stays linear. */
@@ -70,21 +71,14 @@ static const char *optimise_nest(const Job *job, PlNest *nest, bool *tries_insid
     return NULL;
 }
 
-static size_t count_ops(const PlOp *root)
-{
-    size_t count = 1;
-    for (const PlOp *op = root; count <= MAX_OPS && (op = pl_op_next_nested(op, root));)
-        count++;
-    return count;
-}
-
 /* The last loop of the longest run from `first` that a nest can hold. */
 static PlOp *find_last_loop(PlOp *first)
 {
     PlOp *last = first;
-    size_t count = count_ops(first);
+    size_t count = pl_count_ops(first, MAX_OPS);
     for (PlOp *op = first->next;
-         op->next && (count += count_ops(op)) <= MAX_OPS && !pl_lift_obstacle(op); op = op->next)
+         op->next && (count += pl_count_ops(op, MAX_OPS)) <= MAX_OPS && !pl_lift_obstacle(op);
+         op = op->next)
         last = pl_is_nest_loop(op) ? op : last;
     return last;
 }
@@ -123,7 +117,7 @@ static const char *find_obstacle(const PlOp *loop)
 {
     if (!pl_op_has(loop->block->last, PL_TERMINATOR))
         return "its block has no terminator";
-    return count_ops(loop) > MAX_OPS ? "it is too large" : pl_lift_obstacle(loop);
+    return pl_count_ops(loop, MAX_OPS) > MAX_OPS ? "it is too large" : pl_lift_obstacle(loop);
 }
 
 static bool optimise_regions(Job *job, PlOp *parent)
